@@ -1,0 +1,3 @@
+from lowlevel.cli.main import main
+
+main()

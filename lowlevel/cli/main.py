@@ -1,0 +1,59 @@
+"""The `lowlevel` command: finds the subcommands and turns errors into short messages."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lowlevel.cli import commands
+from lowlevel.cli.terminal import printable
+from lowlevel.contract.errors import LowLevelError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (LowLevelError, OSError) as error:
+            if ctx.params["traceback"]:
+                raise
+            raise click.ClickException(printable(str(error), keep_lines=True)) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted. Work that was under way was not committed.", err=True)
+            ctx.exit(128 + signal.SIGINT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--project",
+    "-C",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The project's folder. By default, the nearest one upwards that holds a lowlevel.toml.",
+)
+@click.option("--traceback", is_flag=True, help="Show the whole traceback of an error.")
+@click.version_option(package_name="lowlevel-transforms")
+def cli(project: Path | None, traceback: bool) -> None:
+    """Incremental transforms in which the author picks the range to read and the mode to write."""
+
+
+def main() -> None:
+    # Unwinding, where the default would die on the spot, lets staged files go and Spark stop.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    cli(prog_name="lowlevel")

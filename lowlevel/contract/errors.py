@@ -1,0 +1,76 @@
+"""Every error that lowlevel raises, sorted by what the caller should do next."""
+
+
+class LowLevelError(Exception):
+    """The root of every error that lowlevel raises."""
+
+
+# Mend the code.
+
+
+class ContractError(LowLevelError):
+    """The code asked for something that the contract refuses. Nothing was committed."""
+
+
+class TransformTypeError(LowLevelError, TypeError):
+    """A transform's signature, or a value that it handed over, has the wrong type."""
+
+
+class TransformKeyError(LowLevelError, KeyError):
+    """A declaration names a parameter or a profile that does not exist."""
+
+    # KeyError would show the message as a quoted repr.
+    __str__ = Exception.__str__
+
+
+class PipelineError(LowLevelError):
+    """The transforms do not fit together. No job has run."""
+
+
+# Mend the data or the arguments.
+
+
+class InvalidValueError(LowLevelError, ValueError):
+    """A name, path, setting or file is malformed or past a limit."""
+
+
+class SchemaMismatchError(LowLevelError, ValueError):
+    """Rows do not fit the table that they were meant for. Nothing was committed."""
+
+
+class NotFoundError(LowLevelError, LookupError):
+    """No such store, dataset, branch or transaction."""
+
+
+class PathNotFoundError(NotFoundError, FileNotFoundError):
+    """No such logical path in this view or range."""
+
+
+class SweptError(LowLevelError):
+    """The files of this point in history were freed by `gc`."""
+
+
+# Try again.
+
+
+class ConflictError(LowLevelError):
+    """Someone else committed first. Nothing was committed."""
+
+
+class JobTimeoutError(LowLevelError, TimeoutError):
+    """A job ran past its maximum duration. Nothing was committed."""
+
+
+# Mend the machine.
+
+
+class SetupError(LowLevelError):
+    """Something must be installed or configured: Java, an extra, a project file."""
+
+
+class StoreError(LowLevelError):
+    """The catalog or a data file could not be read or written."""
+
+
+class CommitUnknownError(StoreError):
+    """The catalog went away during a commit, which may have landed. Look at the log before sending the data again."""
