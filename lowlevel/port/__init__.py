@@ -1,0 +1,1 @@
+"""Turns Java transforms into Python, and checks a port against the running Java."""

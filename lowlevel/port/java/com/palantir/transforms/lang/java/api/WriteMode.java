@@ -1,0 +1,7 @@
+package com.palantir.transforms.lang.java.api;
+
+/** Whether a write replaces the output or adds to it. */
+public enum WriteMode {
+    SNAPSHOT,
+    UPDATE,
+}
