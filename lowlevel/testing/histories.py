@@ -1,0 +1,207 @@
+"""Seeded histories: the ways in which a transform's sample inputs might arrive, change and go away."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import PurePosixPath
+from typing import Literal, TypeAlias
+
+import attrs
+import pyarrow as pa
+
+from lowlevel.contract.errors import InvalidValueError
+
+Content: TypeAlias = "pa.Table | Mapping[str, bytes]"
+"""What a dataset holds: rows, or plain files by logical path."""
+
+Files: TypeAlias = "Mapping[str, pa.Table | bytes]"
+
+CHANGES = ("append", "late", "resend", "empty", "force", "replace", "delete", "snapshot")
+
+
+@attrs.frozen(eq=False)
+class Change:
+    """One transaction on one input. A delete's `files` are the ones that it takes out."""
+
+    dataset: str
+    kind: Literal["snapshot", "append", "update", "delete"]
+    files: Files
+
+
+@attrs.frozen(eq=False)
+class Step:
+    """Some transactions, and then one build."""
+
+    changes: tuple[Change, ...] = ()
+    force: bool = False
+
+
+History: TypeAlias = tuple[Step, ...]
+
+
+def generate(
+    inputs: Mapping[str, Content],
+    *,
+    seed: int | str = 0,
+    changes: Collection[str] = CHANGES,
+    fixed: Collection[str] = (),
+    delete_last: bool = False,
+) -> History:
+    """A history in which every input meets each of `changes` on its own. Every row and byte comes from `inputs`.
+
+    An input in `fixed` is whole from the start, and is only ever written again as it was. With `delete_last` one input
+    loses a file, near the end, so that a transform which tolerates deletes has one right result at every step.
+    """
+    if unknown := set(changes) - set(CHANGES):
+        raise InvalidValueError(f"{min(unknown)!r} is not a kind of change. The kinds are {', '.join(CHANGES)}.")
+    chance = random.Random(seed)
+    feeds = [_Feed(path, content, chance, late="late" in changes) for path, content in sorted(inputs.items())]
+    moving = [feed for feed in feeds if feed.dataset not in fixed]
+    chance.shuffle(moving)
+    steps = [Step(tuple(feed.begin(whole=feed not in moving or not _appends(changes)) for feed in feeds))]
+
+    def play(*made: Change | None) -> None:
+        if any(made):
+            steps.append(Step(tuple(filter(None, made))))
+
+    def append(feed: _Feed, share: float) -> Change | None:
+        return feed.append(share) if _appends(changes) else None
+
+    for feed in moving:
+        play(append(feed, chance.uniform(0.3, 0.6)))
+    play(*(append(feed, share) for share in (0.5, 1) for feed in moving))
+
+    upsets = [(kind, feed) for kind in ("resend", "replace", "delete", "snapshot") for feed in moving]
+    upsets = [(kind, feed) for kind, feed in upsets if not (kind == "delete" and delete_last)]
+    upsets += [("snapshot", feed) for feed in feeds if feed not in moving]
+    upsets += [(kind, chance.choice(moving or feeds)) for kind in ("force", "empty") if feeds]
+    chance.shuffle(upsets)
+    for kind, feed in upsets:
+        if kind not in changes:
+            continue
+        if kind == "force":
+            steps.append(Step(force=True))
+        elif feed not in moving and kind == "snapshot":
+            play(feed.begin(whole=True))
+        else:
+            # A change that finds the view nearly empty would prove little.
+            refill = append(feed, 1) if feed.is_thin else None
+            play(refill)
+            play(getattr(feed, kind)())
+    if delete_last and "delete" in changes and moving:
+        play(moving[0].delete())
+        moving = moving[:1]
+    # What a rebuild leaves behind must serve the next increment.
+    play(*(append(feed, 1) for feed in moving))
+    return tuple(steps)
+
+
+def views(steps: Iterable[Step]) -> dict[str, Files]:
+    """Each input's files after `steps`."""
+    result: dict[str, Files] = {}
+    for change in (change for step in steps for change in step.changes):
+        before = {} if change.kind == "snapshot" else result.get(change.dataset, {})
+        kept = {path: data for path, data in before.items() if path not in change.files}
+        result[change.dataset] = kept if change.kind == "delete" else {**kept, **change.files}
+    return result
+
+
+def at_once(files: Mapping[str, Files]) -> Step:
+    """The step that brings these files in one snapshot of each input."""
+    return Step(tuple(Change(dataset, "snapshot", view) for dataset, view in files.items()))
+
+
+def _appends(changes: Collection[str]) -> bool:
+    return "append" in changes or "late" in changes
+
+
+class _Feed:
+    """Deals out one input. A unit is the number of one of its rows, or of one of its plain files."""
+
+    def __init__(self, dataset: str, content: Content, chance: random.Random, *, late: bool) -> None:
+        self.dataset = dataset
+        self._content = content
+        self._names = None if isinstance(content, pa.Table) else sorted(content)
+        self._chance = chance
+        self._order = list(range(len(content)))
+        if late:
+            chance.shuffle(self._order)
+        self._view: dict[str, list[int]] = {}
+        self._parts = 0
+
+    @property
+    def is_thin(self) -> bool:
+        return 3 * sum(map(len, self._view.values())) < len(self._order)
+
+    def begin(self, *, whole: bool) -> Change:
+        self._view = {}
+        units = sorted(self._order) if whole else _share(self._order, self._chance.uniform(0.2, 0.5))
+        return self._change("snapshot", self._laid_out(units, parts=1 if whole else 2))
+
+    def append(self, share: float) -> Change | None:
+        units = _share(self._absent(), share)
+        return self._change("append", self._laid_out(units)) if units else None
+
+    def empty(self) -> Change:
+        return self._change("append", self._laid_out([]))
+
+    def resend(self) -> Change | None:
+        present = [unit for units in self._view.values() for unit in units]
+        if self._names is not None or not present:
+            return None
+        self._chance.shuffle(present)
+        return self._change("append", self._laid_out(_share(present, 0.7)))
+
+    def replace(self) -> Change | None:
+        """A corrected file: some of its rows stay, some go, and others come."""
+        if (path := self._largest()) is None:
+            return None
+        old, absent = self._view[path], self._absent()
+        if self._names is None:
+            return self._change("update", {path: old[: len(old) // 2] + _share(absent, 0.5)})
+        suffix = PurePosixPath(path).suffix
+        alike = [unit for unit in absent + self._order if unit not in old and self._names[unit].endswith(suffix)]
+        return self._change("update", {path: alike[:1] or old})
+
+    def delete(self) -> Change | None:
+        if (path := self._largest()) is None:
+            return None
+        return Change(self.dataset, "delete", {path: self._data(self._view.pop(path))})
+
+    def snapshot(self) -> Change:
+        """A new view that shares some rows with the old one, and lacks others."""
+        chosen = set(self._chance.sample(self._order, len(_share(self._order, 0.6))))
+        self._view = {}
+        return self._change("snapshot", self._laid_out([unit for unit in self._order if unit in chosen], parts=2))
+
+    def _absent(self) -> list[int]:
+        present = {unit for units in self._view.values() for unit in units}
+        return [u for u in self._order if u not in present and not (self._names and self._names[u] in self._view)]
+
+    def _largest(self) -> str | None:
+        return max(self._view, key=lambda path: (len(self._view[path]), self._chance.random()), default=None)
+
+    def _laid_out(self, units: list[int], parts: int = 1) -> dict[str, list[int]]:
+        if self._names is not None:
+            return {self._names[unit]: [unit] for unit in units}
+        cut = self._chance.randrange(1, len(units)) if parts > 1 and len(units) > 1 else 0
+        pieces = [units[:cut], units[cut:]] if cut else [units]
+        self._parts += len(pieces)
+        return {
+            f"part-{number:02}.parquet": piece for number, piece in enumerate(pieces, self._parts - len(pieces) + 1)
+        }
+
+    def _change(self, kind: Literal["snapshot", "append", "update"], files: dict[str, list[int]]) -> Change:
+        self._view |= {path: units for path, units in files.items() if units}
+        return Change(self.dataset, kind, {path: self._data(units) for path, units in files.items()})
+
+    def _data(self, units: list[int]) -> pa.Table | bytes:
+        if self._names is not None:
+            return self._content[self._names[units[0]]]
+        table: pa.Table = self._content
+        return table.take(pa.array(units, pa.int64()))
+
+
+def _share(units: list[int], share: float) -> list[int]:
+    return units[: max(1, round(len(units) * share))]
