@@ -1,0 +1,195 @@
+"""Stored column types: those that every engine reads alike. Each engine maps its own types onto these."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import Any, TypeAlias
+
+from attrs import frozen
+
+from lowlevel.contract.errors import SchemaMismatchError
+from lowlevel.contract.names import MAX_NAME_BYTES, check_text
+
+MAX_COLUMNS = 10_000
+MAX_NESTING = 24
+MAX_DECIMAL_DIGITS = 38
+
+
+class Scalar(Enum):
+    NULL = "null"
+    BOOL = "bool"
+    INT8 = "int8"
+    INT16 = "int16"
+    INT32 = "int32"
+    INT64 = "int64"
+    FLOAT = "float"
+    DOUBLE = "double"
+    STRING = "string"
+    BINARY = "binary"
+    DATE = "date32"
+    INSTANT = "timestamp[us, tz=UTC]"
+    ZONELESS = "timestamp[us]"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@frozen
+class Decimal:
+    precision: int
+    scale: int
+
+    def __str__(self) -> str:
+        return f"decimal({self.precision}, {self.scale})"
+
+
+@frozen
+class List:
+    element: DataType
+
+    def __str__(self) -> str:
+        return f"list<{self.element}>"
+
+
+@frozen
+class Map:
+    key: DataType
+    value: DataType
+
+    def __str__(self) -> str:
+        return f"map<{self.key}, {self.value}>"
+
+
+@frozen(cache_hash=True)
+class Struct:
+    """Named, ordered and always nullable fields. A table's schema is one of these."""
+
+    fields: tuple[tuple[str, DataType], ...]
+
+    def __iter__(self) -> Iterator[tuple[str, DataType]]:
+        return iter(self.fields)
+
+    def __str__(self) -> str:
+        return f"struct<{', '.join(f'{name}: {kind}' for name, kind in self)}>"
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self]
+
+    def on_disk(self) -> Struct:
+        """The columns that a file holds: one that has only ever been null has no type to store yet."""
+        return Struct(tuple(field for field in self if field[1] is not Scalar.NULL))
+
+
+DataType: TypeAlias = Scalar | Decimal | List | Map | Struct
+Schema: TypeAlias = Struct
+
+INTEGER_DIGITS = {Scalar.INT8: 3, Scalar.INT16: 5, Scalar.INT32: 10, Scalar.INT64: 19}
+# Any integer of this many digits has an exact float or double.
+_EXACT_DIGITS = {Scalar.FLOAT: 7, Scalar.DOUBLE: 15}
+
+
+def widens(source: DataType, target: DataType) -> bool:
+    """Whether `target` can hold every value of `source` without loss."""
+    if source == target or source is Scalar.NULL:
+        return True
+    match source, target:
+        case Scalar.FLOAT, Scalar.DOUBLE:
+            return True
+        case Scalar(), Scalar() if source in INTEGER_DIGITS:
+            return INTEGER_DIGITS[source] <= (INTEGER_DIGITS | _EXACT_DIGITS).get(target, 0)
+        case Scalar(), Decimal() if source in INTEGER_DIGITS:
+            return INTEGER_DIGITS[source] <= target.precision - target.scale
+        case Decimal(), Decimal():
+            return source.scale <= target.scale and source.precision - source.scale <= target.precision - target.scale
+        case List(), List():
+            return widens(source.element, target.element)
+        case Map(), Map():
+            return widens(source.key, target.key) and widens(source.value, target.value)
+        case Struct(), Struct() if source.names == target.names:
+            return all(widens(old, new) for (_, old), (_, new) in zip(source, target, strict=True))
+    return False
+
+
+def same_columns(one: Schema | None, other: Schema | None) -> bool:
+    """Equality that leaves column order out."""
+    return dict(one or ()) == dict(other or ())
+
+
+def check_nesting(column: str, depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise SchemaMismatchError(f"Column {column!r} is nested deeper than the limit of {MAX_NESTING} levels.")
+
+
+def unstorable(column: str, kind: object) -> SchemaMismatchError:
+    return SchemaMismatchError(
+        f"Column {column!r} has the type {kind}, which not every engine can read. "
+        "Cast it, for example to a string or to an integer."
+    )
+
+
+def check_names(names: list[str]) -> None:
+    if len(names) > MAX_COLUMNS:
+        raise SchemaMismatchError(f"{len(names):,} columns are more than the limit of {MAX_COLUMNS:,}.")
+    seen: dict[str, str] = {}
+    for name in names:
+        check_text(name, "column name", MAX_NAME_BYTES)
+        if name.lower() in seen:
+            raise SchemaMismatchError(
+                f"The columns {seen[name.lower()]!r} and {name!r} have one name, letter case aside. Rename one."
+            )
+        seen[name.lower()] = name
+
+
+def check_storable(schema: Schema) -> Schema:
+    check_names(schema.names)
+    if not schema.on_disk().fields:
+        raise SchemaMismatchError("A table needs at least one column with a type. Cast a column, or give a schema.")
+    for column, kind in schema.on_disk():
+        _check_type(column, kind)
+    return schema
+
+
+def _check_type(column: str, kind: DataType) -> None:
+    match kind:
+        case Scalar.NULL | Struct(()):
+            raise SchemaMismatchError(f"A part of column {column!r} has no type, as it holds no value. Cast it.")
+        case Decimal() if not 0 <= kind.scale <= kind.precision <= MAX_DECIMAL_DIGITS:
+            raise unstorable(column, kind)
+        case List():
+            _check_type(column, kind.element)
+        case Map():
+            _check_type(column, kind.key)
+            _check_type(column, kind.value)
+        case Struct():
+            check_names(kind.names)
+            for _, field in kind:
+                _check_type(column, field)
+
+
+def to_json(kind: DataType) -> Any:
+    match kind:
+        case Scalar():
+            return kind.value
+        case Decimal():
+            return {"decimal": [kind.precision, kind.scale]}
+        case List():
+            return {"list": to_json(kind.element)}
+        case Map():
+            return {"map": [to_json(kind.key), to_json(kind.value)]}
+        case Struct():
+            return {"struct": [[name, to_json(field)] for name, field in kind]}
+
+
+def from_json(value: Any) -> DataType:
+    match value:
+        case {"decimal": [precision, scale]}:
+            return Decimal(precision, scale)
+        case {"list": element}:
+            return List(from_json(element))
+        case {"map": [key, item]}:
+            return Map(from_json(key), from_json(item))
+        case {"struct": fields}:
+            return Struct(tuple((name, from_json(field)) for name, field in fields))
+    return Scalar(value)

@@ -1,0 +1,79 @@
+"""How a table's schema may change: by the rows that are added to it, or by `set_schema`."""
+
+from __future__ import annotations
+
+from attrs import evolve, field, frozen
+
+from lowlevel.contract.errors import SchemaMismatchError
+from lowlevel.contract.formats import DatasetFormatSettings
+from lowlevel.contract.schema import DataType, Scalar, Schema, check_names, check_storable, widens
+
+
+@frozen(cache_hash=True)
+class TableSpec:
+    """All that makes a view a table."""
+
+    schema: Schema
+    settings: DatasetFormatSettings = field(factory=DatasetFormatSettings)
+    dropped: tuple[str, ...] = ()
+    """Columns that files in the view may still hold. Taking such a name again would bring old values back."""
+
+
+def new_table(schema: Schema, settings: DatasetFormatSettings | None = None) -> TableSpec:
+    return _checked(TableSpec(schema, settings or DatasetFormatSettings()))
+
+
+def extend(table: TableSpec, offered: Schema) -> TableSpec:
+    """The table once it has taken rows of the `offered` schema. See `misfits` for the columns' types."""
+    if offered == table.schema:
+        return table
+    check_names(offered.names)
+    stored, arriving = dict(table.schema), dict(offered)
+    added = [(name, kind) for name, kind in offered if name not in stored]
+    check_names([*stored, *(name for name, _ in added)])
+    for name, kind in table.schema:
+        if name not in arriving:
+            raise SchemaMismatchError(
+                f"The new rows lack the column {name!r} ({kind}). Add it, with nulls if need be, or write a SNAPSHOT."
+            )
+    kept = [(name, arriving[name] if kind is Scalar.NULL else kind) for name, kind in table.schema]
+    return _checked(evolve(table, schema=Schema((*kept, *added))))
+
+
+def misfits(offered: Schema, target: Schema) -> dict[str, SchemaMismatchError]:
+    """The offered columns that fit only if they hold nothing but nulls, each with the error for when they hold more."""
+    types = dict(target)
+    return {name: _misfit(name, types[name], kind) for name, kind in offered if not widens(kind, types[name])}
+
+
+def reshape(table: TableSpec, schema: Schema, *, has_files: bool) -> TableSpec:
+    """The table after `set_schema`: columns may come, go and widen, since files stay as they were written."""
+    if not has_files:
+        return new_table(schema, table.settings)
+    wanted = dict(schema)
+    for name, kind in table.schema:
+        if name in wanted and not widens(kind, wanted[name]):
+            raise SchemaMismatchError(
+                f"Column {name!r} is {kind} and cannot become {wanted[name]} without loss. Write a SNAPSHOT."
+            )
+    dropped = (*table.dropped, *(name for name in table.schema.names if name not in wanted))
+    return _checked(TableSpec(schema, table.settings, dropped))
+
+
+def _misfit(name: str, stored: DataType, offered: DataType) -> SchemaMismatchError:
+    return SchemaMismatchError(
+        f"Column {name!r} is {stored}, but the new rows have {offered}. Cast it, or write a SNAPSHOT."
+    )
+
+
+def _checked(table: TableSpec) -> TableSpec:
+    check_storable(table.schema)
+    table.settings.check_against(table.schema)
+    dropped = {name.lower() for name in table.dropped}
+    for name in table.schema.names:
+        if name.lower() in dropped:
+            raise SchemaMismatchError(
+                f"Column {name!r} was dropped, and older files still hold its values. "
+                "Use another name, or write a SNAPSHOT."
+            )
+    return table
