@@ -1,0 +1,62 @@
+"""A table file's rows as bytes in its declared format.
+
+Rows are always kept as Parquet, so that every engine reads the same values. CSV, JSON and ORC are made for the reader
+that opens the file itself, and so is the Parquet of a file that has been compacted into another.
+"""
+
+from __future__ import annotations
+
+import base64
+import importlib
+import json
+import math
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from lowlevel.contract.schema import DataType, List, Map, Struct
+from lowlevel.engines.arrow.reading import read_batches
+from lowlevel.engines.files import Files, Piece
+
+
+def render(files: Files, piece: Piece, file_format: str, stream: BinaryIO) -> None:
+    batches = read_batches(files, [piece], piece.schema)
+    if file_format == "json":
+        for batch in batches:
+            for row in batch.to_pylist():
+                stream.write(json.dumps(json_value(row, piece.schema), ensure_ascii=False).encode() + b"\n")
+    elif file_format == "orc":
+        # Not every build of pyarrow has ORC.
+        with importlib.import_module("pyarrow.orc").ORCWriter(stream) as writer:
+            writer.write(batches.schema.empty_table())
+            for batch in batches:
+                writer.write(pa.Table.from_batches([batch]))
+    else:
+        make_writer = pyarrow.csv.CSVWriter if file_format == "csv" else pq.ParquetWriter
+        with make_writer(stream, batches.schema) as writer:
+            for batch in batches:
+                writer.write_batch(batch)
+
+
+def json_value(value: object, kind: DataType) -> object:
+    """A value of `to_pylist` as strict JSON. What JSON has no exact form for becomes a string."""
+    match value, kind:
+        case dict(), Struct():
+            return {name: json_value(value[name], field) for name, field in kind}
+        case list(), Map():
+            return {_json_key(json_value(key, kind.key)): json_value(item, kind.value) for key, item in value}
+        case list(), List():
+            return [json_value(item, kind.element) for item in value]
+        case float(), _ if not math.isfinite(value):
+            return json.dumps(value)
+        case bytes(), _:
+            return base64.b64encode(value).decode()
+        case None | bool() | int() | float() | str(), _:
+            return value
+    return value.isoformat() if hasattr(value, "isoformat") else format(value, "f")
+
+
+def _json_key(key: object) -> str:
+    return key if isinstance(key, str) else json.dumps(key)

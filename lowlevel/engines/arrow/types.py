@@ -1,0 +1,116 @@
+"""Arrow types to stored types, and back."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import pyarrow as pa
+
+from lowlevel.contract.errors import TransformTypeError
+from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_nesting, unstorable
+
+_ARROW_OF = {
+    Scalar.NULL: pa.null(),
+    Scalar.BOOL: pa.bool_(),
+    Scalar.INT8: pa.int8(),
+    Scalar.INT16: pa.int16(),
+    Scalar.INT32: pa.int32(),
+    Scalar.INT64: pa.int64(),
+    Scalar.FLOAT: pa.float32(),
+    Scalar.DOUBLE: pa.float64(),
+    Scalar.STRING: pa.string(),
+    Scalar.BINARY: pa.binary(),
+    Scalar.DATE: pa.date32(),
+    Scalar.INSTANT: pa.timestamp("us", "UTC"),
+    Scalar.ZONELESS: pa.timestamp("us"),
+}
+# Types that Parquet stores exactly as it does the stored type.
+_SAME_ON_DISK: dict[pa.DataType, DataType] = {
+    **{arrow: stored for stored, arrow in _ARROW_OF.items() if stored is not Scalar.NULL},
+    pa.large_string(): Scalar.STRING,
+    pa.string_view(): Scalar.STRING,
+    pa.large_binary(): Scalar.BINARY,
+    pa.binary_view(): Scalar.BINARY,
+}
+_STORED_OF: dict[pa.DataType, DataType] = {
+    **_SAME_ON_DISK,
+    pa.null(): Scalar.NULL,
+    pa.uint8(): Scalar.INT16,
+    pa.uint16(): Scalar.INT32,
+    pa.uint32(): Scalar.INT64,
+    pa.uint64(): Decimal(20, 0),
+    pa.float16(): Scalar.FLOAT,
+    pa.date64(): Scalar.DATE,
+}
+_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+
+
+def from_arrow(schema: pa.Schema) -> Schema:
+    if not isinstance(schema, pa.Schema):
+        raise TransformTypeError(f"Expected a schema, but got {type(schema).__name__}.")
+    return Schema(tuple((field.name, _stored_type(field.name, field.type, 0)) for field in schema))
+
+
+def _stored_type(column: str, kind: pa.DataType, depth: int) -> DataType:
+    check_nesting(column, depth)
+    if pa.types.is_map(kind):
+        return Map(_stored_type(column, kind.key_type, depth + 1), _stored_type(column, kind.item_type, depth + 1))
+    if isinstance(kind, _LISTS):
+        return List(_stored_type(column, kind.value_type, depth + 1))
+    if pa.types.is_struct(kind):
+        return Struct(tuple((field.name, _stored_type(column, field.type, depth + 1)) for field in kind))
+    if pa.types.is_dictionary(kind):
+        return _stored_type(column, kind.value_type, depth)
+    if pa.types.is_timestamp(kind):
+        return Scalar.INSTANT if kind.tz else Scalar.ZONELESS
+    if pa.types.is_decimal(kind):
+        return Decimal(kind.precision, kind.scale)
+    if pa.types.is_fixed_size_binary(kind):
+        return Scalar.BINARY
+    if isinstance(kind, pa.BaseExtensionType) or kind not in _STORED_OF:
+        raise unstorable(column, kind)
+    return _STORED_OF[kind]
+
+
+@lru_cache(maxsize=256)
+def to_arrow(schema: Schema) -> pa.Schema:
+    return pa.schema([(name, _arrow_type(kind)) for name, kind in schema])
+
+
+def _arrow_type(kind: DataType) -> pa.DataType:
+    match kind:
+        case Scalar():
+            return _ARROW_OF[kind]
+        case Decimal():
+            return pa.decimal128(kind.precision, kind.scale)
+        case List():
+            return pa.list_(_arrow_type(kind.element))
+        case Map():
+            return pa.map_(_arrow_type(kind.key), _arrow_type(kind.value))
+        case Struct():
+            return pa.struct(to_arrow(kind))
+
+
+def needs_no_cast(kind: pa.DataType) -> bool:
+    """Whether an engine that writes this type as Parquet by itself writes the stored type."""
+    if pa.types.is_nested(kind) and not pa.types.is_fixed_size_list(kind):
+        return all(needs_no_cast(kind.field(index).type) for index in range(kind.num_fields))
+    return pa.types.is_decimal128(kind) or kind in _SAME_ON_DISK
+
+
+def conform(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+    """The batch under `schema`, by column name, with nulls for a column that it lacks. Raises on any loss."""
+    if batch.schema.equals(schema):
+        return batch.replace_schema_metadata()
+    return pa.RecordBatch.from_arrays([conform_column(batch, field) for field in schema], schema=schema)
+
+
+def conform_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
+    index = batch.schema.get_field_index(field.name)
+    if index < 0 or batch.column(index).null_count == batch.num_rows:
+        return pa.nulls(batch.num_rows, field.type)
+    column = batch.column(index)
+    if pa.types.is_dictionary(column.type):
+        # Decoding has no kernel for view strings, so the values are cast first.
+        return column.dictionary.cast(field.type).take(column.indices)
+    return column.cast(field.type)

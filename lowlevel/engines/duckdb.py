@@ -1,0 +1,110 @@
+"""DuckDB relations, scanned lazily and written by streaming."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import duckdb
+import pyarrow as pa
+
+from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_names
+from lowlevel.engines.arrow.frames import ArrowRows
+from lowlevel.engines.arrow.reading import BATCH_ROWS, count_rows
+from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike, in_ranges_sql
+
+Connection = duckdb.DuckDBPyConnection
+Relation = duckdb.DuckDBPyRelation
+
+_SQL_TYPES = {
+    Scalar.NULL: '"NULL"',
+    Scalar.BOOL: "BOOLEAN",
+    Scalar.INT8: "TINYINT",
+    Scalar.INT16: "SMALLINT",
+    Scalar.INT32: "INTEGER",
+    Scalar.INT64: "BIGINT",
+    Scalar.FLOAT: "FLOAT",
+    Scalar.DOUBLE: "DOUBLE",
+    Scalar.STRING: "VARCHAR",
+    Scalar.BINARY: "BLOB",
+    Scalar.DATE: "DATE",
+    Scalar.INSTANT: "TIMESTAMPTZ",
+    Scalar.ZONELESS: "TIMESTAMP",
+}
+
+
+def connect(spill_folder: str) -> Connection:
+    connection = duckdb.connect(config={"temp_directory": spill_folder})
+    # A transform's result should not depend on the machine that builds it.
+    connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return connection
+
+
+def read(connection: Connection, files: Files, pieces: Sequence[Piece], schema: Schema) -> Relation:
+    scans = [_scan(files, group, schema) for group in group_alike(pieces)]
+    return connection.sql(" UNION ALL ".join(scans) or f"SELECT {_columns(schema, held=[])} LIMIT 0")
+
+
+def _scan(files: Files, group: Sequence[Piece], schema: Schema) -> str:
+    first = group[0]
+    uris = ", ".join(_quote(files.uri(piece.key), "'") for piece in group)
+    where = "" if first.ranges is None else f" WHERE {in_ranges_sql('file_row_number', first.ranges)}"
+    return (
+        f"SELECT {_columns(schema, first.schema.names)} FROM read_parquet([{uris}], hive_partitioning = false){where}"
+    )
+
+
+def _columns(schema: Schema, held: Sequence[str]) -> str:
+    sources = {name: _quote(name) for name in held}
+    return ", ".join(
+        f"CAST({sources.get(name, 'NULL')} AS {_sql_type(kind)}) AS {_quote(name)}" for name, kind in schema
+    )
+
+
+def _quote(text: str, mark: str = '"') -> str:
+    return mark + text.replace(mark, mark * 2) + mark
+
+
+def _sql_type(kind: DataType) -> str:
+    match kind:
+        case Scalar():
+            return _SQL_TYPES[kind]
+        case Decimal():
+            return f"DECIMAL({kind.precision}, {kind.scale})"
+        case List():
+            return f"{_sql_type(kind.element)}[]"
+        case Map():
+            return f"MAP({_sql_type(kind.key)}, {_sql_type(kind.value)})"
+        case Struct():
+            return f"STRUCT({', '.join(f'{_quote(name)} {_sql_type(field)}' for name, field in kind)})"
+
+
+class DuckDBRows(ArrowRows):
+    def __init__(self, relation: Relation) -> None:
+        check_names(relation.columns)
+        super().__init__(relation.limit(0).to_arrow_table().schema, _stream(relation))
+        self._relation = relation
+
+    def write(self, destination: Destination) -> list[Written]:
+        if not self.can_write_as_is(destination):
+            return super().write(destination)
+        key = destination.new_file()
+        # Without the casts, DuckDB would write the HUGEINT of a sum as a double.
+        self._relation.project(_columns(self.schema, self.schema.names)).write_parquet(destination.files.uri(key))
+        return [Written(key, count_rows(destination.files, key))]
+
+
+def _stream(relation: Relation) -> Iterator[pa.RecordBatch]:
+    # A fresh relation, since one that has been partly fetched would resume where it stopped.
+    yield from relation.project("*").to_arrow_reader(BATCH_ROWS)
+
+
+def rows_of(frame: Relation) -> DuckDBRows:
+    return DuckDBRows(frame)
+
+
+def column_names(frame: Relation) -> list[str]:
+    return list(frame.columns)
+
+
+def rename(frame: Relation, names: list[str]) -> Relation:
+    return frame.project(", ".join(f"#{position} AS {_quote(name)}" for position, name in enumerate(names, start=1)))

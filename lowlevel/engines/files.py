@@ -1,0 +1,99 @@
+"""What passes between the store and an engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import BinaryIO, Protocol
+
+from attrs import frozen
+
+from lowlevel.contract.formats import DatasetFormatSettings
+from lowlevel.contract.schema import Schema
+
+RowRanges = tuple[tuple[int, int], ...]
+
+# Spark and DuckDB number a file's rows under these names, so a table that uses one cannot be read by row range.
+ROW_NUMBER_COLUMNS = frozenset({"_metadata", "file_row_number"})
+
+
+class Files(Protocol):
+    """The store's data files, by key."""
+
+    @property
+    def is_local(self) -> bool: ...
+
+    def uri(self, key: str) -> str:
+        """Where an engine's own reader or writer finds the key. It holds no character that could pass for a glob."""
+
+    def open(self, key: str) -> BinaryIO: ...
+
+    def create(self, key: str) -> AbstractContextManager[BinaryIO]: ...
+
+    def list(self, folder: str) -> Sequence[str]:
+        """The keys of all files below a folder."""
+
+
+@frozen
+class Piece:
+    """Rows of one Parquet file."""
+
+    key: str
+    schema: Schema
+    """The columns that the file holds, which may predate the table's."""
+    partition_columns: tuple[str, ...] = ()
+    ranges: RowRanges | None = None
+    """The ascending `[start, stop)` row numbers to take from a compacted file; None for all."""
+
+
+@frozen
+class Destination:
+    """Where and how to write rows."""
+
+    files: Files
+    schema: Schema
+    settings: DatasetFormatSettings
+    new_file: Callable[[], str]
+    new_folder: Callable[[], str]
+
+
+@frozen
+class Written:
+    key: str
+    rows: int
+
+
+@frozen
+class Attempt:
+    """One try at a Spark task. A later try has a higher `id`."""
+
+    stage: int
+    partition: int
+    id: int
+
+
+class Rows(Protocol):
+    """A frame that is about to be written."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+    def write(self, destination: Destination) -> list[Written]:
+        """Write Parquet files that hold exactly `destination.schema.on_disk()`."""
+
+
+def group_alike(pieces: Iterable[Piece]) -> list[list[Piece]]:
+    """Group the pieces that one scan can read. A file that is read only in part gets a scan of its own."""
+    groups: dict[object, list[Piece]] = {}
+    for piece in pieces:
+        groups.setdefault((piece.schema, piece.partition_columns, piece.ranges and piece.key), []).append(piece)
+    return list(groups.values())
+
+
+def in_ranges_sql(row_number: str, ranges: RowRanges) -> str:
+    """A SQL condition on a row number, shaped as a binary search so that thousands of ranges stay cheap."""
+    if len(ranges) == 1:
+        return f"({row_number} >= {ranges[0][0]} AND {row_number} < {ranges[0][1]})"
+    middle = len(ranges) // 2
+    lower, upper = in_ranges_sql(row_number, ranges[:middle]), in_ranges_sql(row_number, ranges[middle:])
+    return f"(CASE WHEN {row_number} < {ranges[middle][0]} THEN {lower} ELSE {upper} END)"

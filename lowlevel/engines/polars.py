@@ -1,0 +1,75 @@
+"""Polars frames, scanned lazily and written by streaming."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+import pyarrow as pa
+
+from lowlevel.contract.schema import Schema
+from lowlevel.engines.arrow.frames import ArrowRows
+from lowlevel.engines.arrow.reading import count_rows
+from lowlevel.engines.arrow.types import to_arrow
+from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike
+
+Frame = pl.LazyFrame | pl.DataFrame
+
+
+def read(files: Files, pieces: Sequence[Piece], schema: Schema) -> pl.LazyFrame:
+    scans = [_scan(files, group, schema) for group in group_alike(pieces)]
+    return pl.concat(scans) if scans else pl.LazyFrame(schema=_polars_schema(schema))
+
+
+def _scan(files: Files, group: Sequence[Piece], schema: Schema) -> pl.LazyFrame:
+    first = group[0]
+    uris = [files.uri(piece.key) for piece in group]
+    frame = pl.scan_parquet(uris, schema=_polars_schema(first.schema), glob=False, hive_partitioning=False)
+    if first.ranges is not None:
+        start, stop = first.ranges[0][0], first.ranges[-1][1]
+        frame = frame.slice(start, stop - start)
+        if len(first.ranges) > 1:
+            # A row is wanted if an odd number of range ends lie at or before it.
+            ends = pl.Series([end - start for span in first.ranges for end in span], dtype=pl.Int64)
+            row_number = pl.int_range(pl.len(), dtype=pl.Int64)
+            frame = frame.filter(pl.lit(ends).search_sorted(row_number, side="right") % 2 == 1)
+    if first.schema == schema:
+        return frame
+    # By position, since pl.col takes some names for patterns.
+    held = {name: pl.nth(position) for position, name in enumerate(first.schema.names)}
+    nulls = pl.repeat(None, pl.len())
+    return frame.select(held.get(name, nulls).cast(kind).alias(name) for name, kind in _polars_schema(schema).items())
+
+
+def _polars_schema(schema: Schema) -> pl.Schema:
+    return pl.Schema(to_arrow(schema))
+
+
+class PolarsRows(ArrowRows):
+    def __init__(self, frame: pl.LazyFrame) -> None:
+        super().__init__(pa.schema(frame.collect_schema()), _stream(frame))
+        self._frame = frame
+
+    def write(self, destination: Destination) -> list[Written]:
+        if not self.can_write_as_is(destination):
+            return super().write(destination)
+        key = destination.new_file()
+        self._frame.sink_parquet(destination.files.uri(key))
+        return [Written(key, count_rows(destination.files, key))]
+
+
+def _stream(frame: pl.LazyFrame) -> Iterator[pa.RecordBatch]:
+    for chunk in frame.collect_batches():
+        yield from chunk.to_arrow().to_batches()
+
+
+def rows_of(frame: Frame) -> PolarsRows:
+    return PolarsRows(frame.lazy())
+
+
+def column_names(frame: Frame) -> list[str]:
+    return frame.collect_schema().names()
+
+
+def rename(frame: Frame, names: list[str]) -> Frame:
+    return frame.rename(dict(zip(column_names(frame), names, strict=True)))

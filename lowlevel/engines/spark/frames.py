@@ -1,0 +1,114 @@
+"""Parquet files to Spark frames, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as f
+
+from lowlevel.contract.schema import Scalar, Schema
+from lowlevel.contract.tables import misfits
+from lowlevel.engines import partitions
+from lowlevel.engines.arrow.reading import count_rows
+from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike, in_ranges_sql
+from lowlevel.engines.spark.session import exact_parquet
+from lowlevel.engines.spark.types import from_spark, spark_type, to_spark
+
+# Whatever the session says, a file that cannot be read is an error, and old dates are read as they were written.
+_READ_OPTIONS = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false", "datetimeRebaseMode": "CORRECTED"}
+
+
+def read(spark: SparkSession, files: Files, pieces: Sequence[Piece], schema: Schema) -> DataFrame:
+    scans = [_scan(spark, files, group, schema) for group in group_alike(pieces)]
+    return reduce(lambda a, b: a.union(b), scans) if scans else spark.range(0).select(_cast({}, schema))
+
+
+def _scan(spark: SparkSession, files: Files, group: Sequence[Piece], schema: Schema) -> DataFrame:
+    first = group[0]
+    reader = spark.read.options(**_READ_OPTIONS)
+    folder_fields = {name: partitions.field_name(position) for position, name in enumerate(first.partition_columns)}
+    physical = first.schema
+    if folder_fields:
+        reader = reader.option("basePath", files.uri(partitions.BASE_FOLDER))
+        folders = ((field, Scalar.STRING) for field in (partitions.WRITE_FIELD, *folder_fields.values()))
+        physical = Schema((*first.schema, *folders))
+    frame = reader.schema(to_spark(physical)).parquet(*(files.uri(piece.key) for piece in group))
+    if first.ranges is not None:
+        frame = frame.where(in_ranges_sql("_metadata.row_index", first.ranges))
+    if physical == schema:
+        return frame
+    held = {name: _column(name) for name in first.schema.names}
+    # Taking a partition column from the folder's name lets Spark prune by it without opening any file.
+    held |= {name: _decode(f.col(field)) for name, field in folder_fields.items()}
+    return frame.select(_cast(held, schema))
+
+
+class SparkRows:
+    def __init__(self, frame: DataFrame) -> None:
+        self.schema = from_spark(frame.schema)
+        self._frame = frame
+
+    def write(self, destination: Destination) -> list[Written]:
+        settings, files = destination.settings, destination.files
+        frame = self._conformed(destination.schema)
+        fields = [partitions.field_name(position) for position in range(len(settings.partition_columns))]
+        if settings.bucket_columns:
+            frame = frame.repartition(settings.num_buckets, *map(_column, settings.bucket_columns))
+        if fields:
+            frame = frame.withColumns(dict(zip(fields, map(_encode, settings.partition_columns), strict=True)))
+        if settings.sort_columns:
+            # The writer sorts by folder unless the rows already are, and that would undo any other order.
+            frame = frame.sortWithinPartitions(
+                *fields, *(_column(name).asc_nulls_last() for name in settings.sort_columns)
+            )
+        folder = destination.new_folder()
+        writer = frame.write.option("mapreduce.fileoutputcommitter.marksuccessfuljobs", "false")
+        with exact_parquet(frame.sparkSession):
+            (writer.partitionBy(*fields) if fields else writer).parquet(files.uri(folder))
+        keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_temporary/" not in key]
+        return [Written(key, count_rows(files, key)) for key in sorted(keys)]
+
+    def _conformed(self, target: Schema) -> DataFrame:
+        if self.schema == target.on_disk():
+            return self._frame
+        held = {name: _column(name) for name in self.schema.names}
+        for name, error in misfits(self.schema, target).items():
+            if not self._frame.where(held.pop(name).isNotNull()).isEmpty():
+                raise error
+        return self._frame.select(_cast(held, target.on_disk()))
+
+
+def _column(name: str) -> Column:
+    return f.col("`" + name.replace("`", "``") + "`")
+
+
+def _cast(held: dict[str, Column], schema: Schema) -> list[Column]:
+    return [held.get(name, f.lit(None)).cast(spark_type(kind)).alias(name) for name, kind in schema]
+
+
+def _encode(name: str) -> Column:
+    text = _column(name).cast("string")
+    return (
+        f.when(text.isNull(), partitions.NULL_TOKEN)
+        .when(f.octet_length(text) > partitions.MAX_VALUE_BYTES, f.raise_error(partitions.too_long(name)))
+        .otherwise(f.concat(f.lit(partitions.VALUE_PREFIX), f.lower(f.hex(text))))
+    )
+
+
+def _decode(token: Column) -> Column:
+    digits = f.substring(token, 2, 2 * partitions.MAX_VALUE_BYTES)
+    return f.when(token != partitions.NULL_TOKEN, f.unhex(digits).cast("string"))
+
+
+def rows_of(frame: DataFrame) -> SparkRows:
+    return SparkRows(frame)
+
+
+def column_names(frame: DataFrame) -> list[str]:
+    return list(frame.columns)
+
+
+def rename(frame: DataFrame, names: list[str]) -> DataFrame:
+    return frame.toDF(*names)

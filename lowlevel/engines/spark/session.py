@@ -1,0 +1,125 @@
+"""Borrows a Spark session for one job, and gives it back with its settings as they were."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from pyspark import cloudpickle
+from pyspark.sql import SparkSession
+
+from lowlevel.engines.spark.launch import get_session
+
+# Spark's default INT96 timestamps overflow in other readers, and its rebasing shifts dates before 1582.
+EXACT_PARQUET = {
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
+    "spark.sql.parquet.writeLegacyFormat": "false",
+}
+
+_writes_lock = threading.Lock()
+_writes: dict[int, tuple[int, ExitStack]] = {}
+
+
+class JobSession:
+    """Spark as one job sees it."""
+
+    def __init__(
+        self, start_with: Mapping[str, str], profile: Mapping[str, str], modules: Iterable[str], *, cancellable: bool
+    ) -> None:
+        self.spark = get_session(start_with)
+        self._tag = f"lowlevel-{uuid.uuid4().hex}"
+        self.ignored_settings = [
+            key for key in profile if _is_fixed(self.spark, key) and self.spark.conf.get(key, None) != profile[key]
+        ]
+        with ExitStack() as undo:
+            changeable = {key: value for key, value in profile.items() if not _is_fixed(self.spark, key)}
+            undo.enter_context(_overridden(self.spark, changeable))
+            undo.enter_context(_pickled_by_value(modules))
+            if cancellable:
+                undo.enter_context(self._tagged())
+            self._undo = undo.pop_all()
+
+    def cancel(self) -> None:
+        """Stop the job's running Spark work. May be called from any thread."""
+        spark: Any = self.spark
+        if _is_connect(spark):
+            spark.interruptTag(self._tag)
+        else:
+            spark.sparkContext.cancelJobsWithTag(self._tag)
+
+    def close(self) -> None:
+        self._undo.close()
+
+    @contextmanager
+    def _tagged(self) -> Iterator[None]:
+        spark: Any = self.spark
+        with ExitStack() as undo:
+            if _is_connect(spark):
+                spark.addTag(self._tag)
+                undo.callback(spark.removeTag, self._tag)
+            else:
+                context, interrupt = spark.sparkContext, "spark.job.interruptOnCancel"
+                undo.callback(context.setLocalProperty, interrupt, context.getLocalProperty(interrupt))
+                context.setLocalProperty(interrupt, "true")
+                context.addJobTag(self._tag)
+                undo.callback(context.removeJobTag, self._tag)
+            yield
+
+
+@contextmanager
+def exact_parquet(spark: SparkSession) -> Iterator[None]:
+    """Threads share a session's settings, so the first write to start sets them and the last to end restores them."""
+    with _writes_lock:
+        running, undo = _writes.get(id(spark), (0, ExitStack()))
+        if not running:
+            undo.enter_context(_overridden(spark, EXACT_PARQUET))
+        _writes[id(spark)] = (running + 1, undo)
+    try:
+        yield
+    finally:
+        with _writes_lock:
+            running, undo = _writes.pop(id(spark))
+            if running > 1:
+                _writes[id(spark)] = (running - 1, undo)
+            else:
+                undo.close()
+
+
+@contextmanager
+def _overridden(spark: SparkSession, settings: Mapping[str, str]) -> Iterator[None]:
+    with ExitStack() as undo:
+        for key, value in settings.items():
+            before = spark.conf.get(key, None)
+            if before == value:
+                continue
+            spark.conf.set(key, value)
+            if before is None:
+                undo.callback(spark.conf.unset, key)
+            else:
+                undo.callback(spark.conf.set, key, before)
+        yield
+
+
+@contextmanager
+def _pickled_by_value(names: Iterable[str]) -> Iterator[None]:
+    """Send the project's code along with each UDF: a worker may lack the module, or hold an older copy."""
+    pickler: Any = cloudpickle
+    with ExitStack() as undo:
+        for name in set(names) - pickler.list_registry_pickle_by_value():
+            if name in sys.modules and name != "__main__":
+                pickler.register_pickle_by_value(sys.modules[name])
+                undo.callback(pickler.unregister_pickle_by_value, sys.modules[name])
+        yield
+
+
+def _is_fixed(spark: SparkSession, key: str) -> bool:
+    return key.startswith("spark.") and not spark.conf.isModifiable(key)
+
+
+def _is_connect(spark: SparkSession) -> bool:
+    return ".connect." in type(spark).__module__

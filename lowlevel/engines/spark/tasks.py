@@ -1,0 +1,86 @@
+"""Runs a Python function on executors, once for each item of a list."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import Row, SparkSession
+from pyspark.sql import functions as f
+from pyspark.sql.types import BinaryType, StructType
+
+from lowlevel.contract.errors import LowLevelError, SchemaMismatchError, StoreError
+from lowlevel.contract.schema import Schema, check_storable
+from lowlevel.engines.arrow.types import from_arrow, to_arrow
+from lowlevel.engines.arrow.writing import write_file
+from lowlevel.engines.files import Attempt, Files
+from lowlevel.engines.spark.types import from_spark
+
+_BATCH_ROWS = 8192
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def run_each(
+    spark: SparkSession, items: Sequence[_Item], function: Callable[[_Item], _Result]
+) -> list[tuple[_Result, Attempt]]:
+    """Each item's result, with the task attempt that Spark accepted for it."""
+
+    def call(index: int) -> bytes:
+        try:
+            return pickle.dumps((function(items[index]), current_attempt()))
+        except StoreError:
+            raise
+        except LowLevelError as refusal:
+            # Raised here, Spark would wrap it, and retry what cannot succeed.
+            return pickle.dumps(refusal)
+
+    task = f.udf(call, BinaryType(), useArrow=False).asNondeterministic()
+    outcomes = [pickle.loads(row[0]) for row in spark.range(len(items)).select(task("id")).collect()] if items else []
+    for outcome in outcomes:
+        if isinstance(outcome, LowLevelError):
+            raise outcome
+    return outcomes
+
+
+def current_attempt() -> Attempt | None:
+    context = TaskContext.get()
+    return None if context is None else Attempt(context.stageId(), context.partitionId(), context.taskAttemptId())
+
+
+def schema_of(spark: SparkSession, schema: StructType | pa.Schema | str) -> Schema:
+    if isinstance(schema, str):
+        schema = spark.createDataFrame([], schema).schema
+    return check_storable(from_spark(schema) if isinstance(schema, StructType) else from_arrow(schema))
+
+
+def spill_rows(files: Files, key: str, rows: Iterable[object], schema: Schema) -> None:
+    """Stream Python rows into a Parquet file. Unlike a UDF's, a value of the wrong type is an error, not a null."""
+    columns = to_arrow(schema.on_disk())
+    write_file(files, key, columns, _batches(iter(rows), schema.names, columns))
+
+
+def _batches(rows: Iterator[object], names: list[str], columns: pa.Schema) -> Iterator[pa.RecordBatch]:
+    while chunk := [_by_name(row, names) for row in islice(rows, _BATCH_ROWS)]:
+        arrays = []
+        for field in columns:
+            try:
+                arrays.append(pa.array([row.get(field.name) for row in chunk], field.type))
+            except (pa.ArrowException, OverflowError) as error:
+                raise SchemaMismatchError(f"A value for column {field.name!r} is not {field.type}: {error}") from None
+        yield pa.RecordBatch.from_arrays(arrays, schema=columns)
+
+
+def _by_name(row: object, names: list[str]) -> Mapping[str, Any]:
+    if isinstance(row, Row) and set(getattr(row, "__fields__", ())) == set(names):
+        return row.asDict()
+    if isinstance(row, Mapping) and set(row) <= set(names):
+        return row
+    values = () if isinstance(row, Mapping) else row if isinstance(row, tuple | list) else (row,)
+    if len(values) != len(names):
+        raise SchemaMismatchError(f"The row {row!r:.200} does not fit the columns {', '.join(names)}.")
+    return dict(zip(names, values, strict=True))
