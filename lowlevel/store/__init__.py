@@ -1,0 +1,1 @@
+"""Datasets: a SQL catalog of transactions over immutable data files."""

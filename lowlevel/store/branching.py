@@ -1,0 +1,117 @@
+"""Moves of a branch that commit nothing: making it, deleting it and rolling it back."""
+
+from __future__ import annotations
+
+import time
+
+from attrs import frozen
+
+from lowlevel.contract.errors import InvalidValueError, NotFoundError
+from lowlevel.store.catalog import history, views
+from lowlevel.store.catalog.commits import move_branch
+from lowlevel.store.catalog.database import Database, Session
+from lowlevel.store.consumers import Consumer, consumers_of, processed_through
+from lowlevel.store.leases import change_once
+from lowlevel.store.reading import check_unswept
+from lowlevel.store.records import Head, Transaction
+
+
+@frozen
+class Move:
+    before: Transaction
+    after: Transaction
+
+
+@frozen
+class Rollback:
+    """What a rollback did. To undo it, roll to a move's `before`."""
+
+    moves: tuple[Move, ...]
+    new_view_for: tuple[Consumer, ...]
+    """The consumers whose next build will be told NEW_VIEW."""
+
+
+def create_branch(database: Database, dataset: str, source: str, name: str) -> None:
+    def create(session: Session) -> None:
+        head = history.head(session, dataset, source)
+        if name in history.branches(session, dataset):
+            raise InvalidValueError(f"{dataset} already has a branch {name!r}.")
+        move_branch(session, dataset, name, head.id)
+
+    change_once(database, [dataset], create, lambda session, _: name in history.branches(session, dataset))
+
+
+def fork_missing(database: Database, branch: str, heads: list[Head]) -> None:
+    """Start `branch` at these pinned heads, in the datasets that do not have it yet."""
+    with database.writing() as session:
+        session.lock(head.transaction.dataset for head in heads)
+        for head in heads:
+            if branch not in history.branches(session, head.transaction.dataset):
+                move_branch(session, head.transaction.dataset, branch, head.transaction.id)
+
+
+def delete_branch(database: Database, dataset: str, name: str) -> None:
+    def delete(session: Session) -> None:
+        head = history.head(session, dataset, name)
+        if len(history.branches(session, dataset)) == 1:
+            raise InvalidValueError(f"{name!r} is the only branch of {dataset}, so it cannot be deleted.")
+        _depart(session, name, head)
+        session.execute("DELETE FROM branches WHERE dataset = :dataset AND name = :name", dataset=dataset, name=name)
+
+    change_once(database, [dataset], delete, lambda session, _: name not in history.branches(session, dataset))
+
+
+def rollback(
+    database: Database, dataset: str, branch: str, transaction_id: int, *, together: bool, dry_run: bool
+) -> Rollback:
+    with database.reading() as session:
+        target = history.transaction(session, dataset, transaction_id)
+        targets = _with_siblings(session, target) if together else [target]
+        if dry_run:
+            return _plan(session, branch, targets)
+
+    def move(session: Session) -> Rollback:
+        plan = _plan(session, branch, targets)
+        for step in plan.moves:
+            if step.before != step.after:
+                _depart(session, branch, step.before)
+                move_branch(session, step.after.dataset, branch, step.after.id)
+        return plan
+
+    def has_landed(session: Session, _: Rollback) -> bool:
+        return history.head(session, dataset, branch) == target
+
+    return change_once(database, [target.dataset for target in targets], move, has_landed)
+
+
+def _plan(session: Session, branch: str, targets: list[Transaction]) -> Rollback:
+    moves, affected = [], []
+    for target in targets:
+        head = history.head(session, target.dataset, branch)
+        if not any(history.ancestor(session, past, target.id) for past in _heads_ever(session, branch, head)):
+            raise NotFoundError(f"Transaction {target.id} was never part of {target.dataset} on {branch}.")
+        check_unswept(target, views.files(session, target))
+        moves.append(Move(head, target))
+        consumers = consumers_of(session, target.dataset, branch)
+        affected += [consumer for consumer in consumers if not processed_through(session, target, consumer.seen)]
+    return Rollback(tuple(moves), tuple(affected))
+
+
+def _with_siblings(session: Session, target: Transaction) -> list[Transaction]:
+    """The target, and what the same job committed to its other outputs."""
+    if target.last_job is None:
+        raise InvalidValueError(f"No build had written {target.dataset} by transaction {target.id}.")
+    others = [out.dataset for out in history.job(session, target.last_job).outputs if out.dataset != target.dataset]
+    return [target, *(t for other in others for t in history.of_dataset(session, other) if t.job == target.last_job)]
+
+
+def _heads_ever(session: Session, branch: str, head: Transaction) -> list[Transaction]:
+    sql = "SELECT DISTINCT head FROM departures WHERE dataset = :dataset AND branch = :branch"
+    left = session.query(sql, dataset=head.dataset, branch=branch)
+    return [head, *(history.transaction(session, head.dataset, past) for (past,) in left)]
+
+
+def _depart(session: Session, branch: str, head: Transaction) -> None:
+    """Note when a branch left a head, which starts the grace period of that view's files."""
+    sql = "INSERT INTO departures (dataset, branch, head, left_at) VALUES (:dataset, :branch, :head, :now)"
+    session.execute(sql, dataset=head.dataset, branch=branch, head=head.id, now=time.time())

@@ -1,0 +1,1 @@
+"""The SQL side of a store. Its statements are written once, for every database."""

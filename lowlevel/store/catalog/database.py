@@ -1,0 +1,53 @@
+"""The little that the catalog asks of a database."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+Parameters = Mapping[str, Any]
+Row = Any
+
+
+class Session(Protocol):
+    """One database transaction. Statements take `:name` parameters, and every failure is a `StoreError`."""
+
+    def query(self, sql: str, **parameters: Any) -> list[Row]: ...
+
+    def execute(self, sql: str, **parameters: Any) -> int:
+        """Run a statement, and return the number of rows that it changed."""
+
+    def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None: ...
+
+    def insert(self, sql: str, **parameters: Any) -> int:
+        """Insert one row, and return the `id` that it was given."""
+
+    def lock(self, datasets: Iterable[str], *, shared: bool = False) -> None:
+        """Until this transaction ends, keep others from changing these datasets, which need not exist yet.
+
+        Every statement after this call sees what the lock's earlier holders committed.
+        """
+
+
+class Database(Protocol):
+    id_column: str
+    """The SQL for a primary key that the database numbers in rising order."""
+
+    def reading(self) -> AbstractContextManager[Session]:
+        """A transaction that sees one moment."""
+
+    def writing(self, *, durable: bool = True) -> AbstractContextManager[Session]:
+        """A transaction that commits on a clean exit. Unless `durable`, a power cut may undo it."""
+
+    def holder(self) -> str:
+        """A name for this process, for which `is_alive` holds exactly until it ends or closes the database."""
+
+    def is_alive(self, holder: str) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+def insert_sql(table: str, columns: Iterable[str]) -> str:
+    names = list(columns)
+    return f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(f':{name}' for name in names)})"

@@ -1,0 +1,138 @@
+"""Queries on branches and transactions.
+
+History is a tree, cut into lines: runs of transactions without a fork. `lineage` lists, for each line, the lines that
+it descends from and how much of each. Any stretch of history is thus a few index ranges, however long the whole is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timezone
+from typing import Any
+
+from lowlevel.contract.enums import TransactionType
+from lowlevel.contract.errors import NotFoundError
+from lowlevel.contract.names import did_you_mean
+from lowlevel.contract.tables import TableSpec
+from lowlevel.store.catalog.database import Row, Session
+from lowlevel.store.catalog.encoding import decode_job, decode_spec
+from lowlevel.store.records import Head, JobRecord, Transaction
+
+_COLUMNS = """
+    t.id, t.dataset, t.branch, t.type, t.committed_at, t.files_added, t.files_removed, t.rows_added, t.by_retention,
+    t.job, t.parent, t.line, t.view_after, t.last_job, t.last_built, t.plain, t.spec"""
+
+_specs_by_digest: dict[str, TableSpec] = {}
+
+
+def spec(session: Session, digest: str | None) -> TableSpec | None:
+    if digest is None:
+        return None
+    # A digest names its content, so one cache is right for every store.
+    if digest not in _specs_by_digest:
+        [(text,)] = session.query("SELECT spec FROM specs WHERE digest = :digest", digest=digest)
+        _specs_by_digest[digest] = decode_spec(text)
+    return _specs_by_digest[digest]
+
+
+def dataset_names(session: Session) -> list[str]:
+    return sorted(name for (name,) in session.query("SELECT name FROM datasets"))
+
+
+def branches(session: Session, dataset: str) -> dict[str, Transaction]:
+    sql = f"SELECT b.name, {_COLUMNS} FROM branches b JOIN transactions t ON t.id = b.head WHERE b.dataset = :dataset"
+    return {row[0]: _transaction(session, row[1:]) for row in sorted(session.query(sql, dataset=dataset))}
+
+
+def all_heads(session: Session) -> list[Head]:
+    rows = session.query(f"SELECT b.name, {_COLUMNS} FROM branches b JOIN transactions t ON t.id = b.head")
+    heads = [Head(row[0], _transaction(session, row[1:])) for row in rows]
+    return sorted(heads, key=lambda head: (head.transaction.dataset, head.branch))
+
+
+def find_head(session: Session, dataset: str, candidates: Sequence[str]) -> Head | None:
+    """The head of the first of these branches that the dataset has."""
+    heads = branches(session, dataset)
+    return next((Head(branch, heads[branch]) for branch in candidates if branch in heads), None)
+
+
+def head(session: Session, dataset: str, branch: str) -> Transaction:
+    heads = branches(session, dataset)
+    if branch in heads:
+        return heads[branch]
+    if heads:
+        raise NotFoundError(f"{dataset} has no branch {branch!r}. It has: {', '.join(heads)}.")
+    raise NotFoundError(f"There is no dataset {dataset!r}.{did_you_mean(dataset, dataset_names(session))}")
+
+
+def transaction(session: Session, dataset: str, transaction_id: int) -> Transaction:
+    is_id = isinstance(transaction_id, int) and 0 < transaction_id < 2**63
+    found = _select(session, "transactions t WHERE t.id = :id", id=transaction_id) if is_id else []
+    if not found or found[0].dataset != dataset:
+        raise NotFoundError(f"{dataset} has no transaction {transaction_id!r}.")
+    return found[0]
+
+
+def of_dataset(session: Session, dataset: str) -> list[Transaction]:
+    """Every transaction of a dataset, on any branch or undone."""
+    source = "lines n CROSS JOIN transactions t WHERE n.dataset = :dataset AND t.line = n.id ORDER BY t.id"
+    return _select(session, source, dataset=dataset)
+
+
+def log(session: Session, last: Transaction, *, after: int = 0, through: int | None = None) -> list[Transaction]:
+    """The history that ends in `last`, oldest first, or its part in `(after, through]`."""
+    source = """lineage l CROSS JOIN transactions t
+        WHERE l.line = :line AND t.line = l.ancestor AND t.id > :after AND t.id <= :through AND t.id <= l.last_txn
+        ORDER BY t.id"""
+    bound = last.id if through is None else min(through, last.id)
+    return _select(session, source, line=last.line, after=after, through=bound)
+
+
+def ancestor(session: Session, last: Transaction, transaction_id: int) -> Transaction | None:
+    """That transaction, if it is in the history that ends in `last`."""
+    if transaction_id == last.id:
+        return last
+    return next(iter(log(session, last, after=transaction_id - 1, through=transaction_id)), None)
+
+
+def view_start(session: Session, view: Transaction) -> int:
+    """The first transaction of a view."""
+    sql = """SELECT t.id FROM lineage l CROSS JOIN transactions t
+        WHERE l.line = :line AND t.line = l.ancestor AND t.id > :after AND t.id <= l.last_txn
+        ORDER BY l.ancestor, t.id LIMIT 1"""
+    return int(session.query(sql, line=view.line, after=view.view_after)[0][0])
+
+
+def jobs(session: Session, ids: Iterable[int]) -> dict[int, JobRecord]:
+    return {job_id: job(session, job_id) for job_id in set(ids)}
+
+
+def job(session: Session, job_id: int) -> JobRecord:
+    [(record,)] = session.query("SELECT record FROM jobs WHERE id = :id", id=job_id)
+    return decode_job(record)
+
+
+def _select(session: Session, source: str, **parameters: Any) -> list[Transaction]:
+    return [_transaction(session, row) for row in session.query(f"SELECT {_COLUMNS} FROM {source}", **parameters)]
+
+
+def _transaction(session: Session, row: Row) -> Transaction:
+    return Transaction(
+        id=row[0],
+        dataset=row[1],
+        branch=row[2],
+        type=TransactionType(row[3]),
+        committed_at=datetime.fromtimestamp(row[4], timezone.utc),
+        files_added=row[5],
+        files_removed=row[6],
+        rows_added=row[7],
+        by_retention=bool(row[8]),
+        job=row[9],
+        parent=row[10],
+        line=row[11],
+        view_after=row[12],
+        last_job=row[13],
+        last_built=row[14],
+        plain=bool(row[15]),
+        table=spec(session, row[16]),
+    )

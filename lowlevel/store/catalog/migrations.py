@@ -1,0 +1,88 @@
+"""The catalog's tables, as the numbered steps that make them. docs/storage-format.md explains each table."""
+
+from __future__ import annotations
+
+from lowlevel.contract.errors import StoreError
+from lowlevel.store.catalog.database import Database, Session
+
+_FORMAT_1 = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE datasets (name TEXT PRIMARY KEY, repacks BIGINT NOT NULL);
+CREATE TABLE branches (
+    dataset TEXT NOT NULL, name TEXT NOT NULL, head BIGINT NOT NULL, line BIGINT, PRIMARY KEY (dataset, name)
+);
+CREATE TABLE departures (
+    dataset TEXT NOT NULL, branch TEXT NOT NULL, head BIGINT NOT NULL, left_at DOUBLE PRECISION NOT NULL
+);
+CREATE TABLE lines (id {id}, dataset TEXT NOT NULL);
+CREATE INDEX lines_by_dataset ON lines (dataset);
+CREATE TABLE lineage (
+    line BIGINT NOT NULL, ancestor BIGINT NOT NULL, last_txn BIGINT NOT NULL, PRIMARY KEY (line, ancestor)
+);
+CREATE TABLE specs (digest TEXT PRIMARY KEY, spec TEXT NOT NULL);
+CREATE TABLE jobs (id {id}, record TEXT NOT NULL);
+CREATE TABLE transactions (
+    id {id}, dataset TEXT NOT NULL, branch TEXT NOT NULL, type TEXT NOT NULL, committed_at DOUBLE PRECISION NOT NULL,
+    files_added BIGINT NOT NULL, files_removed BIGINT NOT NULL, rows_added BIGINT NOT NULL,
+    by_retention SMALLINT NOT NULL, job BIGINT, parent BIGINT NOT NULL, line BIGINT NOT NULL,
+    view_after BIGINT NOT NULL, last_job BIGINT, last_built BIGINT, plain SMALLINT NOT NULL, spec TEXT,
+    token TEXT NOT NULL
+);
+CREATE INDEX transactions_by_line ON transactions (line, id);
+CREATE TABLE files (
+    id {id}, line BIGINT NOT NULL, txn BIGINT NOT NULL, path TEXT NOT NULL, spec TEXT, row_count BIGINT,
+    size BIGINT NOT NULL, blob_key TEXT, row_start BIGINT NOT NULL
+);
+CREATE INDEX files_by_txn ON files (line, txn);
+CREATE INDEX files_by_path ON files (line, path, txn);
+CREATE TABLE removals (
+    file BIGINT NOT NULL, line BIGINT NOT NULL, txn BIGINT NOT NULL, cause TEXT NOT NULL, PRIMARY KEY (file, line)
+);
+CREATE INDEX removals_by_txn ON removals (line, txn);
+CREATE TABLE blobs (
+    blob_key TEXT PRIMARY KEY, dataset TEXT NOT NULL, size BIGINT NOT NULL, checksum TEXT NOT NULL, row_count BIGINT,
+    vacated_in BIGINT NOT NULL, vacated_at DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX blobs_by_dataset ON blobs (dataset);
+CREATE TABLE leases (name TEXT PRIMARY KEY, holder TEXT NOT NULL, pins TEXT NOT NULL)
+"""
+
+# A released step never changes. A new format is a new step, and a new fixture in tests/store/formats.
+STEPS = (_FORMAT_1,)
+
+
+def initialise(database: Database, store_id: str) -> None:
+    with database.writing() as session:
+        _apply(database, session, STEPS)
+        rows = [{"name": "format", "value": str(len(STEPS))}, {"name": "store", "value": store_id}]
+        session.execute_many("INSERT INTO meta (name, value) VALUES (:name, :value)", rows)
+
+
+def upgrade(database: Database, store_id: str) -> None:
+    """Bring an older catalog up to date, all at once or not at all."""
+    with database.reading() as session:
+        if _format(session, store_id) == len(STEPS):
+            return
+    with database.writing() as session:
+        # Taking the row first makes a second upgrader wait, and then find nothing to do.
+        session.execute("UPDATE meta SET value = value WHERE name = 'format'")
+        _apply(database, session, STEPS[_format(session, store_id) :])
+        session.execute("UPDATE meta SET value = :value WHERE name = 'format'", value=str(len(STEPS)))
+
+
+def _format(session: Session, store_id: str) -> int:
+    meta = dict(session.query("SELECT name, value FROM meta"))
+    version = int(meta["format"])
+    if version > len(STEPS):
+        raise StoreError(
+            f"The store has format {version}, but this lowlevel knows formats up to {len(STEPS)}. Upgrade lowlevel."
+        )
+    if meta["store"] != store_id:
+        raise StoreError("The catalog belongs to another store than the data files do.")
+    return version
+
+
+def _apply(database: Database, session: Session, steps: tuple[str, ...]) -> None:
+    for step in steps:
+        for statement in step.format(id=database.id_column).split(";"):
+            session.execute(statement)

@@ -1,0 +1,102 @@
+"""Queries on the files of a view. Each costs what it returns, whatever the age of the dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from lowlevel.contract.baselines import Seen
+from lowlevel.contract.changes import Loss, Window
+from lowlevel.contract.enums import Removal
+from lowlevel.store.catalog import history
+from lowlevel.store.catalog.database import Row, Session
+from lowlevel.store.records import DataFile, Transaction
+
+_VALUES_PER_QUERY = 500
+_FILE_COLUMNS = "f.id, f.txn, f.path, f.spec, f.row_count, f.size, f.blob_key, f.row_start"
+_BLOB_ROWS = "(SELECT b.row_count FROM blobs b WHERE b.blob_key = f.blob_key)"
+
+# CROSS JOIN fixes SQLite's join order, so that the plan does not hang on statistics.
+_IN_VIEW = """
+    FROM lineage l CROSS JOIN files f
+    WHERE l.line = :line AND f.line = l.ancestor AND f.txn > :after AND f.txn <= :through AND f.txn <= l.last_txn
+    AND NOT EXISTS (
+        SELECT 1 FROM removals r CROSS JOIN lineage rl
+        WHERE r.file = f.id AND r.txn <= :head AND rl.line = :line AND rl.ancestor = r.line AND r.txn <= rl.last_txn
+    )"""
+
+
+def files(session: Session, view: Transaction, window: Window | None = None) -> list[DataFile]:
+    """A view's files, in the order in which they were written."""
+    rows = session.query(f"SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} {_IN_VIEW}", **_bounds(view, window))
+    return [_file(session, row) for row in sorted(rows)]
+
+
+def files_at(session: Session, view: Transaction, paths: Collection[str]) -> dict[str, DataFile]:
+    """Those of these paths that a view holds."""
+    sql = f"SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} {_IN_VIEW} AND f.path"
+    return {row[2]: _file(session, row) for row in _where_in(session, sql, list(paths), **_bounds(view))}
+
+
+def locations(session: Session, file_ids: Sequence[int]) -> dict[int, str | None]:
+    """The key that each of these files now has."""
+    return dict(_where_in(session, "SELECT id, blob_key FROM files WHERE id", file_ids))
+
+
+def has_files(session: Session, view: Transaction, window: Window | None = None) -> bool:
+    # Newest first, since retention leaves the oldest files dead.
+    sql = f"SELECT 1 {_IN_VIEW} ORDER BY l.ancestor DESC, f.txn DESC LIMIT 1"
+    return bool(session.query(sql, **_bounds(view, window)))
+
+
+def totals(session: Session, view: Transaction, window: Window | None = None) -> tuple[int, int, int]:
+    """The number of files, rows and bytes."""
+    sql = f"SELECT COUNT(*), SUM(f.row_count), SUM(f.size) {_IN_VIEW}"
+    [(count, rows, size)] = session.query(sql, **_bounds(view, window))
+    return count, int(rows or 0), int(size or 0)
+
+
+def transactions_with_files(session: Session, view: Transaction, after: int, limit: int) -> list[int]:
+    """The first transactions after `after` that still have a file in the view."""
+    sql = f"SELECT DISTINCT l.ancestor, f.txn {_IN_VIEW} ORDER BY l.ancestor, f.txn LIMIT :limit"
+    return [txn for _, txn in session.query(sql, **_bounds(view, Window(after, view.id)), limit=limit)]
+
+
+def losses(session: Session, view: Transaction, seen: Seen) -> tuple[Loss, ...]:
+    """The files that a baseline within this view had taken, and that the view no longer holds."""
+    sql = """
+        SELECT r.txn, f.path, f.txn, r.cause FROM lineage l CROSS JOIN removals r CROSS JOIN files f
+        WHERE l.line = :line AND r.line = l.ancestor AND r.txn > :after AND r.txn <= :head AND r.txn <= l.last_txn
+        AND f.id = r.file"""
+    removals = sorted(session.query(sql, line=view.line, after=seen.transaction, head=view.id))
+    lost = {path: None for _, path, written_in, _ in removals if written_in <= seen.through}
+    rewritten = files_at(session, view, lost)
+    found = {path: Loss(path, Removal.REPLACED, file.transaction) for path, file in rewritten.items()}
+    # A path that is gone went with its first delete: whatever came and went after that was never there.
+    for txn, path, _, cause in removals:
+        if path in lost and Removal(cause) is not Removal.REPLACED:
+            found.setdefault(path, Loss(path, Removal(cause), txn))
+    return tuple(found[path] for path in lost)
+
+
+def unswept_files(session: Session, dataset: str) -> list[DataFile]:
+    """Every file of a dataset that still has its bytes, in whichever view it is or was."""
+    sql = f"""
+        SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} FROM lines n CROSS JOIN files f
+        WHERE n.dataset = :dataset AND f.line = n.id AND f.blob_key IS NOT NULL"""
+    return [_file(session, row) for row in sorted(session.query(sql, dataset=dataset))]
+
+
+def _where_in(session: Session, sql: str, values: Sequence[object], **parameters: Any) -> Iterator[Row]:
+    for start in range(0, len(values), _VALUES_PER_QUERY):
+        chunk = {f"v{index}": value for index, value in enumerate(values[start : start + _VALUES_PER_QUERY])}
+        yield from session.query(f"{sql} IN ({', '.join(f':{name}' for name in chunk)})", **parameters, **chunk)
+
+
+def _bounds(view: Transaction, window: Window | None = None) -> dict[str, Any]:
+    window = window or Window(0, view.id)
+    return {"line": view.line, "head": view.id, "after": max(window.after, view.view_after), "through": window.through}
+
+
+def _file(session: Session, row: Row) -> DataFile:
+    return DataFile(row[0], row[1], row[2], history.spec(session, row[3]), row[4], row[5], row[6], row[7], row[8])

@@ -1,0 +1,205 @@
+"""Leases: how work in progress keeps `gc` away from its files, and how it commits.
+
+A lease is a catalog row that pins the views that its owner reads, and its name starts the key of every file that its
+owner writes. It blocks no one, and counts only while its process lives, so a killed process leaves nothing to unlock.
+"""
+
+from __future__ import annotations
+
+import itertools
+import json
+import re
+import secrets
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from types import TracebackType
+from typing import TypeVar
+
+from attrs import astuple, frozen
+
+from lowlevel.contract.errors import CommitUnknownError, ConflictError, StoreError
+from lowlevel.engines import partitions
+from lowlevel.store.catalog import commits, history
+from lowlevel.store.catalog.commits import Draft
+from lowlevel.store.catalog.database import Database, Session
+from lowlevel.store.records import Head, JobRecord, Transaction
+from lowlevel.store.storage import Storage
+
+DATA_FOLDER = "data"
+
+_OWNER = re.compile(rf"(?:{DATA_FOLDER}/\d{{8}}/|{partitions.BASE_FOLDER}/{partitions.WRITE_FIELD}=)([0-9a-f]{{28}})-")
+_T = TypeVar("_T")
+
+Address = tuple[str, Sequence[str]]
+"""A dataset, and the branches to look for it on, in order."""
+
+
+@frozen
+class Pin:
+    transaction: int | None
+    """The view whose files must stay."""
+    repacks: int
+    """How often the dataset's files had moved. The reader may still use the blobs that later moves vacate."""
+
+
+EVERY_BLOB = Pin(None, -1)
+
+
+class Lease:
+    def __init__(self, database: Database, storage: Storage) -> None:
+        self.database = database
+        self.storage = storage
+        # The time comes first, so that paths made from this name sort by age and indexes grow at their end.
+        self.name = f"{time.time_ns():016x}{secrets.token_hex(6)}"
+        self._numbers = itertools.count()
+        self._pins: dict[str, Pin] = {}
+        self._registered = False
+        self._files: set[str] = set()
+        self._folders: set[str] = set()
+        self._kept: set[str] = set()
+
+    def __enter__(self) -> Lease:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
+        # Whatever stays behind here is garbage for gc. It must neither hide an error nor fail a commit that landed.
+        with suppress(StoreError):
+            self.discard_unused()
+        with suppress(StoreError):
+            if self._registered:
+                with self.database.writing(durable=False) as session:
+                    session.execute("DELETE FROM leases WHERE name = :name", name=self.name)
+
+    def pin_heads(self, addresses: Sequence[Address]) -> list[Head | None]:
+        """Where these datasets stand, all at one moment. Each replaces this lease's earlier pin on its dataset."""
+        with self.database.writing(durable=False) as session:
+            session.lock((dataset for dataset, _ in addresses), shared=True)
+            heads = [history.find_head(session, dataset, branches) for dataset, branches in addresses]
+            self._save(session, _pins_on(session, (head.transaction for head in heads if head)))
+        return heads
+
+    def pin(self, dataset: str, branch: str, at: int | None = None) -> Transaction:
+        """A branch's head, or the transaction `at`."""
+        with self.database.writing(durable=False) as session:
+            session.lock([dataset], shared=True)
+            view = history.head(session, dataset, branch)
+            if at is not None:
+                view = history.transaction(session, dataset, at)
+            self._save(session, _pins_on(session, [view]))
+        return view
+
+    def pin_every_blob(self, dataset: str) -> None:
+        with self.database.writing(durable=False) as session:
+            session.lock([dataset], shared=True)
+            self._save(session, {dataset: EVERY_BLOB})
+
+    def new_name(self) -> str:
+        return f"{self.name}-{next(self._numbers):05}"
+
+    def new_file(self, extension: str = ".parquet") -> str:
+        key = f"{_todays_folder()}/{self.new_name()}{extension}"
+        self._files.add(key)
+        self.storage.make_folder_for(key)
+        return key
+
+    def new_folder(self, *, partitioned: bool = False) -> str:
+        start = f"{partitions.BASE_FOLDER}/{partitions.WRITE_FIELD}=" if partitioned else f"{_todays_folder()}/"
+        folder = start + self.new_name()
+        self._folders.add(folder)
+        return folder
+
+    def discard_unused(self) -> None:
+        """Delete what this lease wrote and no commit names, or may name."""
+        written = self._files.union(*map(self.storage.list, self._folders))
+        for key in sorted(written - self._kept):
+            self.storage.delete(key)
+        self._files, self._folders, self._kept = set(), set(), set()
+
+    def commit(self, drafts: Sequence[Draft], job: JobRecord | None = None) -> list[Transaction]:
+        token = self.new_name()
+        return self.publish(
+            [draft.dataset for draft in drafts],
+            [file.blob.key for draft in drafts for file in draft.files],
+            change=lambda session: commits.apply(session, drafts, job, token),
+            has_landed=lambda session, made: commits.has_landed(session, made[0], token),
+        )
+
+    def publish(
+        self,
+        datasets: Sequence[str],
+        keys: Sequence[str],
+        change: Callable[[Session], _T],
+        has_landed: Callable[[Session, _T], bool],
+    ) -> _T:
+        """Make a change that names the files at `keys`, while this lease still protects them."""
+
+        def guarded(session: Session) -> _T:
+            self._save(session, {})
+            result = change(session)
+            # From here on the outcome may never be known, so the files must stay.
+            self._kept.update(keys)
+            return result
+
+        self.storage.seal_names(keys)
+        return change_once(self.database, datasets, guarded, has_landed)
+
+    def _save(self, session: Session, pins: dict[str, Pin]) -> None:
+        self._pins |= pins
+        text = json.dumps({dataset: astuple(pin) for dataset, pin in self._pins.items()})
+        if not self._registered:
+            self._registered = True
+            sql = "INSERT INTO leases (name, holder, pins) VALUES (:name, :holder, :pins)"
+            session.execute(sql, name=self.name, holder=self.database.holder(), pins=text)
+        elif not session.execute("UPDATE leases SET pins = :pins WHERE name = :name", name=self.name, pins=text):
+            raise ConflictError("gc took this process for dead, and may have freed its files. Try again.")
+
+
+def change_once(
+    database: Database,
+    datasets: Sequence[str],
+    change: Callable[[Session], _T],
+    has_landed: Callable[[Session, _T], bool],
+) -> _T:
+    """Commit a change to these datasets. If the database's reply is lost, look whether it landed."""
+    sent: list[_T] = []
+    try:
+        with database.writing() as session:
+            session.lock(datasets)
+            sent.append(change(session))
+    except StoreError as error:
+        if not sent:
+            raise
+        try:
+            with database.writing(durable=False) as session:
+                # The lock waits out a commit that is still under way.
+                session.lock(datasets)
+                landed = has_landed(session, sent[0])
+        except StoreError:
+            raise CommitUnknownError(
+                f"{error} The commit to {', '.join(datasets)} may have landed. A build can simply be run again; "
+                "before sending data again, look at the log."
+            ) from error
+        if not landed:
+            raise
+    return sent[0]
+
+
+def owner_of(key: str) -> str | None:
+    """The lease that wrote a file; None if lowlevel did not write it."""
+    match = _OWNER.match(key)
+    return match[1] if match else None
+
+
+def pins_on(session: Session, dataset: str, *, ignoring: Iterable[str] = ()) -> list[Pin]:
+    leases = {name: json.loads(pins) for name, pins in session.query("SELECT name, pins FROM leases")}
+    return [Pin(*leases[name][dataset]) for name in leases.keys() - set(ignoring) if dataset in leases[name]]
+
+
+def _pins_on(session: Session, views: Iterable[Transaction]) -> dict[str, Pin]:
+    sql = "SELECT repacks FROM datasets WHERE name = :name"
+    return {view.dataset: Pin(view.id, session.query(sql, name=view.dataset)[0][0]) for view in views}
+
+
+def _todays_folder() -> str:
+    return f"{DATA_FOLDER}/{time.strftime('%Y%m%d', time.gmtime())}"

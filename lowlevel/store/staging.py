@@ -1,0 +1,117 @@
+"""Writes the files of one transaction, ahead of its commit."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from typing import BinaryIO
+
+from attrs import evolve
+
+from lowlevel import engines
+from lowlevel.contract import tables
+from lowlevel.contract.enums import TransactionType
+from lowlevel.contract.errors import ContractError, TransformTypeError
+from lowlevel.contract.formats import DatasetFormatSettings
+from lowlevel.contract.names import check_path
+from lowlevel.contract.schema import Schema
+from lowlevel.contract.tables import TableSpec
+from lowlevel.contract.writes import written_twice
+from lowlevel.engines import partitions
+from lowlevel.engines.files import Destination
+from lowlevel.store.catalog.commits import Draft, Expected, check_kind
+from lowlevel.store.leases import Lease
+from lowlevel.store.records import Head, StagedFile
+
+_EXTENSION = re.compile(r"(\.[A-Za-z0-9]{1,10}){1,2}\Z")
+
+
+class Stage:
+    def __init__(self, lease: Lease, dataset: str, branch: str, kind: TransactionType, head: Head | None) -> None:
+        base = head.transaction if head and kind is not TransactionType.SNAPSHOT else None
+        self._lease = lease
+        self._draft = Draft(dataset, branch, kind)
+        self._table = base.table if base else None
+        self._plain = bool(base and base.plain)
+        self._files: dict[str, StagedFile] = {}
+
+    def draft(self, expected: Expected | None = None) -> Draft:
+        return evolve(self._draft, files=tuple(self._files.values()), table=self._table, expected=expected)
+
+    def write_table(
+        self, frame: object, path: str | None = None, settings: DatasetFormatSettings | None = None
+    ) -> None:
+        """Stage rows: as one file at `path`, or as files with names of our own."""
+        check_kind(self._draft.dataset, is_table=True, is_plain=self._plain)
+        if path is not None:
+            self._check_free(path)
+        rows = engines.rows_of(frame)
+        table = self._table_for(rows.schema, settings)
+        layout = table.settings
+        if path is not None:
+            if engines.frame_class(type(frame)) == ("pyspark", "DataFrame"):
+                raise TransformTypeError("Spark writes many files, so a Spark frame cannot be given one path.")
+            layout = DatasetFormatSettings(layout.format)
+        partitioned = bool(layout.partition_columns)
+        lease = self._lease
+        destination = Destination(
+            lease.storage, table.schema, layout, lease.new_file, lambda: lease.new_folder(partitioned=partitioned)
+        )
+        written = [file for file in rows.write(destination) if file.rows or path is not None]
+        as_written = TableSpec(table.schema, layout)
+        staged = [
+            StagedFile(path or self._new_path(layout, file.key), lease.storage.seal(file.key, file.rows), as_written)
+            for file in written
+        ]
+        for file in staged:
+            self.add(file)
+        # Writing no rows to a table changes nothing, its schema included.
+        if staged or self._table is None:
+            self._table = table
+
+    def write_file(self, path: str, data: bytes | BinaryIO) -> None:
+        if not isinstance(data, bytes | bytearray | memoryview) and not hasattr(data, "read"):
+            raise TransformTypeError(f"Expected bytes or a binary stream for {path!r}, but got {type(data).__name__}.")
+        self.check_takes_files()
+        self._check_free(path)
+        key = self._lease.new_file(extension_of(path))
+        with self._lease.storage.create(key) as stream:
+            if isinstance(data, bytes | bytearray | memoryview):
+                stream.write(data)
+            else:
+                shutil.copyfileobj(data, stream)
+        self.add(StagedFile(path, self._lease.storage.seal(key)))
+
+    def add(self, file: StagedFile) -> None:
+        self._check_free(file.path)
+        if file.table is None:
+            self.check_takes_files()
+            self._plain = True
+        self._files[file.path] = file
+
+    def check_takes_files(self) -> None:
+        check_kind(self._draft.dataset, is_table=self._table is not None, is_plain=True)
+
+    def _check_free(self, path: str) -> None:
+        if check_path(path) in self._files:
+            raise written_twice(self._draft.dataset, path)
+
+    def _table_for(self, offered: Schema, settings: DatasetFormatSettings | None) -> TableSpec:
+        if self._table is None:
+            return tables.new_table(offered, settings)
+        if settings not in (None, self._table.settings):
+            raise ContractError(
+                f"Only a SNAPSHOT can change the format settings of {self._draft.dataset}, "
+                f"which are {self._table.settings}. To write one, raise semantic_version or build with --snapshot."
+            )
+        return tables.extend(self._table, offered)
+
+    def _new_path(self, layout: DatasetFormatSettings, key: str) -> str:
+        folders = partitions.logical_folders(layout.partition_columns, key)
+        return f"{folders}part-{self._lease.new_name()}.{layout.format}"
+
+
+def extension_of(path: str) -> str:
+    """What a physical name keeps of a logical one, because readers pick a codec by it."""
+    match = _EXTENSION.search(path)
+    return match[0] if match else ""

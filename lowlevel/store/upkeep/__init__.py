@@ -1,0 +1,1 @@
+"""Retention, compaction, garbage collection and checking."""

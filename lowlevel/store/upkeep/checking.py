@@ -1,0 +1,88 @@
+"""Checks the catalog against the files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from attrs import frozen
+
+from lowlevel.contract.errors import StoreError
+from lowlevel.contract.names import count
+from lowlevel.store.catalog import history, views
+from lowlevel.store.catalog.database import Database
+from lowlevel.store.leases import Lease
+from lowlevel.store.reading import key_of
+from lowlevel.store.records import Blob, DataFile
+from lowlevel.store.storage import Storage
+
+_SHOWN = 20
+
+
+@frozen
+class Damage:
+    dataset: str
+    transaction: int
+    path: str
+    problem: str
+
+    def __str__(self) -> str:
+        return f"{self.dataset}, transaction {self.transaction}, {self.path!r}: {self.problem}"
+
+
+class DamageError(StoreError):
+    """`check` found files that are not what the catalog says. `damage` lists them all."""
+
+    def __init__(self, damage: Sequence[Damage]) -> None:
+        super().__init__(damage)
+        self.damage = tuple(damage)
+
+    def __str__(self) -> str:
+        lines = [f"The store has {count(len(self.damage), 'damaged file')}:", *map(str, self.damage[:_SHOWN])]
+        return "\n  ".join(lines + ["..."] * (len(self.damage) > _SHOWN))
+
+
+def check(database: Database, storage: Storage) -> None:
+    with database.reading() as session:
+        datasets = history.dataset_names(session)
+    damage = []
+    for dataset in datasets:
+        with Lease(database, storage) as lease:
+            lease.pin_every_blob(dataset)
+            damage += [Damage(dataset, file.transaction, file.path, why) for file, why in _problems(lease, dataset)]
+    if damage:
+        raise DamageError(damage)
+
+
+def _problems(lease: Lease, dataset: str) -> Iterator[tuple[DataFile, str]]:
+    with lease.database.reading() as session:
+        files = views.unswept_files(session, dataset)
+        in_view = {branch: views.files(session, head) for branch, head in history.branches(session, dataset).items()}
+        sql = "SELECT blob_key, size, checksum, row_count FROM blobs WHERE dataset = :dataset"
+        blobs = {row[0]: Blob(*row) for row in session.query(sql, dataset=dataset)}
+    for branch, current in in_view.items():
+        paths: set[str] = set()
+        for file in current:
+            if file.key is None:
+                yield file, f"it is in the view of {branch}, but marked as swept"
+            if file.path in paths:
+                yield file, f"it is in the view of {branch} twice"
+            paths.add(file.path)
+    faults = {key: _fault(lease.storage, blobs.get(key), key) for key in {key_of(file) for file in files}}
+    for file in files:
+        if fault := faults[key_of(file)]:
+            yield file, fault
+        elif file.row_start + (file.rows or 0) > (file.blob_rows or 0):
+            yield file, f"its rows lie past the end of {file.key}"
+
+
+def _fault(storage: Storage, listed: Blob | None, key: str) -> str | None:
+    if listed is None:
+        return f"the catalog has no record of {key}"
+    if not storage.exists(key):
+        return f"{key} is missing"
+    found = storage.measure(key)
+    if found.size != listed.size:
+        return f"{key} has {count(found.size, 'byte')}, not {listed.size:,}"
+    if found.checksum != listed.checksum:
+        return f"{key} has the checksum {found.checksum}, not {listed.checksum}"
+    return None

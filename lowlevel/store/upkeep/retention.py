@@ -1,0 +1,86 @@
+"""Retention: a DELETE of old files that spares those that a consumer still needs."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from datetime import timedelta
+
+from attrs import evolve, frozen
+
+from lowlevel.contract.enums import TransactionType
+from lowlevel.contract.errors import InvalidValueError
+from lowlevel.contract.names import count
+from lowlevel.store.catalog import commits, history, views
+from lowlevel.store.catalog.database import Database, Session
+from lowlevel.store.consumers import Consumer, consumers_of, processed_through
+from lowlevel.store.leases import change_once
+from lowlevel.store.records import Transaction
+
+
+@frozen
+class Retention:
+    deleted: tuple[str, ...]
+    spared: tuple[str, ...]
+    """Files that are old enough to go, but that a consumer has not processed."""
+    waiting_for: tuple[Consumer, ...]
+    transaction: Transaction | None = None
+    """The DELETE; None if there was nothing to delete."""
+
+    def __str__(self) -> str:
+        summary = f"Deleted {count(len(self.deleted), 'file')}."
+        if self.spared:
+            names = ", ".join(map(str, self.waiting_for))
+            summary += f" Spared {count(len(self.spared), 'file')} not yet processed by {names}."
+        return summary
+
+
+def retain(
+    database: Database, dataset: str, branch: str, transactions: int | None, newer_than: timedelta | None
+) -> Retention:
+    if (transactions is None) == (newer_than is None):
+        raise InvalidValueError("Say what to retain: either transactions=N or newer_than=timedelta(...).")
+    if transactions is not None and (not isinstance(transactions, int) or transactions < 0):
+        raise InvalidValueError(f"transactions must be a whole number from 0 up, but is {transactions!r}.")
+    cutoff = None if newer_than is None else cutoff_for(newer_than, "newer_than")
+    token = secrets.token_hex(16)
+
+    def expire(session: Session) -> Retention:
+        head = history.head(session, dataset, branch)
+        # Only transactions that brought files count, or each retention would push out one more.
+        writes = [txn for txn in history.log(session, head, after=head.view_after) if txn.files_added]
+        if cutoff is None:
+            expired = {txn.id for txn in writes[::-1][transactions:]}
+        else:
+            expired = {txn.id for txn in writes if txn.committed_at.timestamp() <= cutoff}
+        outcome = _choose(session, head, branch, expired)
+        if not outcome.deleted:
+            return outcome
+        draft = commits.Draft(dataset, branch, TransactionType.DELETE, deleted=outcome.deleted, by_retention=True)
+        return evolve(outcome, transaction=commits.apply(session, [draft], None, token)[0])
+
+    def has_landed(session: Session, outcome: Retention) -> bool:
+        return outcome.transaction is None or commits.has_landed(session, outcome.transaction, token)
+
+    return change_once(database, [dataset], expire, has_landed)
+
+
+def cutoff_for(age: timedelta, name: str) -> float:
+    if not isinstance(age, timedelta) or age < timedelta(0):
+        raise InvalidValueError(f"{name} must be a timedelta from zero up, but is {age!r}.")
+    return time.time() - age.total_seconds()
+
+
+def _choose(session: Session, head: Transaction, branch: str, expired: set[int]) -> Retention:
+    old = [file for file in views.files(session, head) if file.transaction in expired]
+    progress = {
+        consumer: processed_through(session, head, consumer.seen)
+        for consumer in consumers_of(session, head.dataset, branch)
+    }
+    safe_through = min(progress.values(), default=head.id)
+    newest = max((file.transaction for file in old), default=0)
+    return Retention(
+        deleted=tuple(sorted(file.path for file in old if file.transaction <= safe_through)),
+        spared=tuple(sorted(file.path for file in old if file.transaction > safe_through)),
+        waiting_for=tuple(consumer for consumer, through in progress.items() if through < newest),
+    )
