@@ -1,0 +1,1 @@
+"""What an author touches: decorators, builders, inputs, outputs and the context."""

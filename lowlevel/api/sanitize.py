@@ -1,0 +1,29 @@
+"""Column names that every Parquet reader takes."""
+
+from __future__ import annotations
+
+import re
+from typing import TypeVar, cast
+
+from lowlevel import engines
+from lowlevel.contract.errors import SchemaMismatchError
+
+_UNWANTED = re.compile(r"[ ,;{}()\n\t=]")
+_Frame = TypeVar("_Frame")
+
+
+def sanitize_schema_for_parquet(frame: _Frame) -> _Frame:
+    """The frame with no space, comma, semicolon, brace, parenthesis, newline, tab or `=` in its columns' names."""
+    engine = engines.engine_of(frame)
+    names = engine.column_names(frame)
+    cleaned = [_UNWANTED.sub("", name) for name in names]
+    taken: dict[str, str] = {}
+    for name, clean in zip(names, cleaned, strict=True):
+        if not clean:
+            raise SchemaMismatchError(f"Nothing would be left of the column name {name!r}. Rename it first.")
+        if clean.lower() in taken:
+            raise SchemaMismatchError(
+                f"The columns {taken[clean.lower()]!r} and {name!r} would both become {clean!r}. Rename one first."
+            )
+        taken[clean.lower()] = name
+    return cast(_Frame, engine.rename(frame, cleaned))

@@ -1,0 +1,60 @@
+"""A pinned view behind an input's handles, and the record of what the job read from it."""
+
+from __future__ import annotations
+
+from lowlevel.api.workspace import Workspace
+from lowlevel.contract.changes import Report, Window
+from lowlevel.contract.enums import ReadRange, SchemaModificationType, expect
+from lowlevel.store.catalog import views
+from lowlevel.store.reading import check_unswept
+from lowlevel.store.records import DataFile, Transaction
+
+
+class Source:
+    def __init__(
+        self,
+        workspace: Workspace,
+        dataset: str,
+        view: Transaction | None,
+        as_files: Report,
+        as_table: Report,
+        schema_type: SchemaModificationType,
+    ) -> None:
+        self.workspace = workspace
+        self.dataset = dataset
+        self.view = view
+        """None only for an output that was never built."""
+        self.as_files = as_files
+        self.as_table = as_table
+        self.schema_type = schema_type
+        self._reads: list[tuple[Report, ReadRange]] = []
+        self._listings: dict[Window, list[DataFile]] = {}
+
+    def read(self, report: Report, part: ReadRange) -> list[DataFile]:
+        """The files of a range, which from now on counts as read."""
+        self.workspace.check_open()
+        window = report.window(expect(ReadRange, part))
+        if window not in self._listings:
+            self._listings[window] = self._list(window)
+        self._reads.append((report, part))
+        return self._listings[window]
+
+    def ranges_read(self) -> tuple[ReadRange, ...]:
+        return tuple(dict.fromkeys(part for _, part in self._reads))
+
+    def files_read(self) -> list[DataFile]:
+        return list({file.id: file for listing in self._listings.values() for file in listing}.values())
+
+    def left_earlier_rows_unread(self) -> bool:
+        """Whether the job read only UNPROCESSED, although PROCESSED is not empty."""
+        if self.view is None or self.ranges_read() != (ReadRange.UNPROCESSED,):
+            return False
+        unread = Window(0, min(report.processed_through for report, _ in self._reads))
+        with self.workspace.lease.database.reading() as session:
+            return views.has_files(session, self.view, unread)
+
+    def _list(self, window: Window) -> list[DataFile]:
+        if self.view is None:
+            return []
+        with self.workspace.lease.database.reading() as session:
+            return check_unswept(self.view, views.files(session, self.view, window))
