@@ -1,0 +1,1 @@
+"""A build flows one way: plan, run, commit."""

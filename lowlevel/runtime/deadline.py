@@ -1,0 +1,81 @@
+"""Stops a job that has run past its maximum duration."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
+
+from lowlevel.contract.errors import JobTimeoutError
+
+_PATIENCE_SECONDS = 0.3
+
+
+class _Expired(KeyboardInterrupt):
+    """Engines and py4j know how to clean up after a KeyboardInterrupt, and `except Exception` lets it through."""
+
+
+@contextmanager
+def deadline(job: str, limit: timedelta, cancel_engines: Callable[[], None]) -> Iterator[None]:
+    watchdog = _Watchdog(limit, cancel_engines)
+    try:
+        with ExitStack() as stack:
+            if watchdog.uses_signals:
+                earlier = signal.signal(signal.SIGALRM, watchdog.on_alarm)
+                stack.callback(signal.signal, signal.SIGALRM, earlier or signal.SIG_DFL)
+            watchdog.start()
+            stack.callback(watchdog.stop)
+            try:
+                yield
+            finally:
+                watchdog.is_armed = False
+    except BaseException:
+        # Once it has expired, any error is an echo of the stopping.
+        if not watchdog.has_expired:
+            raise
+    if watchdog.has_expired:
+        raise JobTimeoutError(f"{job} was stopped at its maximum duration of {limit}. Nothing was committed.")
+
+
+class _Watchdog(threading.Thread):
+    """Asks the engines to stop, and then interrupts the job's thread until it gives up."""
+
+    def __init__(self, limit: timedelta, cancel_engines: Callable[[], None]) -> None:
+        super().__init__(name="lowlevel-deadline", daemon=True)
+        self.is_armed = True
+        self.has_expired = False
+        # Only a signal wakes a thread from a sleep or a read, and only the main thread handles signals.
+        self.uses_signals = threading.current_thread() is threading.main_thread() and hasattr(signal, "pthread_kill")
+        self._job_thread = threading.get_ident()
+        self._seconds = min(limit.total_seconds(), threading.TIMEOUT_MAX)
+        self._cancel_engines = cancel_engines
+        self._job_ended = threading.Event()
+
+    def run(self) -> None:
+        if self._job_ended.wait(self._seconds):
+            return
+        self.has_expired = True
+        for turn in itertools.count():
+            with suppress(Exception):
+                self._cancel_engines()
+            if self._job_ended.wait(_PATIENCE_SECONDS) or not self.is_armed:
+                return
+            if not self.uses_signals:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._job_thread), ctypes.py_object(_Expired))
+            else:
+                # A running Polars query heeds SIGINT alone.
+                is_stuck_in_polars = turn % 2 and "polars" in sys.modules and callable(signal.getsignal(signal.SIGINT))
+                signal.pthread_kill(self._job_thread, signal.SIGINT if is_stuck_in_polars else signal.SIGALRM)
+
+    def on_alarm(self, *_: object) -> None:
+        if self.is_armed and self.has_expired:
+            raise _Expired
+
+    def stop(self) -> None:
+        self._job_ended.set()
+        self.join()

@@ -1,0 +1,148 @@
+"""Runs one planned job, checks what it did, and commits it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, nullcontext, suppress
+from typing import Any
+
+from lowlevel import engines
+from lowlevel.api.context import JobAborted, TransformContext
+from lowlevel.api.inputs import FoundryInput, entire_frame
+from lowlevel.api.outputs import FoundryOutput, Target
+from lowlevel.api.sources import Source
+from lowlevel.api.transforms import RETURNED
+from lowlevel.api.workspace import SparkSetup, Workspace
+from lowlevel.contract import writes
+from lowlevel.contract.enums import WriteMode
+from lowlevel.contract.errors import ContractError, TransformTypeError
+from lowlevel.runtime.deadline import deadline
+from lowlevel.runtime.planning import JobPlan
+from lowlevel.runtime.request import Request
+from lowlevel.runtime.results import JobResult, JobStatus, Listener
+from lowlevel.store.catalog import views
+from lowlevel.store.catalog.commits import Draft
+from lowlevel.store.leases import Lease
+from lowlevel.store.records import InputRecord, JobRecord, OutputRecord
+
+
+class Job:
+    def __init__(
+        self, lease: Lease, plan: JobPlan, request: Request, spark_settings: Mapping[str, str], listener: Listener
+    ) -> None:
+        transform = plan.transform
+        spark = SparkSetup(
+            spark_settings, request.profile_of(transform), transform.code.modules, bool(transform.max_duration)
+        )
+        workspace = Workspace(lease, spark, listener.progress)
+        self._plan = plan
+        self._transform = transform
+        self._workspace = workspace
+        self._started = time.perf_counter()
+        self._context = TransformContext(workspace, request.parameters, is_incremental=plan.is_incremental)
+        self._sources = {
+            each.parameter: Source(
+                workspace, each.dataset, each.head.transaction, each.as_files, each.as_table, each.schema_type
+            )
+            for each in plan.inputs
+        }
+        self._targets = {
+            parameter: Target(workspace, marker.path, request.branch, head, strict=transform.guards.strict_append)
+            for (parameter, marker), head in zip(transform.outputs.items(), plan.outputs, strict=True)
+        }
+
+    def run(self) -> JobResult:
+        """A failure is part of the result, so that it can be shown with what the job was told and had read."""
+        try:
+            drafts = self._stage()
+            if drafts is None:
+                reason = "it called abort_job()" if self._workspace.aborted else "it wrote to no output"
+                return self._result(JobStatus.ABORTED, reason)
+            outputs = tuple(map(_output_record, self._targets.values(), drafts))
+            record = JobRecord(self._transform.name, self._plan.next, self._inputs(), outputs, self._seconds())
+            transactions = tuple(self._workspace.lease.commit(drafts, record))
+            return self._result(JobStatus.BUILT, outputs=outputs, transactions=transactions)
+        except Exception as error:
+            return self._result(JobStatus.FAILED, error=error)
+
+    def _stage(self) -> list[Draft] | None:
+        """What to commit; None for an abort."""
+        name, limit, workspace = self._transform.name, self._transform.max_duration, self._workspace
+        if self._plan.breaks_requirement:
+            raise ContractError(
+                f"{name} has require_incremental, but would not be incremental: {self._plan.not_incremental_because}. "
+                "To rebuild on purpose, raise its semantic_version or build with --snapshot."
+            )
+        with ExitStack() as cleanup:
+            cleanup.callback(workspace.close)
+            for target in self._targets.values():
+                cleanup.callback(target.close)
+            with deadline(name, limit, workspace.cancel) if limit else nullcontext():
+                with suppress(JobAborted):
+                    self._call()
+                if workspace.aborted or not self._check_writes():
+                    return None
+                return [target.draft() for target in self._targets.values()]
+
+    def _call(self) -> None:
+        transform = self._transform
+        arguments: dict[str, Any] = dict.fromkeys(transform.contexts, self._context)
+        for parameter, source in self._sources.items():
+            frame_class = transform.frames.get(parameter)
+            arguments[parameter] = (
+                entire_frame(FoundryInput(source), frame_class) if frame_class else FoundryInput(source)
+            )
+        outputs = {parameter: FoundryOutput(target) for parameter, target in self._targets.items()}
+        if transform.is_high_level:
+            outputs[RETURNED].get_dataframe_writer(transform.function(**arguments)).write(WriteMode.SNAPSHOT)
+        elif engines.frame_class(type(transform.function(**arguments, **outputs))):
+            raise TransformTypeError(
+                f"{transform.name} returned a frame, which a low-level transform must write instead: "
+                "output.get_dataframe_writer(frame).write(mode)."
+            )
+
+    def _check_writes(self) -> bool:
+        """Raise for a refused write, and tell whether there was any."""
+        uses = [target.use() for target in self._targets.values()]
+        for use in uses:
+            writes.check_writers_used(use)
+        if all(use.mode is None for use in uses):
+            return False
+        read_previous = any(target.previous.ranges_read() for target in self._targets.values())
+        for use, head in zip(uses, self._plan.outputs, strict=True):
+            if use.mode_left_out and not read_previous:
+                sources = self._sources.values()
+                writes.check_mode_stated(use, [each.dataset for each in sources if each.left_earlier_rows_unread()])
+            if use.mode is None and head and (reason := self._plan.not_incremental_because):
+                with self._workspace.lease.database.reading() as session:
+                    if views.has_files(session, head.transaction):
+                        raise writes.left_behind(use.dataset, reason)
+        return True
+
+    def _inputs(self) -> tuple[InputRecord, ...]:
+        records = []
+        for each, source in zip(self._plan.inputs, self._sources.values(), strict=True):
+            files = source.files_read()
+            rows = sum(file.rows or 0 for file in files) if each.head.transaction.table else None
+            told = (each.change.type, each.change.reason)
+            records.append(InputRecord(each.parameter, each.dataset, *told, source.ranges_read(), len(files), rows))
+        return tuple(records)
+
+    def _result(self, status: JobStatus, reason: str | None = None, **outcome: Any) -> JobResult:
+        notes = tuple(
+            f"The profile setting {key} had no effect: Spark was already running, and cannot change it."
+            for key in self._workspace.ignored_spark_settings
+        )
+        reason = reason or self._plan.stale_because or ""
+        return JobResult(
+            self._transform, status, reason, self._inputs(), seconds=self._seconds(), notes=notes, **outcome
+        )
+
+    def _seconds(self) -> float:
+        return round(time.perf_counter() - self._started, 6)
+
+
+def _output_record(target: Target, draft: Draft) -> OutputRecord:
+    rows = sum(file.blob.rows or 0 for file in draft.files) if draft.table else None
+    return OutputRecord(draft.dataset, target.use().mode, len(draft.files), rows)

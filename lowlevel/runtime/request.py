@@ -1,0 +1,60 @@
+"""What a build was asked to do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from attrs import field, frozen
+
+from lowlevel.api.transforms import Transform
+from lowlevel.contract.errors import TransformKeyError
+from lowlevel.contract.names import check_name, did_you_mean
+from lowlevel.store.leases import Address
+from lowlevel.store.records import DEFAULT_BRANCH
+
+Settings = Mapping[str, Any]
+
+
+def _branches(names: str | Sequence[str]) -> tuple[str, ...]:
+    return tuple(check_name(name, "branch") for name in ([names] if isinstance(names, str) else names))
+
+
+@frozen
+class Request:
+    force: bool = False
+    snapshot: bool = False
+    branch: str = field(default=DEFAULT_BRANCH, validator=lambda _self, _field, name: check_name(name, "branch"))
+    fallback: tuple[str, ...] = field(default=(DEFAULT_BRANCH,), converter=_branches)
+    parameters: Settings = field(factory=dict, repr=False)
+    spark: Settings = field(factory=dict, repr=False)
+    profiles: Mapping[str, Settings] = field(factory=dict, repr=False)
+
+    def addresses(self, datasets: Iterable[str]) -> list[Address]:
+        return [(dataset, (self.branch, *self.fallback)) for dataset in datasets]
+
+    def profile_of(self, transform: Transform) -> dict[str, str]:
+        """The Spark settings of a transform's profiles, of which the last wins."""
+        settings: dict[str, str] = {}
+        for name in transform.profiles:
+            if name not in self.profiles:
+                raise TransformKeyError(
+                    f"{transform.name} uses the profile {name!r}, which is not defined."
+                    f"{did_you_mean(name, self.profiles)} Define it as [profiles.{name}] in lowlevel.toml."
+                )
+            settings |= _as_text(self.profiles[name])
+        return settings
+
+    def spark_start_settings(self, transforms: Iterable[Transform]) -> dict[str, str]:
+        """One Spark serves the whole build, so it starts with all that a job's profile could not change later."""
+        profiles = [self.profile_of(transform) for transform in transforms]
+        fixed = {key: value for profile in profiles for key, value in profile.items() if _is_for_start(key)}
+        return _as_text(self.spark) | fixed
+
+
+def _is_for_start(key: str) -> bool:
+    return key.startswith("spark.") and not key.startswith("spark.sql.")
+
+
+def _as_text(settings: Settings) -> dict[str, str]:
+    return {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in settings.items()}
