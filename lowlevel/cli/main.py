@@ -11,9 +11,14 @@ from typing import Any
 
 import click
 
+from lowlevel import engines
 from lowlevel.cli import commands
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import LowLevelError
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, in the one form for which py4j abandons a call that is under way."""
 
 
 class _Commands(click.Group):
@@ -35,9 +40,9 @@ class _Commands(click.Group):
             if ctx.params["traceback"]:
                 raise
             raise click.ClickException(printable(str(error), keep_lines=True)) from error
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interrupt:
             click.echo("Interrupted. Work that was under way was not committed.", err=True)
-            ctx.exit(128 + signal.SIGINT)
+            ctx.exit(128 + (signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -53,7 +58,15 @@ def cli(project: Path | None, traceback: bool) -> None:
     """Incremental transforms in which the author picks the range to read and the mode to write."""
 
 
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
 def main() -> None:
     # Unwinding, where the default would die on the spot, lets staged files go and Spark stop.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
-    cli(prog_name="lowlevel")
+    signal.signal(signal.SIGTERM, _terminate)
+    try:
+        cli(prog_name="lowlevel")
+    finally:
+        if "pyspark" in sys.modules:
+            engines.load("spark.launch").stop()

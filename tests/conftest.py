@@ -1,0 +1,33 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from lowlevel import Store
+
+# Seeded, so that CI is repeatable. HYPOTHESIS_PROFILE=long searches afresh and for longer.
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", derandomize=True, max_examples=60, **_COMMON)
+settings.register_profile("long", max_examples=2000, **_COMMON)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_warm_spark(tmp_path_factory):
+    """A developer's own `lowlevel spark start` must not capture the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOWLEVEL_SPARK_STATE", str(tmp_path_factory.mktemp("spark-state")))
+        yield
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store.create(tmp_path / "store") as created:
+        yield created
+
+
+@pytest.fixture(scope="session")
+def spark(no_warm_spark):
+    from lowlevel.engines.spark.launch import get_session
+
+    return get_session({})

@@ -1,0 +1,84 @@
+"""Small transforms and tables that many tests share."""
+
+from collections import Counter
+from typing import Annotated
+
+import pyarrow as pa
+
+from lowlevel import (
+    FoundryInput,
+    FoundryOutput,
+    Input,
+    ModificationType,
+    Output,
+    ReadRange,
+    TransactionType,
+    WriteMode,
+    compute,
+    use_incremental_options,
+)
+
+ENGINES = ("dataframe", "arrow", "polars", "pandas", "duckdb")
+
+In = Annotated[FoundryInput, Input("/in")]
+Other = Annotated[FoundryInput, Input("/other")]
+Out = Annotated[FoundryOutput, Output("/out")]
+Out2 = Annotated[FoundryOutput, Output("/out2")]
+
+
+def ids(*values):
+    return pa.table({"id": pa.array(values, pa.int64())})
+
+
+def ids_in(table_or_dataset):
+    table = table_or_dataset if isinstance(table_or_dataset, pa.Table) else table_or_dataset.read()
+    return sorted(table["id"].to_pylist())
+
+
+def rows(table):
+    """A table's rows as a multiset."""
+    return Counter(repr(sorted(row.items())) for row in table.to_pylist())
+
+
+def put(dataset, files, kind=TransactionType.UPDATE):
+    """Commit tables or bytes, by logical path."""
+    with dataset.transaction(kind) as txn:
+        for path, content in files.items():
+            if isinstance(content, bytes):
+                txn.write_file(path, content)
+            else:
+                txn.write_table(content, path)
+    return txn.committed
+
+
+def delete(dataset, *paths):
+    with dataset.transaction(TransactionType.DELETE) as txn:
+        for path in paths:
+            txn.delete(path)
+    return txn.committed
+
+
+def range_and_mode(handle):
+    if handle.modification_type() in (ModificationType.UNCHANGED, ModificationType.APPENDED):
+        return ReadRange.UNPROCESSED, WriteMode.UPDATE
+    return ReadRange.ENTIRE_VIEW, WriteMode.SNAPSHOT
+
+
+def copier(source="/in", target="/out", *, engine="arrow", options=(), limit=None, settings=None, **guards):
+    """A correct incremental copy."""
+
+    @use_incremental_options(*options)
+    @compute(**guards)
+    def copy(data: Annotated[FoundryInput, Input(source, limit)], out: Annotated[FoundryOutput, Output(target)]):
+        handle = getattr(data, f"as_{engine}")()
+        part, mode = range_and_mode(handle)
+        writer = out.get_dataframe_writer(handle.read_for_range(part))
+        (writer.set_format_settings(settings) if settings else writer).write(mode)
+
+    return copy
+
+
+def told(result):
+    """The type of the first input of a build's only job."""
+    [job] = result.jobs
+    return job.inputs[0].type
