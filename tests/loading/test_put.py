@@ -1,0 +1,126 @@
+"""`lowlevel put`, from the command line to the store."""
+
+import pytest
+from click.testing import CliRunner
+
+from lowlevel import Store, TransactionType
+from lowlevel.cli.main import cli
+
+MARCH = "id,zip,amount\n1,01067,2.5\n2,75001,NA\n"
+APRIL = "ID;Zip;Amount\n3;28013;7\n"
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    (tmp_path / "lowlevel.toml").touch()
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, {"march.csv": MARCH, "april.csv": APRIL})
+    return tmp_path
+
+
+@pytest.fixture
+def orders(project):
+    with Store.create(project / ".lowlevel") as store:
+        yield store.dataset("/orders")
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+
+
+def put(*arguments, code=0):
+    result = CliRunner().invoke(cli, ["put", "/orders", *arguments], catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+def test_files_land_in_one_transaction_under_their_names(orders):
+    output = put("march.csv", "april.csv")
+    assert "APPEND of 3 rows in 2 files" in output
+    assert "columns: id int64, zip string, amount double" in output
+    assert [txn.type for txn in orders.log()] == [TransactionType.APPEND]
+    assert orders.files() == ["april.parquet", "march.parquet"]
+
+
+def test_a_later_file_takes_the_stored_types(orders):
+    put("march.csv")
+    assert "columns" not in put("april.csv")
+    assert orders.read().sort_by("id").to_pylist()[2] == {"id": 3, "zip": "28013", "amount": 7.0}
+
+
+def test_one_bad_file_commits_nothing(project, orders):
+    put("march.csv")
+    write(project, {"may.csv": "id,zip,amount\n4,1,2\n5,1,lots\n"})
+    assert "may.csv: line 3, column 'amount'" in put("april.csv", "may.csv", code=1)
+    assert len(orders.log()) == 1
+
+
+def test_a_file_is_not_appended_twice(project, orders):
+    put("march.csv")
+    assert "--mode update" in put("march.csv", code=1)
+    put("march.csv", "--prefix", "again")
+    write(project, {"march.csv": "id,zip,amount\n9,01067,1\n"})
+    assert "replacing 1 file" in put("march.csv", "--mode", "update")
+    assert orders.files() == ["again/march.parquet", "march.parquet"]
+    assert sorted(orders.read()["id"].to_pylist()) == [1, 2, 9]
+
+
+def test_a_snapshot_may_drop_columns_and_says_so(project, orders):
+    put("march.csv")
+    write(project, {"few.jsonl": '{"zip": 75001}'})
+    assert "dropped columns: id, amount" in put("few.jsonl", "--mode", "snapshot")
+    assert orders.read().to_pylist() == [{"zip": "75001"}]
+
+
+def test_a_column_without_values_takes_its_type_from_a_later_file(project, orders):
+    write(project, {"a.csv": "id,left\n1,\n", "b.csv": "id,left\n2,2024-01-31\n"})
+    put("a.csv")
+    assert "left date32" in put("b.csv")
+    assert orders.read()["left"].null_count == 1
+
+
+def test_a_new_branch_starts_from_master(project, orders):
+    put("march.csv")
+    put("april.csv", "--branch", "dev")
+    with Store.open(project / ".lowlevel") as store:
+        assert sorted(store.dataset("/orders", "dev").read()["zip"].to_pylist()) == ["01067", "28013", "75001"]
+    assert orders.files() == ["march.parquet"]
+
+
+def test_raw_keeps_a_folder_byte_for_byte(project, orders):
+    files = {"a.csv": b"\xff\x00", "deep/.hidden": b"", "deep/er/b[1].bin": b"x"}
+    write(project / "scans", files)
+    put("scans", "--raw")
+    assert {path: orders.read_file(path) for path in orders.files()} == files
+    assert "Add --raw" in put("march.csv", code=1)
+
+
+def test_another_encoding_must_be_named(project, orders):
+    write(project, {"old.csv": "name,n\nJosé €,1\n".encode("windows-1252")})
+    assert "--encoding" in put("old.csv", code=1)
+    put("old.csv", "--encoding", "windows-1252")
+    assert orders.read()["name"].to_pylist() == ["José €"]
+
+
+def test_names_and_values_cannot_drive_the_terminal(project):
+    write(project, {"odd.csv": "n\x1b[2J,x\n1,2\n3,4\n5,\x1b[31m\n"})
+    assert "\x1b" not in put("odd.csv")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--encoding", "rot13"],
+        ["--separator", ""],
+        ["--separator", '"'],
+        ["--quote", "''"],
+        ["--timezone", "Mars"],
+        ["--type", "zip"],
+        ["--columns", "a,,b"],
+        ["--raw", "--decimal", ","],
+    ],
+)
+def test_a_wrong_option_is_a_usage_error(arguments):
+    put("march.csv", *arguments, code=2)
