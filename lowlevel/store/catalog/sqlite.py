@@ -6,21 +6,17 @@ import os
 import secrets
 import sqlite3
 import threading
-import time
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any, cast
 
 from filelock import FileLock, Timeout
 
 from lowlevel.contract.errors import StoreError
-from lowlevel.store.catalog.database import Parameters, Row, Session
+from lowlevel.store.catalog.database import Session
+from lowlevel.store.catalog.sqlite_connection import Connection
 
-LOCK_WAIT_SECONDS = 30.0
-# SQLite waits in C, deaf to Ctrl-C and with ever longer naps that starve a writer, so it is asked in short turns.
-_LOCK_TURN_SECONDS = 0.02
 _Errors = tuple[type[Exception], ...]
 
 
@@ -38,8 +34,9 @@ class SQLite:
     def create(cls, path: Path) -> SQLite:
         database = cls(path)
         path.touch(exist_ok=False)
-        with database._explained():
-            database._connection().patiently("PRAGMA journal_mode = WAL")
+        connection = database._connection()
+        with database._explained(), connection.in_use():
+            connection.patiently("PRAGMA journal_mode = WAL")
         return database
 
     def reading(self) -> AbstractContextManager[Session]:
@@ -73,23 +70,19 @@ class SQLite:
         with self._explained():
             # An open connection would carry on with a deleted file, and lose all that it wrote there.
             self._path.stat()
-            connection = self._connection()
-        try:
-            with self._explained((sqlite3.Error,)):
-                if durable is not None:
-                    connection.patiently(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                connection.patiently(begin)
-                yield connection
-                connection.raw.commit()
-        finally:
-            with suppress(sqlite3.Error):
-                connection.raw.rollback()
+        connection = self._connection()
+        with self._explained((sqlite3.Error,)), connection.in_use():
+            if durable is not None:
+                connection.patiently(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            connection.patiently(begin)
+            yield connection
+            connection.commit()
 
-    def _connection(self) -> _Connection:
+    def _connection(self) -> Connection:
         # By process too, as a forked child must neither use nor close its parent's connection.
-        connections: dict[int, _Connection] = vars(self._threads).setdefault("by_process", {})
+        connections: dict[int, Connection] = vars(self._threads).setdefault("by_process", {})
         if os.getpid() not in connections:
-            connections[os.getpid()] = _Connection(self._path)
+            connections[os.getpid()] = Connection(self._path)
         return connections[os.getpid()]
 
     @contextmanager
@@ -99,41 +92,6 @@ class SQLite:
         except kinds as error:
             cause = "it is missing" if isinstance(error, FileNotFoundError) else error
             raise StoreError(f"Cannot use the catalog {self._path}: {cause}.") from error
-
-
-class _Connection:
-    def __init__(self, path: Path) -> None:
-        uri = f"{path.as_uri()}?mode=rw"
-        self.raw = sqlite3.connect(
-            uri, uri=True, timeout=_LOCK_TURN_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        weakref.finalize(self, _close, self.raw, os.getpid())
-        # On macOS a plain fsync stops at the drive's cache.
-        self.patiently("PRAGMA fullfsync = ON")
-
-    def patiently(self, sql: str, parameters: Parameters | None = None) -> sqlite3.Cursor:
-        give_up = time.monotonic() + LOCK_WAIT_SECONDS
-        while True:
-            try:
-                return self.raw.execute(sql, parameters or {})
-            except sqlite3.OperationalError as error:
-                if "database is locked" not in str(error) or time.monotonic() > give_up:
-                    raise
-
-    def query(self, sql: str, **parameters: Any) -> list[Row]:
-        return self.patiently(sql, parameters).fetchall()
-
-    def execute(self, sql: str, **parameters: Any) -> int:
-        return self.raw.execute(sql, parameters).rowcount
-
-    def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None:
-        self.raw.executemany(sql, rows)
-
-    def insert(self, sql: str, **parameters: Any) -> int:
-        return cast(int, self.raw.execute(sql, parameters).lastrowid)
-
-    def lock(self, datasets: Iterable[str], *, shared: bool = False) -> None:
-        """SQLite has one writer at a time, so a writing transaction already holds every dataset."""
 
 
 class _Holder:
@@ -152,8 +110,3 @@ def _let_go(lock: FileLock, pid: int) -> None:
         lock.release()
         with suppress(OSError):
             Path(lock.lock_file).unlink()
-
-
-def _close(connection: sqlite3.Connection, pid: int) -> None:
-    if pid == os.getpid():
-        connection.close()

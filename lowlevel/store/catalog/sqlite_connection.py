@@ -1,0 +1,131 @@
+"""One thread's connection to a SQLite file, kept safe from re-entry and from `fork`."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+from lowlevel.store.catalog.database import Parameters, Row
+
+LOCK_WAIT_SECONDS = 30.0
+# SQLite waits in C, deaf to Ctrl-C and with ever longer naps that starve a writer, so it is asked in short turns.
+_LOCK_TURN_SECONDS = 0.02
+
+
+class Connection:
+    def __init__(self, path: Path) -> None:
+        self.is_in_use = False
+        self._uri = f"{path.as_uri()}?mode=rw"
+        self._raw: sqlite3.Connection
+        self._close: weakref.finalize[..., Connection] | None = None
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Whatever is not committed by the end is rolled back."""
+        # A finaliser or a signal handler may get here in the middle of a transaction, which it must leave whole.
+        if self.is_in_use:
+            raise sqlite3.OperationalError("this thread is already in a transaction")
+        try:
+            _gate.enter(self)
+            if self._close is None:
+                self._open()
+            yield
+        finally:
+            try:
+                if self._close is not None:
+                    with suppress(sqlite3.Error):
+                        self._raw.rollback()
+            finally:
+                self.is_in_use = False
+
+    def close(self) -> None:
+        """The next use opens it again."""
+        close, self._close = self._close, None
+        if close is not None:
+            close()
+
+    def patiently(self, sql: str, parameters: Parameters | None = None) -> sqlite3.Cursor:
+        give_up = time.monotonic() + LOCK_WAIT_SECONDS
+        while True:
+            try:
+                return self._raw.execute(sql, parameters or {})
+            except sqlite3.OperationalError as error:
+                if "database is locked" not in str(error) or time.monotonic() > give_up:
+                    raise
+
+    def commit(self) -> None:
+        self._raw.commit()
+
+    def query(self, sql: str, **parameters: Any) -> list[Row]:
+        return self.patiently(sql, parameters).fetchall()
+
+    def execute(self, sql: str, **parameters: Any) -> int:
+        return self._raw.execute(sql, parameters).rowcount
+
+    def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None:
+        self._raw.executemany(sql, rows)
+
+    def insert(self, sql: str, **parameters: Any) -> int:
+        return cast(int, self._raw.execute(sql, parameters).lastrowid)
+
+    def lock(self, datasets: Iterable[str], *, shared: bool = False) -> None:
+        """SQLite has one writer at a time, so a writing transaction already holds every dataset."""
+
+    def _open(self) -> None:
+        self._raw = sqlite3.connect(
+            self._uri, uri=True, timeout=_LOCK_TURN_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        # On macOS a plain fsync stops at the drive's cache.
+        self.patiently("PRAGMA fullfsync = ON")
+        self._close = weakref.finalize(self, _close, self._raw, os.getpid())
+
+
+def _close(connection: sqlite3.Connection, pid: int) -> None:
+    if pid == os.getpid():
+        connection.close()
+
+
+class _ForkGate:
+    """Closes every connection ahead of a fork.
+
+    A child inherits SQLite's record of the file locks that this process holds, but not the locks. It would then take
+    none for its own connections, and the parent, on closing, would delete the log that the child commits to.
+    """
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._lock = threading.RLock()
+        self._connections: weakref.WeakSet[Connection] = weakref.WeakSet()
+
+    def enter(self, connection: Connection) -> None:
+        with self._lock:
+            self._connections.add(connection)
+            connection.is_in_use = True
+
+    def shut(self) -> None:
+        self._lock.acquire()
+        give_up = time.monotonic() + LOCK_WAIT_SECONDS
+        for connection in list(self._connections):
+            while connection.is_in_use and time.monotonic() < give_up:
+                time.sleep(0.001)
+            if not connection.is_in_use:
+                connection.close()
+
+    def reopen(self) -> None:
+        self._lock.release()
+
+
+_gate = _ForkGate()
+
+if sys.platform != "win32":
+    os.register_at_fork(before=_gate.shut, after_in_parent=_gate.reopen, after_in_child=_gate.reset)
