@@ -1,109 +1,21 @@
 """Foundry's Java low-level incremental transforms model, in Python.
 
-The runtime reports and checks; the author picks every read range and write mode.
+The runtime reports and checks; the author picks every read range and write mode. `_public` lists the names.
 """
 
-from lowlevel.api.builders import HighLevelTransform, LowLevelTransform
-from lowlevel.api.context import TransformContext
-from lowlevel.api.decorators import compute, max_allowed_duration, transform_profiles, use_incremental_options
-from lowlevel.api.file_reading import FoundryFiles, PortableFile, PortableFiles, ReadOnlyLogicalFileSystem
-from lowlevel.api.file_writing import WriteOnlyLogicalFileSystem
-from lowlevel.api.inputs import FoundryInput
-from lowlevel.api.markers import Input, Output
-from lowlevel.api.outputs import DataFrameWriter, FoundryOutput
-from lowlevel.api.pipeline import Pipeline, PipelineDefiner
-from lowlevel.api.sanitize import sanitize_schema_for_parquet
-from lowlevel.api.tables import TableHandle
-from lowlevel.api.transforms import Transform
-from lowlevel.contract.enums import (
-    DataFrameModificationType,
-    FilesModificationType,
-    IncrementalOptions,
-    ModificationType,
-    ReadRange,
-    SchemaModificationType,
-    TransactionType,
-    WriteMode,
-)
-from lowlevel.contract.errors import (
-    CommitUnknownError,
-    ConflictError,
-    ContractError,
-    InvalidValueError,
-    JobTimeoutError,
-    LowLevelError,
-    NotFoundError,
-    PathNotFoundError,
-    PipelineError,
-    SchemaMismatchError,
-    SetupError,
-    StoreError,
-    SweptError,
-    TransformKeyError,
-    TransformTypeError,
-)
-from lowlevel.contract.formats import DatasetFormatSettings
-from lowlevel.runtime.building import build
-from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, Listener
-from lowlevel.store.dataset import Dataset
-from lowlevel.store.records import Transaction
-from lowlevel.store.store import Store
-from lowlevel.store.upkeep.checking import DamageError
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "BuildResult",
-    "CommitUnknownError",
-    "ConflictError",
-    "ContractError",
-    "DamageError",
-    "DataFrameModificationType",
-    "DataFrameWriter",
-    "Dataset",
-    "DatasetFormatSettings",
-    "FilesModificationType",
-    "FoundryFiles",
-    "FoundryInput",
-    "FoundryOutput",
-    "HighLevelTransform",
-    "IncrementalOptions",
-    "Input",
-    "InvalidValueError",
-    "JobResult",
-    "JobStatus",
-    "JobTimeoutError",
-    "Listener",
-    "LowLevelError",
-    "LowLevelTransform",
-    "ModificationType",
-    "NotFoundError",
-    "Output",
-    "PathNotFoundError",
-    "Pipeline",
-    "PipelineDefiner",
-    "PipelineError",
-    "PortableFile",
-    "PortableFiles",
-    "ReadOnlyLogicalFileSystem",
-    "ReadRange",
-    "SchemaMismatchError",
-    "SchemaModificationType",
-    "SetupError",
-    "Store",
-    "StoreError",
-    "SweptError",
-    "TableHandle",
-    "Transaction",
-    "TransactionType",
-    "Transform",
-    "TransformContext",
-    "TransformKeyError",
-    "TransformTypeError",
-    "WriteMode",
-    "WriteOnlyLogicalFileSystem",
-    "build",
-    "compute",
-    "max_allowed_duration",
-    "sanitize_schema_for_parquet",
-    "transform_profiles",
-    "use_incremental_options",
-]
+if TYPE_CHECKING:
+    from lowlevel._public import *  # noqa: F403
+else:
+    # On first use, because pytest imports this package for its plugin in every project that shares the environment.
+    def __getattr__(name: str) -> object:
+        is_own_matter = (name.startswith("_") and name != "__all__") or find_spec(f"lowlevel.{name}")
+        if is_own_matter or not hasattr(import_module("lowlevel._public"), name):
+            raise AttributeError(f"module 'lowlevel' has no attribute {name!r}")
+        return globals().setdefault(name, getattr(import_module("lowlevel._public"), name))
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

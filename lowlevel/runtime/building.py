@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from attrs import evolve
-
 from lowlevel.api.pipeline import Pipeline
 from lowlevel.api.transforms import Transform
-from lowlevel.contract.errors import ConflictError, LowLevelError, StoreError
+from lowlevel.contract.errors import ConflictError, LowLevelError, NotFoundError, StoreError
 from lowlevel.runtime.graph import check_inputs_exist, schedule
 from lowlevel.runtime.jobs import Job
-from lowlevel.runtime.planning import plan_job
+from lowlevel.runtime.planning import pin_job, plan_job
 from lowlevel.runtime.request import Request, Settings
 from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, Listener
 from lowlevel.store.branching import fork_missing
@@ -73,7 +71,7 @@ def run_build(
         if culprit := next((broken[path] for path in transform.input_paths if path in broken), None):
             jobs = iter([JobResult(transform, JobStatus.BLOCKED, f"{culprit} failed")])
         else:
-            asked = request if step.is_target else evolve(request, force=False, snapshot=False)
+            asked = request if step.is_target else request.only_if_stale()
             jobs = _jobs(store, transform, asked, spark_settings, listener)
         for job in jobs:
             results.append(job)
@@ -97,11 +95,10 @@ def _jobs_under(
     lease: Lease, transform: Transform, request: Request, spark_settings: Mapping[str, str], listener: Listener
 ) -> Iterator[JobResult]:
     """One job, or under a `transaction_limit` as many as it takes to reach the heads that were pinned at the start."""
-    heads = lease.pin_heads(request.addresses([*transform.input_paths, *transform.output_paths]))
-    found, outputs = heads[: len(transform.inputs)], heads[len(transform.inputs) :]
-    inputs = [head for head in found if head]
-    if None in found:
-        yield JobResult(transform, JobStatus.BLOCKED, f"{transform.input_paths[found.index(None)]} has no commit yet")
+    try:
+        inputs, outputs = pin_job(lease, transform, request)
+    except NotFoundError as unbuilt:
+        yield JobResult(transform, JobStatus.BLOCKED, str(unbuilt))
         return
     while True:
         with lease.database.reading() as session:
@@ -118,7 +115,7 @@ def _jobs_under(
             return
         with suppress(StoreError):
             lease.discard_unused()
-        request = evolve(request, force=False, snapshot=False)
+        request = request.only_if_stale()
         outputs = lease.pin_heads(request.addresses(transform.output_paths))
         # Another build may be past the pinned inputs by now, and going on would take the outputs back in time.
         if tuple(head and head.transaction for head in outputs) != result.transactions:

@@ -12,10 +12,12 @@ from lowlevel.contract import changes
 from lowlevel.contract.baselines import Baseline, NoBaseline, OutputHistory, OutsideWrite, Seen, usable_baseline
 from lowlevel.contract.changes import Change, Delta, Report, Window
 from lowlevel.contract.enums import ModificationType, SchemaModificationType
+from lowlevel.contract.errors import NotFoundError
 from lowlevel.contract.schema import same_columns
 from lowlevel.runtime.request import Request
 from lowlevel.store.catalog import history, views
 from lowlevel.store.catalog.database import Session
+from lowlevel.store.leases import Lease
 from lowlevel.store.records import Head, Transaction
 
 
@@ -78,6 +80,15 @@ class JobPlan:
         """Whether `require_incremental` fails this job."""
         is_intended = isinstance(self.last, NoBaseline) and self.last.intended
         return self.transform.guards.require_incremental and not self.is_incremental and not is_intended
+
+
+def pin_job(lease: Lease, transform: Transform, request: Request) -> tuple[list[Head], list[Head | None]]:
+    """The heads of a transform's inputs and outputs, at one moment."""
+    heads = lease.pin_heads(request.addresses([*transform.input_paths, *transform.output_paths]))
+    inputs, outputs = heads[: len(transform.inputs)], heads[len(transform.inputs) :]
+    if None in inputs:
+        raise NotFoundError(f"{transform.input_paths[inputs.index(None)]} has no commit yet")
+    return list(filter(None, inputs)), outputs
 
 
 def plan_job(

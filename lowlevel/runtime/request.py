@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from lowlevel.api.transforms import Transform
 from lowlevel.contract.errors import TransformKeyError
@@ -29,6 +29,9 @@ class Request:
     parameters: Settings = field(factory=dict, repr=False)
     spark: Settings = field(factory=dict, repr=False)
     profiles: Mapping[str, Settings] = field(factory=dict, repr=False)
+
+    def only_if_stale(self) -> Request:
+        return evolve(self, force=False, snapshot=False)
 
     def addresses(self, datasets: Iterable[str]) -> list[Address]:
         return [(dataset, (self.branch, *self.fallback)) for dataset in datasets]

@@ -29,6 +29,8 @@ class Rollback:
     moves: tuple[Move, ...]
     new_view_for: tuple[Consumer, ...]
     """The consumers whose next build will be told NEW_VIEW."""
+    left_behind: tuple[str, ...]
+    """Other outputs of the same transform that now come from another build, which costs it its baseline."""
 
 
 def create_branch(database: Database, dataset: str, source: str, name: str) -> None:
@@ -94,7 +96,15 @@ def _plan(session: Session, branch: str, targets: list[Transaction]) -> Rollback
         moves.append(Move(head, target))
         consumers = consumers_of(session, target.dataset, branch)
         affected += [consumer for consumer in consumers if not processed_through(session, target, consumer.seen)]
-    return Rollback(tuple(moves), tuple(affected))
+    return Rollback(tuple(moves), tuple(affected), _left_behind(session, branch, targets))
+
+
+def _left_behind(session: Session, branch: str, targets: list[Transaction]) -> tuple[str, ...]:
+    job = targets[0].last_job
+    outputs = [output.dataset for output in history.job(session, job).outputs] if job else []
+    heads = [history.find_head(session, path, [branch]) for path in outputs]
+    stayed = [head.transaction for head in heads if head and head.transaction.last_job != job]
+    return tuple(view.dataset for view in stayed if view.dataset not in {target.dataset for target in targets})
 
 
 def _with_siblings(session: Session, target: Transaction) -> list[Transaction]:

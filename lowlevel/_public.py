@@ -1,0 +1,106 @@
+"""The names that `lowlevel` exports."""
+
+from lowlevel.api.builders import HighLevelTransform, LowLevelTransform
+from lowlevel.api.context import TransformContext
+from lowlevel.api.decorators import compute, max_allowed_duration, transform_profiles, use_incremental_options
+from lowlevel.api.file_reading import FoundryFiles, PortableFile, PortableFiles, ReadOnlyLogicalFileSystem
+from lowlevel.api.file_writing import WriteOnlyLogicalFileSystem
+from lowlevel.api.inputs import FoundryInput
+from lowlevel.api.markers import Input, Output
+from lowlevel.api.outputs import DataFrameWriter, FoundryOutput
+from lowlevel.api.pipeline import Pipeline, PipelineDefiner
+from lowlevel.api.sanitize import sanitize_schema_for_parquet
+from lowlevel.api.tables import TableHandle
+from lowlevel.api.transforms import Transform
+from lowlevel.contract.enums import (
+    DataFrameModificationType,
+    FilesModificationType,
+    IncrementalOptions,
+    ModificationType,
+    ReadRange,
+    SchemaModificationType,
+    TransactionType,
+    WriteMode,
+)
+from lowlevel.contract.errors import (
+    CommitUnknownError,
+    ConflictError,
+    ContractError,
+    InvalidValueError,
+    JobTimeoutError,
+    LowLevelError,
+    NotFoundError,
+    PathNotFoundError,
+    PipelineError,
+    SchemaMismatchError,
+    SetupError,
+    StoreError,
+    SweptError,
+    TransformKeyError,
+    TransformTypeError,
+)
+from lowlevel.contract.formats import DatasetFormatSettings
+from lowlevel.runtime.building import build
+from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, Listener
+from lowlevel.store.dataset import Dataset
+from lowlevel.store.records import Transaction
+from lowlevel.store.store import Store
+from lowlevel.store.upkeep.checking import DamageError
+
+__all__ = [
+    "BuildResult",
+    "CommitUnknownError",
+    "ConflictError",
+    "ContractError",
+    "DamageError",
+    "DataFrameModificationType",
+    "DataFrameWriter",
+    "Dataset",
+    "DatasetFormatSettings",
+    "FilesModificationType",
+    "FoundryFiles",
+    "FoundryInput",
+    "FoundryOutput",
+    "HighLevelTransform",
+    "IncrementalOptions",
+    "Input",
+    "InvalidValueError",
+    "JobResult",
+    "JobStatus",
+    "JobTimeoutError",
+    "Listener",
+    "LowLevelError",
+    "LowLevelTransform",
+    "ModificationType",
+    "NotFoundError",
+    "Output",
+    "PathNotFoundError",
+    "Pipeline",
+    "PipelineDefiner",
+    "PipelineError",
+    "PortableFile",
+    "PortableFiles",
+    "ReadOnlyLogicalFileSystem",
+    "ReadRange",
+    "SchemaMismatchError",
+    "SchemaModificationType",
+    "SetupError",
+    "Store",
+    "StoreError",
+    "SweptError",
+    "TableHandle",
+    "Transaction",
+    "TransactionType",
+    "Transform",
+    "TransformContext",
+    "TransformKeyError",
+    "TransformTypeError",
+    "WriteMode",
+    "WriteOnlyLogicalFileSystem",
+    "build",
+    "compute",
+    "max_allowed_duration",
+    "sanitize_schema_for_parquet",
+    "transform_profiles",
+    "use_incremental_options",
+]

@@ -1,0 +1,103 @@
+"""A build, as it goes in the terminal or afterwards as JSON."""
+
+from __future__ import annotations
+
+from collections import Counter
+from contextlib import ExitStack
+from typing import Any
+
+import click
+from attrs import asdict
+
+from lowlevel.cli.failures import describe_failure
+from lowlevel.cli.progress import Progress
+from lowlevel.cli.terminal import amount, printable, say
+from lowlevel.contract.changes import Change
+from lowlevel.contract.enums import ModificationType
+from lowlevel.runtime.planning import JobPlan
+from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, Listener
+
+_COLOURS = {
+    ModificationType.UNCHANGED: "reset",
+    ModificationType.APPENDED: "green",
+    ModificationType.UPDATED: "yellow",
+    ModificationType.NEW_VIEW: "magenta",
+}
+
+
+class TerminalListener(Listener):
+    """Prints what each job was told, read and wrote. Use it in a `with` block, which ends its spinner."""
+
+    def __init__(self) -> None:
+        self._running = ExitStack()
+        self._progress: Progress | None = None
+
+    def __enter__(self) -> TerminalListener:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+
+    def job_started(self, plan: JobPlan) -> None:
+        say_job(plan.transform.name, plan.stale_because or "")
+        for each in plan.inputs:
+            say_change(each.dataset, each.change)
+        self._progress = self._running.enter_context(Progress("running"))
+
+    def progress(self, activity: str) -> None:
+        if self._progress:
+            self._progress.activity = activity
+
+    def job_finished(self, result: JobResult) -> None:
+        self._running.close()
+        has_run, self._progress = self._progress is not None, None
+        if not has_run:
+            say(f"{result.name}: {result.status.value}, {result.reason}", dim=result.status is JobStatus.SKIPPED)
+        for read in result.inputs:
+            if read.ranges:
+                ranges = " and ".join(map(str, read.ranges))
+                say(f"  read {ranges} of {read.dataset}: {amount(read.files_read, read.rows_read)}")
+        for out in result.outputs:
+            written = f"wrote {out.mode} to {out.dataset}: {amount(out.files, out.rows)}"
+            say(f"  {written}" if out.mode else f"  left {out.dataset} untouched")
+        for note in result.notes:
+            say(f"  {note}", fg="yellow")
+        if result.status is JobStatus.BUILT:
+            say(f"  built in {result.seconds:.2f} s", dim=True)
+        elif result.status is JobStatus.ABORTED:
+            say(f"  aborted after {result.seconds:.2f} s, as {result.reason}; nothing was committed")
+        elif result.error:
+            say_failure(result.name, result.error)
+
+
+def say_job(name: str, reason: str) -> None:
+    click.echo(f"{click.style(printable(name), bold=True)}: {printable(reason)}")
+
+
+def say_change(dataset: str, change: Change) -> None:
+    kind = click.style(change.type, fg=_COLOURS[change.type])
+    click.echo(f"  {printable(dataset)} is {kind}: {printable(change.reason)}")
+
+
+def say_failure(name: str, error: Exception) -> None:
+    heading = click.style(printable(f"{name} failed:"), fg="red", bold=True)
+    click.echo(f"{heading} {printable(describe_failure(error), keep_lines=True)}", err=True)
+
+
+def say_summary(result: BuildResult) -> None:
+    tally = Counter(job.status for job in result)
+    say(", ".join(f"{tally[status]} {status.value}" for status in JobStatus if tally[status]) + ".")
+
+
+def job_as_json(job: JobResult) -> dict[str, Any]:
+    committed = {transaction.dataset: transaction.id for transaction in job.transactions}
+    return {
+        "transform": job.name,
+        "status": job.status.value,
+        "reason": job.reason,
+        "inputs": [asdict(read) for read in job.inputs],
+        "outputs": [{**asdict(out), "transaction": committed[out.dataset]} for out in job.outputs],
+        "seconds": job.seconds,
+        "notes": job.notes,
+        "error": describe_failure(job.error) if job.error else None,
+    }

@@ -1,0 +1,31 @@
+from __future__ import annotations
+
+import click
+
+from lowlevel.cli.project import current_project
+from lowlevel.cli.terminal import print_table, say
+from lowlevel.store.records import DEFAULT_BRANCH
+
+
+@click.command()
+@click.argument("dataset")
+@click.argument("name", required=False)
+@click.option("--from", "source", default=DEFAULT_BRANCH, show_default=True, metavar="BRANCH", help="Where to start.")
+@click.option("--delete", is_flag=True, help="Delete the branch. gc frees the files that only it had.")
+def command(dataset: str, name: str | None, source: str, delete: bool) -> None:
+    """List a dataset's branches, or start the branch NAME.
+
+    Outputs need no such step: `build --branch` forks them by itself.
+    """
+    store = current_project().store()
+    start = store.dataset(dataset, source)
+    if name is None:
+        if delete:
+            raise click.UsageError("Name the branch to delete.")
+        heads = [[branch, store.dataset(dataset, branch).head().id] for branch in start.branches() or [source]]
+        print_table(["branch", "transaction"], heads)
+    elif delete:
+        start.delete_branch(name)
+        say(f"Deleted the branch {name} of {dataset}.")
+    else:
+        say(f"Started the branch {name} of {dataset} at transaction {start.create_branch(name).head().id}.")

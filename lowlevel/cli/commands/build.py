@@ -1,0 +1,39 @@
+from __future__ import annotations
+
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from lowlevel.cli.build_output import TerminalListener, job_as_json, say_summary
+from lowlevel.cli.options import build_options, build_request
+from lowlevel.cli.project import Project, current_project
+from lowlevel.cli.terminal import print_json
+from lowlevel.runtime.building import run_build
+from lowlevel.runtime.request import Request
+from lowlevel.runtime.results import BuildResult, JobStatus
+
+
+@click.command()
+@build_options
+def command(targets: tuple[str, ...], output_format: str, **choices: Any) -> None:
+    """Run the transforms that are stale.
+
+    A TARGET is a transform's name or an output's path. It is built with what it depends on; by default, all are.
+    """
+    project = current_project()
+    result = build_once(project, build_request(project, **choices), targets, output_format)
+    if result.with_status(JobStatus.FAILED):
+        sys.exit(1)
+
+
+def build_once(project: Project, request: Request, targets: tuple[str, ...], output_format: str) -> BuildResult:
+    # With JSON on standard output, everything else goes aside, a transform's own prints too.
+    with redirect_stdout(sys.stderr if output_format == "json" else sys.stdout), TerminalListener() as listener:
+        pipeline = project.pipeline()
+        result = run_build(project.store(create=True), pipeline, request, targets, listener)
+        say_summary(result)
+    if output_format == "json":
+        print_json([job_as_json(job) for job in result])
+    return result

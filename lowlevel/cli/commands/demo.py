@@ -1,0 +1,16 @@
+from __future__ import annotations
+
+import importlib
+import os
+import tempfile
+
+import click
+
+
+@click.command()
+def command() -> None:
+    """Watch a Spark transform through three builds, in a store that is then removed."""
+    # The start-up cache would outlive the demo.
+    os.environ.setdefault("LOWLEVEL_SPARK_ARCHIVE", "0")
+    with tempfile.TemporaryDirectory(prefix="lowlevel-demo-") as folder:
+        importlib.import_module("lowlevel.cli.demo").play(folder)

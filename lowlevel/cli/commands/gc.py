@@ -1,0 +1,28 @@
+from __future__ import annotations
+
+from datetime import timedelta
+
+import click
+
+from lowlevel.cli.options import age
+from lowlevel.cli.progress import Progress
+from lowlevel.cli.project import current_project
+from lowlevel.cli.terminal import say
+from lowlevel.store.upkeep.garbage import GRACE
+
+
+@click.command()
+@click.option(
+    "--older-than",
+    type=age,
+    default=f"{GRACE.days}d",
+    show_default=True,
+    help="How long a file must have been out of every branch's view, such as 0, 12h or 30d.",
+)
+@click.option("--dry-run", is_flag=True, help="Only tell what would be freed.")
+def command(older_than: timedelta, dry_run: bool) -> None:
+    """Free the files that no view needs any more. Running work is always spared."""
+    store = current_project().store()
+    with Progress("collecting"):
+        freed = store.gc(older_than, dry_run=dry_run)
+    say(f"{'Would free' if dry_run else 'Freed'} {freed}.")

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+import click
+
+from lowlevel.cli.options import branch_option
+from lowlevel.cli.project import existing_dataset
+from lowlevel.cli.terminal import say
+from lowlevel.contract.enums import TransactionType
+from lowlevel.contract.errors import PathNotFoundError
+from lowlevel.contract.names import count, did_you_mean
+
+
+@click.command()
+@click.argument("dataset")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@branch_option
+def command(dataset: str, paths: tuple[str, ...], branch: str) -> None:
+    """Take files out of a dataset, in one DELETE transaction.
+
+    A PATH is a logical path, as `show --files` lists them. `rollback` undoes the delete.
+    """
+    target = existing_dataset(dataset, branch)
+    present = set(target.files())
+    with target.transaction(TransactionType.DELETE) as txn:
+        for path in paths:
+            if path not in present:
+                raise PathNotFoundError(f"{dataset} has no file {path!r}.{did_you_mean(path, present)}")
+            txn.delete(path)
+    say(f"Deleted {count(txn.committed.files_removed, 'file')} from {dataset} in transaction {txn.id}.")

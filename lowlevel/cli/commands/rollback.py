@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+import click
+
+from lowlevel.cli.options import branch_option
+from lowlevel.cli.project import existing_dataset
+from lowlevel.cli.terminal import say
+
+
+@click.command()
+@click.argument("dataset")
+@click.argument("transaction", type=int)
+@click.option("--together", is_flag=True, help="Also take the transform's other outputs back to that build.")
+@click.option("--dry-run", is_flag=True, help="Only tell what would happen.")
+@branch_option
+def command(dataset: str, transaction: int, together: bool, dry_run: bool, branch: str) -> None:
+    """Move a dataset back to an earlier transaction.
+
+    To undo that, roll to the transaction that it left, which works until gc has freed its files.
+    """
+    outcome = existing_dataset(dataset, branch).rollback(transaction, together=together, dry_run=dry_run)
+    verb = "Would move" if dry_run else "Moved"
+    for move in outcome.moves:
+        say(f"{verb} {move.after.dataset} from transaction {move.before.id} to {move.after.id}.")
+    for consumer in outcome.new_view_for:
+        say(f"{consumer} will see {consumer.seen.dataset} as NEW_VIEW.", fg="yellow")
+    if outcome.left_behind:
+        say(
+            f"{', '.join(outcome.left_behind)} stayed, so the transform that writes them all will see every input "
+            "as NEW_VIEW. --together keeps it incremental.",
+            fg="yellow",
+        )

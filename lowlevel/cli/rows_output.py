@@ -1,0 +1,65 @@
+"""A table's rows, or a list of files, in the terminal or as JSON."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import click
+
+from lowlevel import engines
+from lowlevel.cli.terminal import print_table, say
+from lowlevel.contract.names import count
+from lowlevel.contract.schema import Scalar, Schema
+from lowlevel.store.reading import pieces
+from lowlevel.store.records import DataFile
+from lowlevel.store.storage import Storage
+
+_FILE_COLUMNS = Schema((("path", Scalar.STRING), ("bytes", Scalar.INT64), ("transaction", Scalar.INT64)))
+_CELL_WIDTH = 60
+_ROWS_AT_A_TIME = 1024
+
+
+def show_rows(
+    storage: Storage, files: Sequence[DataFile], schema: Schema, output_format: str, limit: int | None
+) -> None:
+    batches = engines.load("arrow.reading").read_batches(storage, pieces(files), schema)
+    total = sum(file.rows or 0 for file in files)
+    _show(_as_dicts(batches), schema, total, "row", output_format, limit)
+
+
+def show_files(files: Sequence[DataFile], output_format: str, limit: int | None) -> None:
+    ordered = sorted(files, key=lambda file: file.path)
+    rows = ({"path": file.path, "bytes": file.size, "transaction": file.transaction} for file in ordered)
+    _show(rows, _FILE_COLUMNS, len(files), "file", output_format, limit)
+
+
+def _as_dicts(batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    for batch in batches:
+        for offset in range(0, batch.num_rows, _ROWS_AT_A_TIME):
+            yield from batch.slice(offset, _ROWS_AT_A_TIME).to_pylist()
+
+
+def _show(
+    rows: Iterator[dict[str, Any]], schema: Schema, total: int, noun: str, output_format: str, limit: int | None
+) -> None:
+    if output_format == "json":
+        json_value = engines.load("arrow.rendering").json_value
+        click.echo("[", nl=False)
+        for position, row in enumerate(islice(rows, limit)):
+            click.echo(f"{',' if position else ''}\n  {json.dumps(json_value(row, schema))}", nl=False)
+        click.echo("\n]")
+        return
+    shown = [list(map(_cell, row.values())) for row in islice(rows, limit)]
+    print_table(schema.names, shown)
+    more = f"; the first {len(shown):,} are shown (--limit N, or 0 for all)" if len(shown) < total else ""
+    say(count(total, noun) + more, dim=True)
+
+
+def _cell(value: object) -> object:
+    text = "null" if value is None else str(value)
+    if len(text) > _CELL_WIDTH:
+        return text[: _CELL_WIDTH - 3] + "..."
+    return text if value is None else value
