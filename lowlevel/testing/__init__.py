@@ -1,1 +1,21 @@
-"""Tools that prove a transform right."""
+"""Tools that prove a transform right: `verify`, and `Scenario` for histories that are written by hand."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lowlevel.testing.histories import CHANGES
+    from lowlevel.testing.scenario import Built, Scenario
+    from lowlevel.testing.verifying import NondeterministicError, VerificationError, Verified, verify
+
+__all__ = ["CHANGES", "Built", "NondeterministicError", "Scenario", "VerificationError", "Verified", "verify"]
+
+
+def __getattr__(name: str) -> Any:
+    # pytest imports this package in every project, for the plugin, and these names need pyarrow.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = "scenario" if name in ("Built", "Scenario") else "verifying"
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)

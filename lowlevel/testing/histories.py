@@ -70,7 +70,7 @@ def generate(
 
     for feed in moving:
         play(append(feed, chance.uniform(0.3, 0.6)))
-    play(*(append(feed, share) for share in (0.5, 1) for feed in moving))
+    play(*(append(feed, share) for share in (0.4, 0.6 if delete_last else 1) for feed in moving))
 
     upsets = [(kind, feed) for kind in ("resend", "replace", "delete", "snapshot") for feed in moving]
     upsets = [(kind, feed) for kind, feed in upsets if not (kind == "delete" and delete_last)]
@@ -90,7 +90,7 @@ def generate(
             play(refill)
             play(getattr(feed, kind)())
     if delete_last and "delete" in changes and moving:
-        play(moving[0].delete())
+        play(moving[0].delete(for_good=True))
         moving = moving[:1]
     # What a rebuild leaves behind must serve the next increment.
     play(*(append(feed, 1) for feed in moving))
@@ -100,11 +100,14 @@ def generate(
 def views(steps: Iterable[Step]) -> dict[str, Files]:
     """Each input's files after `steps`."""
     result: dict[str, Files] = {}
+    tables: dict[str, pa.Table] = {}
     for change in (change for step in steps for change in step.changes):
         before = {} if change.kind == "snapshot" else result.get(change.dataset, {})
         kept = {path: data for path, data in before.items() if path not in change.files}
         result[change.dataset] = kept if change.kind == "delete" else {**kept, **change.files}
-    return result
+        tables.update((change.dataset, data) for data in change.files.values() if isinstance(data, pa.Table))
+    # A table that has lost its last file still has its columns.
+    return result | {path: {"empty.parquet": table.slice(0, 0)} for path, table in tables.items() if not result[path]}
 
 
 def at_once(files: Mapping[str, Files]) -> Step:
@@ -164,9 +167,12 @@ class _Feed:
         alike = [unit for unit in absent + self._order if unit not in old and self._names[unit].endswith(suffix)]
         return self._change("update", {path: alike[:1] or old})
 
-    def delete(self) -> Change | None:
+    def delete(self, *, for_good: bool = False) -> Change | None:
         if (path := self._largest()) is None:
             return None
+        if for_good:
+            gone = {*self._view[path], *([self._names.index(path)] if self._names else [])}
+            self._order = [unit for unit in self._order if unit not in gone]
         return Change(self.dataset, "delete", {path: self._data(self._view.pop(path))})
 
     def snapshot(self) -> Change:

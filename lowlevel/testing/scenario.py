@@ -1,0 +1,211 @@
+"""A store for one test: change the inputs, build, and look at what the build saw and did."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack
+from typing import Any
+
+import attrs
+import pyarrow as pa
+
+from lowlevel.api.pipeline import Pipeline
+from lowlevel.api.transforms import Transform
+from lowlevel.contract.enums import ModificationType, ReadRange, TransactionType, WriteMode
+from lowlevel.contract.errors import InvalidValueError, TransformTypeError
+from lowlevel.runtime.building import build
+from lowlevel.runtime.results import BuildResult, JobStatus, Listener
+from lowlevel.store.dataset import Dataset
+from lowlevel.store.records import Transaction
+from lowlevel.store.store import Store
+from lowlevel.testing.comparing import TOLERANCE, difference
+from lowlevel.testing.histories import Content, Step
+
+
+@attrs.frozen
+class Built:
+    """What one build of one transform was told and did, by parameter name."""
+
+    status: str
+    """One of built, skipped and aborted."""
+    types: dict[str, ModificationType]
+    ranges: dict[str, frozenset[ReadRange]]
+    modes: dict[str, WriteMode]
+    called_abort: bool = attrs.field(default=False, eq=False, repr=False)
+    used_spark: bool = attrs.field(default=False, eq=False, repr=False)
+
+    def __str__(self) -> str:
+        if self.status == JobStatus.SKIPPED.value:
+            return "skipped, as nothing changed"
+        parts = []
+        for name, kind in self.types.items():
+            read = " and ".join(str(part) for part in ReadRange if part in self.ranges[name])
+            parts.append(f"{name} {kind}, read {read or 'nothing'}")
+        parts += [f"wrote {name} as {mode}" for name, mode in self.modes.items()]
+        return "; ".join(parts + ["aborted"] * (self.status == JobStatus.ABORTED.value))
+
+
+class Scenario:
+    """Works in `store`, or in a temporary one that goes away with `close()` or the end of a `with` block.
+
+    Where a method takes `data`, that is a list of dicts, a frame of any engine, or a dict from logical paths to such
+    rows or to bytes. `parameters`, `spark` and `profiles` are passed to every build.
+    """
+
+    def __init__(
+        self,
+        store: Store | None = None,
+        *,
+        parameters: Mapping[str, Any] | None = None,
+        spark: Mapping[str, Any] | None = None,
+        profiles: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> None:
+        self.parameters = dict(parameters or {})
+        self.spark = dict(spark or {})
+        self.profiles = dict(profiles or {})
+        self._cleanup = ExitStack()
+        if store is None:
+            folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lowlevel-scenario-"))
+            store = self._cleanup.enter_context(Store.create(folder))
+        self.store = store
+
+    def __enter__(self) -> Scenario:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def snapshot(self, dataset: str, data: object) -> Transaction:
+        """Replace all that the dataset holds."""
+        return self._write(dataset, TransactionType.SNAPSHOT, data)
+
+    def append(self, dataset: str, data: object) -> Transaction:
+        """Add rows or files."""
+        return self._write(dataset, TransactionType.APPEND, data)
+
+    def update(self, dataset: str, data: Mapping[str, object]) -> Transaction:
+        """Replace the files with these logical paths."""
+        return self._write(dataset, TransactionType.UPDATE, data)
+
+    def delete(self, dataset: str, *paths: str) -> Transaction:
+        with self.store.dataset(dataset).transaction(TransactionType.DELETE) as txn:
+            for path in paths:
+                txn.delete(path)
+        return txn.committed
+
+    def apply(self, step: Step) -> None:
+        """Commit the changes of one step of a generated history."""
+        for change in step.changes:
+            if change.kind == "delete":
+                self.delete(change.dataset, *change.files)
+            else:
+                self._write(change.dataset, TransactionType[change.kind.upper()], change.files)
+
+    def build(self, transform: object, *, force: bool = False, snapshot: bool = False) -> Built:
+        """Build one transform. For a whole pipeline, call `lowlevel.build` with this scenario's store."""
+        watch = _SparkWatch()
+        result = build(
+            self.store,
+            one_transform(transform),
+            force=force,
+            snapshot=snapshot,
+            parameters=self.parameters,
+            spark=self.spark,
+            profiles=self.profiles,
+            listener=watch,
+        )
+        return _summarise(result, watch.used_spark)
+
+    def play(self, step: Step, transform: object) -> Built:
+        self.apply(step)
+        return self.build(transform, force=step.force)
+
+    def content(self, dataset: str) -> Content | None:
+        """A table, or plain files by path. None if nothing was ever written."""
+        found = self.store.dataset(dataset)
+        if not found.exists():
+            return None
+        return found.read() if found.head().table else {path: found.read_file(path) for path in found.files()}
+
+    def rows(self, dataset: str) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = self.store.dataset(dataset).read().to_pylist()
+        return rows
+
+    def assert_holds(
+        self, dataset: str, expected: object, *, ignore_columns: Collection[str] = (), tolerance: float = TOLERANCE
+    ) -> None:
+        """Assert that the dataset has just these rows, in any order, or just these files."""
+        __tracebackhide__ = True
+        self.store.dataset(dataset).head()
+        wanted = _table(expected) if isinstance(expected, list) else expected
+        if found := difference(self.content(dataset), wanted, ignore_columns=ignore_columns, tolerance=tolerance):
+            raise AssertionError(f"{dataset} has\n{found}")
+
+    def assert_matches_fresh_build(
+        self, transform: object, *, ignore_columns: Collection[str] = (), tolerance: float = TOLERANCE
+    ) -> None:
+        """Assert that the outputs are what one build of the present inputs gives in a new store."""
+        __tracebackhide__ = True
+        bound = one_transform(transform)
+        with Scenario(parameters=self.parameters, spark=self.spark, profiles=self.profiles) as fresh:
+            for path in bound.input_paths:
+                fresh.snapshot(path, self.content(path))
+            fresh.build(bound)
+            for path in bound.output_paths:
+                actual, wanted = self.content(path), fresh.content(path)
+                if found := difference(actual, wanted, ignore_columns=ignore_columns, tolerance=tolerance):
+                    raise AssertionError(f"Compared with a fresh build, {path} has\n{found}")
+
+    def _write(self, dataset: str, kind: TransactionType, data: object) -> Transaction:
+        target = self.store.dataset(dataset)
+        files: Mapping[Any, object] = data if isinstance(data, Mapping) else {None: data}
+        with target.transaction(kind) as txn:
+            for path, content in files.items():
+                if isinstance(content, bytes):
+                    txn.write_file(path, content)
+                elif isinstance(content, list):
+                    txn.write_table(_table(content) if content else _no_rows(target), path)
+                else:
+                    txn.write_table(content, path)
+        return txn.committed
+
+
+def one_transform(source: object) -> Transform:
+    transforms = Pipeline(source).transforms
+    if len(transforms) != 1:
+        raise TransformTypeError(f"Expected one transform, but got {len(transforms)}. Pass each on its own.")
+    return transforms[0]
+
+
+def _table(rows: list[Any]) -> pa.Table:
+    if not all(isinstance(row, dict) for row in rows):
+        raise TransformTypeError("Rows are a list of dicts. For columns, pass pyarrow.table({...}).")
+    return pa.Table.from_struct_array(pa.array(rows)) if rows else pa.table({})
+
+
+def _no_rows(dataset: Dataset) -> pa.Table:
+    if not dataset.exists() or (schema := dataset.schema()) is None:
+        raise InvalidValueError(f"An empty list does not say what columns {dataset.path} has. Pass an empty table.")
+    return schema.empty_table()
+
+
+class _SparkWatch(Listener):
+    used_spark = False
+
+    def progress(self, activity: str) -> None:
+        self.used_spark |= "Spark" in activity
+
+
+def _summarise(result: BuildResult, used_spark: bool) -> Built:
+    """Under a `transaction_limit` a build is several jobs. The first one's types and modes stand for them all."""
+    jobs = result.jobs
+    names = {marker.path: name for name, marker in jobs[0].transform.outputs.items()}
+    reads = [record for job in jobs for record in job.inputs]
+    types = {record.parameter: record.type for record in jobs[0].inputs}
+    ranges = {name: frozenset(p for read in reads if read.parameter == name for p in read.ranges) for name in types}
+    modes = {names[out.dataset]: out.mode for job in reversed(jobs) for out in job.outputs if out.mode}
+    return Built(jobs[-1].status.value, types, ranges, modes, "abort_job" in jobs[-1].reason, used_spark)

@@ -1,0 +1,88 @@
+"""Makes a failing history as short as it can be while it still fails."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections.abc import Callable, Iterator
+
+import attrs
+import pyarrow as pa
+
+from lowlevel.testing.histories import Change, History, Step, at_once, views
+from lowlevel.testing.judging import Failure
+
+
+def shrink(failure: Failure, retry: Callable[[History], Failure | None], seconds: float) -> Failure:
+    """Steps go first, then files, then rows, so that what is found within `seconds` is what helps most."""
+    deadline = time.monotonic() + seconds
+    before = None
+    while before is not failure:
+        before = failure
+        for reductions in (_fewer_steps, _fewer_files, _fewer_rows):
+            tried = 0
+            while time.monotonic() < deadline:
+                candidate = next(itertools.islice(reductions(failure.history), tried, None), None)
+                if candidate is None:
+                    break
+                smaller = retry(candidate) if _is_playable(candidate) else None
+                if smaller and (smaller.error is None) == (failure.error is None):
+                    failure = smaller
+                else:
+                    tried += 1
+    return failure
+
+
+def _fewer_steps(history: History) -> Iterator[History]:
+    # Most faults show in one step from the right state, however that state came about.
+    for start in range(len(history) - 1, 1, -1):
+        yield (at_once(views(history[:start])), *history[start:])
+    for index in range(1, len(history)):
+        yield history[:index] + history[index + 1 :]
+    for change in _changes(history[1:]):
+        yield _edited(history, {change: None})
+
+
+def _fewer_files(history: History) -> Iterator[History]:
+    changes = _changes(history)
+    for dataset, path in dict.fromkeys((change.dataset, path) for change in changes for path in change.files):
+        holders = [change for change in changes if change.dataset == dataset and path in change.files]
+        rests = {change: {name: data for name, data in change.files.items() if name != path} for change in holders}
+        yield _edited(history, {old: attrs.evolve(old, files=rest) if rest else None for old, rest in rests.items()})
+
+
+def _fewer_rows(history: History) -> Iterator[History]:
+    tables = [
+        (change, path, data)
+        for change in _changes(history)
+        for path, data in change.files.items()
+        if isinstance(data, pa.Table) and change.kind != "delete"
+    ]
+    # No file is emptied: a story about files without rows would hide what matters.
+    longest = max((len(table) for _, _, table in tables), default=0)
+    for size in (1 << power for power in reversed(range(longest.bit_length()))):
+        for change, path, table in tables:
+            for start in range(0, len(table), size) if len(table) > size else ():
+                rest = pa.concat_tables([table.slice(0, start), table.slice(start + size)])
+                yield _edited(history, {change: attrs.evolve(change, files={**change.files, path: rest})})
+
+
+def _changes(history: History) -> list[Change]:
+    return [change for step in history for change in step.changes]
+
+
+def _edited(history: History, edits: dict[Change, Change | None]) -> History:
+    steps = [Step(tuple(filter(None, (edits.get(old, old) for old in step.changes))), step.force) for step in history]
+    return (steps[0], *(step for step in steps[1:] if step.changes or step.force))
+
+
+def _is_playable(history: History) -> bool:
+    view = views(history[:1])
+    for change in _changes(history[1:]):
+        if change.dataset not in view:
+            return False
+        present = {path in view[change.dataset] for path in change.files}
+        if change.kind != "snapshot" and present - {change.kind != "append"}:
+            return False
+        view = views([at_once(view), Step((change,))])
+    return True
