@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from lowlevel.cli.build_output import TerminalListener, job_as_json, say_summary
 from lowlevel.cli.options import build_options, build_request
 from lowlevel.cli.project import Project, current_project
 from lowlevel.cli.terminal import print_json
+from lowlevel.cli.watch import keep_building
 from lowlevel.runtime.building import run_build
 from lowlevel.runtime.request import Request
 from lowlevel.runtime.results import BuildResult, JobStatus
@@ -17,14 +19,18 @@ from lowlevel.runtime.results import BuildResult, JobStatus
 
 @click.command()
 @build_options
-def command(targets: tuple[str, ...], output_format: str, **choices: Any) -> None:
+@click.option("--watch", is_flag=True, help="Stay warm, and build again on each commit to an input and each edit.")
+def command(targets: tuple[str, ...], output_format: str, watch: bool, **choices: Any) -> None:
     """Run the transforms that are stale.
 
     A TARGET is a transform's name or an output's path. It is built with what it depends on; by default, all are.
     """
     project = current_project()
-    result = build_once(project, build_request(project, **choices), targets, output_format)
-    if result.with_status(JobStatus.FAILED):
+    request = build_request(project, **choices)
+    if watch:
+        build = partial(build_once, targets=targets, output_format=output_format)
+        keep_building(project.folder, partial(build_request, **choices), build)
+    elif build_once(project, request, targets, output_format).with_status(JobStatus.FAILED):
         sys.exit(1)
 
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import functools
+import json
 import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from importlib import import_module
+from pathlib import Path
 from typing import Any, cast
 
 from pyspark.sql import SparkSession
 from pyspark.sql.utils import is_remote
 
 from lowlevel.contract.errors import SetupError
-from lowlevel.engines.spark import defaults, warm
+from lowlevel.engines.spark import defaults, folders, warm
 
 # While this is set, `pyspark.sql.functions` builds expressions for Connect.
 MODE_VARIABLE = "SPARK_CONNECT_MODE_ENABLED"
@@ -29,6 +31,9 @@ class Client:
 
     def is_alive(self) -> bool:
         return not cast(Any, self.session).is_stopped and self._server_is_up()
+
+    def refresh(self) -> None:
+        self.close()  # A new session is cheap, and the server may go idle meanwhile.
 
     def close(self) -> None:
         self._undo.close()
@@ -67,7 +72,12 @@ def to_warm_server(settings: Mapping[str, str]) -> Client | None:
         server = undo.enter_context(warm.lease())
         if server is None or not server.serves(settings):
             return None
-        return to_loopback(server.port, server.token, undo.pop_all(), lambda: warm.running() == server)
+        client = to_loopback(server.port, server.token, undo.pop_all(), lambda: warm.running() == server)
+    with ExitStack() as undo:
+        undo.callback(client.close)
+        _share_import_path(client.session)
+        undo.pop_all()
+    return client
 
 
 def to_loopback(port: int, token: str, undo: ExitStack, server_is_up: Callable[[], bool]) -> Client:
@@ -86,6 +96,14 @@ def to_loopback(port: int, token: str, undo: ExitStack, server_is_up: Callable[[
     undo.callback(os.environ.pop, MODE_VARIABLE, None)
     undo.callback(lambda: session.stop() if server_is_up() else _drop(session))
     return Client(session, undo, server_is_up)
+
+
+def _share_import_path(session: Any) -> None:
+    """Tell the session's `worker_daemon` where the UDFs of a local Spark would import from."""
+    session.conf.get("spark.app.id")  # Any answer brings the server's name for the session.
+    entries = [".", *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
+    note = folders.client_paths() / session.client._server_session_id
+    note.write_text(json.dumps([str(Path(entry).absolute()) for entry in entries]))
 
 
 def _drop(session: Any) -> None:

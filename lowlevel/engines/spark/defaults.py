@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import site
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ def is_local(master: str) -> bool:
     return master == "local" or master.startswith("local[")
 
 
-def on_this_machine(scratch: Path) -> dict[str, str]:
+def on_this_machine(scratch: Path, cores: int) -> dict[str, str]:
     """What suits a Spark whose driver and executor are one JVM. Whatever it writes for itself goes to `scratch`."""
     settings = {
         "spark.ui.enabled": "false",
@@ -29,14 +30,20 @@ def on_this_machine(scratch: Path) -> dict[str, str]:
         "spark.sql.warehouse.dir": str(scratch / "warehouse"),
         # Past this many paths Spark lists them in a job of one task each, which only pays on a cluster.
         "spark.sql.sources.parallelPartitionDiscovery.threshold": str(2**31 - 1),
-        # Adaptive execution merges the 200 shuffle partitions to fit the data. What is left of their cost is a file
-        # for each in every map task, and this makes that one file.
-        "spark.shuffle.sort.bypassMergeThreshold": "1",
+        # Spark's 200 suit a cluster. This many still spread a large shuffle, and adaptive execution merges a small one.
+        "spark.sql.shuffle.partitions": str(min(16 * cores, 200)),
     }
     source = Path(__file__).parents[3]
     if str(source) not in (*site.getsitepackages(), site.getusersitepackages()):
         settings["spark.executorEnv.PYTHONPATH"] = str(source)
     return settings
+
+
+def jvm_options(users_options: str) -> list[str]:
+    """Batch work wants throughput, not short pauses. A JVM that is given two collectors refuses to start."""
+    collector = [] if re.search(r"\+Use\w+GC\b", users_options) else ["-XX:+UseParallelGC"]
+    # Below this size, every few thousand classes that are loaded set off a full collection.
+    return [*collector, "-XX:MetaspaceSize=256m"]
 
 
 def driver_memory() -> str:

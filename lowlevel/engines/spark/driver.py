@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import shutil
-import socket
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
@@ -68,6 +69,7 @@ class Driver:
                 self._gateway = self._launch(settings, jvm_options, log)
                 undo.callback(self._end_jvm)
                 self.session = self._open_session(settings)
+                undo.callback(_release, self.session.sparkContext)
             except (Py4JError, PySparkException) as error:
                 raise SetupError(_explain(error, java, log)) from error
             self._undo = undo.pop_all()
@@ -79,20 +81,24 @@ class Driver:
     def is_alive(self) -> bool:
         return self._gateway.proc.poll() is None and self.session.sparkContext._jsc is not None
 
+    def refresh(self) -> None:
+        """Forget what earlier builds left: cached frames, views, settings, and the modules in Python workers."""
+        self.session.catalog.clearCache()
+        self._stop_python_workers()
+        SparkSession._instantiatedSession = None
+        self.session = SparkSession(self.session.sparkContext, self.session._jsparkSession.newSession())
+
     def close(self) -> None:
-        with self._undo, suppress(Py4JError, OSError):
+        with self._undo, suppress(Py4JError):
             if self.is_alive():
                 self._abandon_interrupted_call()
-                context: Any = self.session.sparkContext
-                context._jsc.stop()
-                with suppress(OSError):  # Wakes a thread that PySpark would wait half a second for.
-                    context._accumulatorServer.socket.shutdown(socket.SHUT_RDWR)
-                self.session.stop()
+                self.session.sparkContext._jsc.stop()
 
     def _launch(self, settings: Mapping[str, str], jvm_options: Sequence[str], log: IO[bytes]) -> Any:
         conf = SparkConf(loadDefaults=False)
         conf.setAll([(key, value) for key, value in settings.items() if key.startswith(_SUBMIT_KEYS)])
         options = [NO_PERF_DATA, f"-Djava.io.tmpdir={self._scratch}", *jvm_options]
+        options += defaults.jvm_options(_users_options(settings))
         # Variables rank below spark-defaults.conf and the project's settings, as defaults should.
         variables = {
             "SPARK_HOME": _find_spark_home(),
@@ -101,7 +107,10 @@ class Driver:
             "SPARK_DRIVER_MEMORY": os.environ.get("SPARK_DRIVER_MEMORY", defaults.driver_memory()),
             "PYSPARK_PYTHON": settings.get("spark.pyspark.python", sys.executable),
         }
-        with _environment(variables):
+        with _environment(variables), ThreadPoolExecutor() as meanwhile:
+            # PySpark 4 imports this, and pandas with it, on its first call into the JVM.
+            if not pyspark.__version__.startswith("3."):
+                meanwhile.submit(import_module, "pyspark.testing.utils")
             return launch_gateway(conf, {"stdout": log, "stderr": log})  # type: ignore[no-untyped-call]
 
     def _open_session(self, settings: Mapping[str, str]) -> SparkSession:
@@ -113,7 +122,9 @@ class Driver:
         ours = dict(defaults.EVERYWHERE)
         python = os.environ.get("PYSPARK_PYTHON", "python3")
         if defaults.is_local(conf.get("spark.master", "local")):
-            ours |= defaults.on_this_machine(self._scratch)
+            ours |= defaults.on_this_machine(self._scratch, self.jvm.Runtime.getRuntime().availableProcessors())
+            if "spark.pyspark.python" not in settings:  # Another interpreter may not have lowlevel.
+                ours["spark.python.daemon.module"] = f"{__package__}.worker_daemon"
             python = sys.executable
         for key, value in ours.items():
             conf.setIfMissing(key, value)
@@ -122,6 +133,17 @@ class Driver:
 
         with _environment({"PYSPARK_PYTHON": conf.get("spark.pyspark.python", python)}):
             return SparkSession(SparkContext(conf=conf))
+
+    def _stop_python_workers(self) -> None:
+        """Spark has no call for this. It keeps a daemon for every session that it has served, until it exits."""
+        environment = self.session._jsparkSession.sparkContext().env()
+        field = self.jvm.java.lang.Class.forName("org.apache.spark.SparkEnv").getDeclaredField("pythonWorkers")
+        field.setAccessible(True)
+        factories = field.get(environment)
+        each = factories.valuesIterator()
+        while each.hasNext():
+            each.next().stop()
+        factories.clear()
 
     def _abandon_interrupted_call(self) -> None:
         """A signal can leave this thread's connection waiting on a job. The next call then opens a new one."""
@@ -140,6 +162,15 @@ class Driver:
             SparkSession._instantiatedSession = SparkSession._activeSession = None
 
 
+def _release(context: Any) -> None:
+    """The Python half of `SparkContext.stop`, less the second that it spends waiting for two polling loops."""
+    context._jsc = None
+    server, context._accumulatorServer = context._accumulatorServer, None
+    if server is not None:
+        server.handle_error = lambda *_: None  # It is about to lose the JVM.
+        server.server_shutdown = server._BaseServer__shutdown_request = True
+
+
 def _explain(error: Exception, java: Java, log: IO[bytes]) -> str:
     if isinstance(error, Py4JJavaError):
         reason = error.java_exception.toString()
@@ -148,6 +179,15 @@ def _explain(error: Exception, java: Java, log: IO[bytes]) -> str:
     if "getSubject" in reason:
         return f"Java {java.major} is too new for Spark {pyspark.__version__}. {INSTALL}"
     return f"Spark {pyspark.__version__} did not start on Java {java.major}:\n{reason}"
+
+
+def _users_options(settings: Mapping[str, str]) -> str:
+    """The text of every place where options for the driver's JVM can be given."""
+    variables = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "SPARK_SUBMIT_OPTS", "PYSPARK_SUBMIT_ARGS")
+    conf = Path(os.environ.get("SPARK_CONF_DIR") or Path(_find_spark_home(), "conf"))
+    files = [path for name in ("spark-defaults.conf", "spark-env.sh", "java-opts") if (path := conf / name).is_file()]
+    texts = [path.read_text(errors="replace") for path in files]
+    return " ".join([*settings.values(), *(os.environ.get(name, "") for name in variables), *texts])
 
 
 def _before(variable: str, options: str) -> str:

@@ -19,3 +19,8 @@ def archives() -> Path:
 
 def warm_server() -> Path:
     return Path(os.environ.get(STATE_VARIABLE) or _cache() / "server").absolute()
+
+
+def client_paths() -> Path:
+    """A file for each session on the warm server, with the folders that its UDFs import from."""
+    return warm_server() / "paths"

@@ -21,6 +21,8 @@ class _Started(Protocol):
 
     def is_alive(self) -> bool: ...
 
+    def refresh(self) -> None: ...
+
     def close(self) -> None: ...
 
 
@@ -42,6 +44,16 @@ def get_session(settings: Mapping[str, str]) -> SparkSession:
         quiet.silence_python_side()
         _started = _start(settings)
         return _started.session
+
+
+def refresh() -> None:
+    """Make the next build see Spark as a new process would, without giving up a JVM that was started here."""
+    with _lock:
+        if _started is not None and _started.is_alive():
+            try:
+                _started.refresh()
+            except Exception:
+                stop()  # That has the same effect, at the price of a start.
 
 
 @atexit.register

@@ -77,10 +77,10 @@ def lease() -> Iterator[Server | None]:
     if running() is None:
         yield None
         return
-    with lock(IN_USE, shared=True, wait=False) as granted:
+    with lock(IN_USE, shared=True):
         try:
             _mark_use()
-            yield running() if granted else None
+            yield running()
         finally:
             _mark_use()
 

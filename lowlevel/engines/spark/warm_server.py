@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 import signal
+import socket
 import sys
 import tempfile
 import time
@@ -20,7 +21,7 @@ from lowlevel.contract.errors import SetupError
 from lowlevel.engines.spark import connect, folders, quiet, warm, workout
 from lowlevel.engines.spark.driver import Driver, start_driver
 
-_POLL_SECONDS = 1.0
+_POLL_SECONDS = 0.25
 
 
 def serve(settings: Mapping[str, str], idle_seconds: float) -> None:
@@ -32,9 +33,9 @@ def serve(settings: Mapping[str, str], idle_seconds: float) -> None:
     quiet.silence_python_side()
     connect.require_client()
     record = folders.warm_server() / warm.RECORD
-    token = secrets.token_urlsafe(32)
-    with warm.lock(warm.RUNNING), closing(start_driver(_with_connect(settings, token))) as driver:
-        port = driver.jvm.org.apache.spark.sql.connect.service.SparkConnectService.localPort()
+    folders.client_paths().mkdir(mode=0o700, exist_ok=True)
+    port, token = _free_port(), secrets.token_urlsafe(32)
+    with warm.lock(warm.RUNNING), closing(start_driver(_with_connect(settings, port, token))) as driver:
         _warm_up(port, token)
         server = warm.Server(
             os.getpid(), port, token, idle_seconds, sys.prefix, pyspark.__version__, warm.digest(settings)
@@ -48,7 +49,12 @@ def serve(settings: Mapping[str, str], idle_seconds: float) -> None:
             record.unlink(missing_ok=True)
 
 
-def _with_connect(settings: Mapping[str, str], token: str) -> dict[str, str]:
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def _with_connect(settings: Mapping[str, str], port: int, token: str) -> dict[str, str]:
     plugins = filter(None, [settings.get("spark.plugins"), "org.apache.spark.sql.connect.SparkConnectPlugin"])
     return {
         # A client that waits for hours, as under --watch, keeps its session.
@@ -56,9 +62,12 @@ def _with_connect(settings: Mapping[str, str], token: str) -> dict[str, str]:
         **settings,
         "spark.plugins": ",".join(plugins),
         "spark.connect.grpc.binding.address": "127.0.0.1",
-        "spark.connect.grpc.binding.port": "0",
+        "spark.connect.grpc.binding.port": str(port),
+        "spark.connect.grpc.port.maxRetries": "0",
         "spark.connect.authenticate.token": token,
         "spark.authenticate": "true",  # For Spark's own two ports.
+        # Each session gets its own Python workers, so none holds a module from before an edit.
+        "spark.sql.artifact.isolation.enabled": "true",
     }
 
 
@@ -71,15 +80,27 @@ def _warm_up(port: int, token: str) -> None:
 def _wait_until_idle(driver: Driver, record: Path, idle_seconds: float) -> None:
     in_use = record.with_name(warm.IN_USE)
     in_use.touch(mode=0o600)
+    tidied_after = 0.0
     # Without its record no one could reach or stop it.
     while driver.is_alive() and record.exists():
-        if time.time() - in_use.stat().st_mtime > idle_seconds:
-            with warm.lock(warm.IN_USE, wait=False) as unused:
-                if unused:
-                    record.unlink()
-                    return
-            in_use.touch()
+        with warm.lock(warm.IN_USE, wait=False) as unused:
+            last_use = in_use.stat().st_mtime
+            if not unused:
+                in_use.touch()  # A client that is killed cannot do so on leaving.
+            elif time.time() - last_use > idle_seconds:
+                record.unlink()
+            elif last_use != tidied_after:
+                _tidy(driver)
+                tidied_after = last_use
         time.sleep(_POLL_SECONDS)
+
+
+def _tidy(driver: Driver) -> None:
+    """With no client left, any job, cached frame or Python worker belongs to one that has gone."""
+    driver.session.sparkContext.cancelAllJobs()
+    driver.refresh()
+    for note in folders.client_paths().iterdir():
+        note.unlink()
 
 
 if __name__ == "__main__":

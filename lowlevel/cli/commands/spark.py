@@ -1,0 +1,76 @@
+"""`lowlevel spark`: a Spark that stays up between builds."""
+
+from __future__ import annotations
+
+import click
+
+from lowlevel.cli.project import CONFIG_FILE, current_project
+from lowlevel.cli.terminal import printable
+from lowlevel.contract.errors import SetupError
+from lowlevel.engines.spark import folders, warm
+
+_NOT_RUNNING = "No warm Spark is running."
+_OTHER_SETTINGS = "It was started from another Python environment or with other [spark] settings"
+
+
+@click.group()
+def command() -> None:
+    """Keep Spark warm between builds."""
+
+
+@command.command()
+@click.option(
+    "--idle-minutes",
+    type=click.FloatRange(min=0, min_open=True),
+    default=30,
+    show_default=True,
+    help="Exit once no build has used it for this long.",
+)
+def start(idle_minutes: float) -> None:
+    """Start a Spark that builds will use instead of starting their own."""
+    settings = _settings()
+    if named := [key for key in ("spark.master", "spark.remote") if key in settings]:
+        raise SetupError(f"{CONFIG_FILE} sets {named[0]}, so this project's builds would not use a warm Spark.")
+    if warm.running() is None:
+        click.echo("Starting Spark...", err=True)
+    server, is_new = warm.start(settings, idle_minutes * 60)
+    if not server.serves(settings):
+        raise SetupError(f"A warm Spark is already running. {_OTHER_SETTINGS}: run `lowlevel spark stop` first.")
+    click.echo(f"Spark is {'warm' if is_new else 'already warm'}: {_describe(server)}")
+
+
+@command.command()
+@click.pass_context
+def status(context: click.Context) -> None:
+    """Say whether it is running. The exit status is 0 if so, and 1 if not."""
+    server = warm.running()
+    if server is None:
+        click.echo(_NOT_RUNNING)
+        context.exit(1)
+    click.echo(f"Spark is warm: {_describe(server)}")
+    click.echo(printable(f"Its log is {folders.warm_server() / warm.LOG}."))
+    if not server.serves(_settings()):
+        click.echo(f"{_OTHER_SETTINGS}, so builds here do not use it.")
+
+
+@command.command()
+def stop() -> None:
+    """Stop it. A build that is using it fails, and its running job commits nothing."""
+    click.echo("Stopped the warm Spark." if warm.stop() else _NOT_RUNNING)
+
+
+def _settings() -> dict[str, str]:
+    """Those of the project here, or none outside a project."""
+    try:
+        return current_project().request().spark_start_settings([])
+    except SetupError as error:
+        if not isinstance(error.__context__, FileNotFoundError):
+            raise
+        return {}
+
+
+def _describe(server: warm.Server) -> str:
+    return (
+        f"version {server.spark_version}, process {server.pid}, on 127.0.0.1:{server.port}. "
+        f"It exits after {server.idle_seconds / 60:g} idle minutes."
+    )

@@ -1,0 +1,171 @@
+"""`build --watch`: builds again whenever a dataset of the pipeline gets a commit, or the project is edited."""
+
+from __future__ import annotations
+
+import importlib
+import linecache
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import click
+from attrs import evolve
+
+from lowlevel.api.pipeline import Pipeline
+from lowlevel.cli.project import CONFIG_FILE, Project
+from lowlevel.cli.terminal import printable
+from lowlevel.contract.errors import LowLevelError
+from lowlevel.engines.spark import launch
+from lowlevel.runtime.request import Request
+from lowlevel.store.catalog import history
+from lowlevel.store.store import Store
+
+_POLL_SECONDS = 0.2
+_NOT_CODE = {"__pycache__", "node_modules", "site-packages"}
+_NOT_CODE_IF_HOLDING = {"pyvenv.cfg", "conda-meta", "store.json"}
+
+_Key = TypeVar("_Key")
+Stamps = dict[Path, tuple[int, int, int]]
+
+
+def keep_building(
+    folder: Path, request_for: Callable[[Project], Request], build: Callable[[Project, Request], object]
+) -> None:
+    """Build until interrupted. A build that fails, or code that does not import, is reported and waits for a change."""
+    code = _Code(folder)
+    earlier: Project | None = None
+    has_built = False
+    while True:
+        code.forget()
+        datasets: _Datasets | None = None
+        try:
+            project = Project.load(folder)
+            if earlier and (earlier.spark, earlier.profiles) != (project.spark, project.profiles):
+                launch.stop()
+            earlier = project
+            request = request_for(project)
+            pipeline = code.load(project)
+            if code.change():
+                continue  # What was imported may not be what its digest was taken from.
+            datasets = _Datasets(project.store(create=True), pipeline, request)
+            build(project, evolve(request, force=False, snapshot=False) if has_built else request)
+            has_built = True
+        except (LowLevelError, OSError, click.UsageError) as error:
+            click.secho(f"Error: {printable(str(error), keep_lines=True)}", fg="red", err=True)
+        if datasets:
+            datasets.accept_own_commits()
+        launch.refresh()
+        try:
+            click.secho("Watching for commits and edits. Ctrl-C stops.", dim=True, err=True)
+            change = _wait(code, datasets)
+        except KeyboardInterrupt:
+            return
+        click.secho(printable(f"\n{time.strftime('%H:%M:%S')} {change} changed."), bold=True, err=True)
+
+
+def _wait(code: _Code, datasets: _Datasets | None) -> str:
+    while True:
+        started = time.monotonic()
+        if change := code.change() or (datasets.change() if datasets else None):
+            time.sleep(_POLL_SECONDS / 4)  # An editor saves in several steps.
+            return change
+        # However large the project, looking takes a tenth of the time at most.
+        time.sleep(max(_POLL_SECONDS, 10 * (time.monotonic() - started)))
+
+
+class _Code:
+    """The project's settings and modules, and any module elsewhere that its transforms count as their code."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._kept = set(sys.modules)
+        self._elsewhere: set[Path] = set()
+        self._stamps: Stamps = {}
+
+    def forget(self) -> None:
+        """Have the next import read every file again."""
+        self._stamps = self._stamp()
+        files = {str(path) for path in self._stamps}
+        folders = {str(parent) for path in self._stamps for parent in path.parents}
+        candidates = (name for name in sys.modules.keys() - self._kept if name.partition(".")[0] != "lowlevel")
+        for name in [name for name in candidates if _is_made_of(sys.modules[name], files, folders)]:
+            del sys.modules[name]
+        importlib.invalidate_caches()
+        linecache.clearcache()
+
+    def load(self, project: Project) -> Pipeline:
+        with redirect_stdout(sys.stderr):
+            pipeline = project.pipeline()
+        modules = {sys.modules.get(name) for transform in pipeline.transforms for name in transform.code.modules}
+        files = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
+        found = files - self._stamps.keys()
+        self._elsewhere |= found
+        self._stamps |= _stamps_of(found)
+        return pipeline
+
+    def change(self) -> str | None:
+        path = _first_difference(self._stamps, self._stamp())
+        return os.path.relpath(path, self._folder) if path else None
+
+    def _stamp(self) -> Stamps:
+        return _stamps_of([self._folder / CONFIG_FILE, *_python_files(self._folder), *self._elsewhere])
+
+
+class _Datasets:
+    """Where the pipeline's datasets stood when the last build saw them."""
+
+    def __init__(self, store: Store, pipeline: Pipeline, request: Request) -> None:
+        self._store = store
+        self._outputs = {path for transform in pipeline.transforms for path in transform.output_paths}
+        inputs = {path for transform in pipeline.transforms for path in transform.input_paths}
+        self._addresses = request.addresses(inputs | self._outputs)
+        # Taken before the build, so that a commit that lands during it starts the next.
+        self._heads = self._read()
+
+    def accept_own_commits(self) -> None:
+        with suppress(LowLevelError):
+            self._heads |= {path: head for path, head in self._read().items() if path in self._outputs}
+
+    def change(self) -> str | None:
+        with suppress(LowLevelError):  # A catalog that is away is asked again.
+            return _first_difference(self._heads, self._read())
+        return None
+
+    def _read(self) -> dict[str, int | None]:
+        with self._store.database.reading() as session:
+            heads = {path: history.find_head(session, path, branches) for path, branches in self._addresses}
+        return {path: head.transaction.id if head else None for path, head in heads.items()}
+
+
+def _python_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        if Path(parent) != folder and _NOT_CODE_IF_HOLDING.intersection(folders + files):
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_CODE]
+        yield from (Path(parent, name) for name in files if name.endswith(".py") and not name.startswith("."))
+
+
+def _stamps_of(paths: Iterable[Path]) -> Stamps:
+    stamps: Stamps = {}
+    for path in paths:
+        with suppress(OSError):
+            status = path.stat()
+            stamps[path] = (status.st_mtime_ns, status.st_size, status.st_ino)
+    return stamps
+
+
+def _is_made_of(module: object, files: set[str], folders: set[str]) -> bool:
+    """A package without an `__init__.py` has no file, but keeps its old modules as attributes."""
+    members = getattr(module, "__dict__", {})
+    if file := members.get("__file__"):
+        return file in files
+    return not folders.isdisjoint(members.get("__path__", ()))
+
+
+def _first_difference(before: Mapping[_Key, object], after: Mapping[_Key, object]) -> _Key | None:
+    return next((key for key in {**before, **after} if before.get(key) != after.get(key)), None)
