@@ -36,7 +36,10 @@ def raw_csv(
     # Added rows need every column that the output has, also one that no new file has.
     rows = output.previous().read().limit(0) if mode is WriteMode.UPDATE else spark.createDataFrame([], "id string")
     for path in paths:
-        rows = rows.unionByName(read_csv(spark, files.uri(path)), allowMissingColumns=True)
+        more = read_csv(spark, files.uri(path))
+        # A header with no rows adds no column in an UPDATE, so it must add none in a rebuild either.
+        if not more.isEmpty():
+            rows = rows.unionByName(more, allowMissingColumns=True)
     output.get_dataframe_writer(rows).write(mode)
 
 
