@@ -80,8 +80,8 @@ def rollback(
                 move_branch(session, step.after.dataset, branch, step.after.id)
         return plan
 
-    def has_landed(session: Session, _: Rollback) -> bool:
-        return history.head(session, dataset, branch) == target
+    def has_landed(session: Session, plan: Rollback) -> bool:
+        return all(history.head(session, step.after.dataset, branch) == step.after for step in plan.moves)
 
     return change_once(database, [target.dataset for target in targets], move, has_landed)
 
