@@ -56,7 +56,11 @@ class Workspace:
             setup = self._spark_setup
             with self.doing("starting Spark"):
                 self._spark = engines.load("spark.session").JobSession(
-                    setup.start_with, setup.profile, setup.modules, cancellable=setup.cancellable
+                    setup.start_with,
+                    setup.profile,
+                    setup.modules,
+                    self.lease.storage.bucket,
+                    cancellable=setup.cancellable,
                 )
             self._cleanup.callback(self._spark.close)
         return self._spark.spark
@@ -66,7 +70,7 @@ class Workspace:
         if self._duckdb is None:
             # DuckDB makes the folder if it has to spill, by default in the user's own.
             spill = Path(tempfile.gettempdir()) / f"lowlevel-duckdb-{secrets.token_hex(8)}"
-            self._duckdb = engines.load("duckdb").connect(str(spill))
+            self._duckdb = engines.load("duckdb").connect(str(spill), self.lease.storage)
             self._cleanup.callback(shutil.rmtree, spill, ignore_errors=True)
             self._cleanup.callback(self._duckdb.close)
         return self._duckdb

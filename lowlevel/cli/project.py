@@ -7,12 +7,13 @@ import os
 import sys
 import traceback
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-from attrs import frozen
+from attrs import field, frozen
 from filelock import FileLock
 
 from lowlevel import engines
@@ -21,6 +22,8 @@ from lowlevel.cli.failures import describe_failure, wants_traceback
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import LowLevelError, NotFoundError, SetupError
 from lowlevel.contract.names import did_you_mean
+from lowlevel.engines import s3
+from lowlevel.engines.spark import s3a
 from lowlevel.runtime.request import Request
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.store import Store
@@ -34,19 +37,21 @@ CONFIG_FILE = "lowlevel.toml"
 
 _TABLES = ("store", "pipeline", "parameters", "spark", "profiles")
 _TOML_TYPES: dict[type, str] = {dict: "a table", list: "a list", str: "a string"}
-_STORE_KEYS = {"location": str}
+_STORE_KEYS = {"location": str, "catalog": str, "options": dict}
 _PIPELINE_KEYS = {"packages": list, "definer": str}
 
 
 @frozen
 class Project:
     folder: Path
-    store_location: str
+    store_location: str = field(repr=False)
+    catalog: str | None = field(repr=False)
+    options: Mapping[str, Any] = field(repr=False)
     packages: tuple[str, ...]
     definer: str | None
-    parameters: Mapping[str, Any]
-    spark: Mapping[str, Any]
-    profiles: Mapping[str, Mapping[str, Any]]
+    parameters: Mapping[str, Any] = field(repr=False)
+    spark: Mapping[str, Any] = field(repr=False)
+    profiles: Mapping[str, Mapping[str, Any]] = field(repr=False)
 
     @classmethod
     def load(cls, folder: Path) -> Project:
@@ -63,35 +68,44 @@ class Project:
         _check_keys("pipeline.", pipeline, _PIPELINE_KEYS)
         _check_keys("profiles.", profiles, dict.fromkeys(profiles, dict))
         location = store.get("location", ".lowlevel")
+        settings = _spark_settings(spark)
         return cls(
             folder=folder,
             store_location=location if "://" in location else str(folder / Path(location).expanduser()),
+            catalog=store.get("catalog"),
+            options=store.get("options", {}),
             packages=tuple(map(str, pipeline.get("packages", [] if "definer" in pipeline else ["transforms"]))),
             definer=pipeline.get("definer"),
             parameters=parameters,
-            spark=_spark_settings(spark),
+            spark=s3a.with_jars(settings) if location.startswith(s3.SCHEMES) else settings,
             profiles={name: _spark_settings(settings) for name, settings in profiles.items()},
         )
 
     def store(self, *, create: bool = False) -> Store:
         """The project's store. A command that writes passes `create`, since a fresh clone has none."""
+        open_store = partial(Store.open, self.store_location, self.catalog, options=self.options)
         try:
-            return Store.open(self.store_location)
+            return open_store()
         except NotFoundError as error:
             if not create:
                 raise NotFoundError(f"{error} `lowlevel put` or `lowlevel build` makes one.") from None
         is_local = "://" not in self.store_location
         with FileLock(Path(self.store_location, "locks", "creation")) if is_local else nullcontext():
             try:
-                return Store.open(self.store_location)
-            except NotFoundError:
-                store = Store.create(self.store_location)
+                store = Store.create(self.store_location, self.catalog, options=self.options)
+            except LowLevelError:
+                # Another process may just have made it.
+                with suppress(NotFoundError):
+                    return open_store()
+                raise
         click.echo(printable(f"Created a store at {store.location}."), err=True)
         return store
 
     def pipeline(self) -> Pipeline:
         """Import the project's code, and register its transforms."""
         self._make_importable()
+        if self.store_location.startswith(s3.SCHEMES):
+            os.environ.update(s3.Bucket.at(self.store_location, self.options).as_variables())
         with _explained_import():
             try:
                 pipeline = self._register()

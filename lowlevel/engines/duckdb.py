@@ -32,10 +32,13 @@ _SQL_TYPES = {
 }
 
 
-def connect(spill_folder: str) -> Connection:
+def connect(spill_folder: str, files: Files) -> Connection:
     connection = duckdb.connect(config={"temp_directory": spill_folder})
     # A transform's result should not depend on the machine that builds it.
     connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    if not files.is_local:
+        # DuckDB's own client is an extension, which it would have to download.
+        connection.register_filesystem(files.filesystem)
     return connection
 
 

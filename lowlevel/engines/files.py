@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from typing import BinaryIO, Protocol
+from typing import Any, BinaryIO, Protocol, TypeVar
 
 from attrs import frozen
 
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.contract.schema import Schema
+from lowlevel.engines.s3 import Bucket
 
 RowRanges = tuple[tuple[int, int], ...]
 
 # Spark and DuckDB number a file's rows under these names, so a table that uses one cannot be read by row range.
 ROW_NUMBER_COLUMNS = frozenset({"_metadata", "file_row_number"})
+
+_REQUESTS_AT_ONCE = 8
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 class Files(Protocol):
@@ -22,6 +28,14 @@ class Files(Protocol):
 
     @property
     def is_local(self) -> bool: ...
+
+    @property
+    def bucket(self) -> Bucket | None:
+        """How to reach them, if they are on S3."""
+
+    @property
+    def filesystem(self) -> Any:
+        """Their fsspec file system."""
 
     def uri(self, key: str) -> str:
         """Where an engine's own reader or writer finds the key. It holds no character that could pass for a glob."""
@@ -80,6 +94,14 @@ class Rows(Protocol):
 
     def write(self, destination: Destination) -> list[Written]:
         """Write Parquet files that hold exactly `destination.schema.on_disk()`."""
+
+
+def in_parallel(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """`map`, for work on each of many files that is mostly waiting for an object store or a disk."""
+    if len(items) < 2:
+        return list(map(function, items))
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+        return list(pool.map(function, items))
 
 
 def group_alike(pieces: Iterable[Piece]) -> list[list[Piece]]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -23,8 +24,11 @@ def read(files: Files, pieces: Sequence[Piece], schema: Schema) -> pl.LazyFrame:
 
 def _scan(files: Files, group: Sequence[Piece], schema: Schema) -> pl.LazyFrame:
     first = group[0]
-    uris = [files.uri(piece.key) for piece in group]
-    frame = pl.scan_parquet(uris, schema=_polars_schema(first.schema), glob=False, hive_partitioning=False)
+    # Polars has a client of its own for S3, but knows neither fsspec nor its options.
+    locate: Callable[[str], Any] = files.uri if files.is_local or files.bucket else files.open
+    access = files.bucket.for_polars() if files.bucket else {}
+    sources = [locate(piece.key) for piece in group]
+    frame = pl.scan_parquet(sources, schema=_polars_schema(first.schema), glob=False, hive_partitioning=False, **access)
     if first.ranges is not None:
         start, stop = first.ranges[0][0], first.ranges[-1][1]
         frame = frame.slice(start, stop - start)

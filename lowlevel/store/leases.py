@@ -27,6 +27,8 @@ from lowlevel.store.records import Head, JobRecord, Transaction
 from lowlevel.store.storage import Storage
 
 DATA_FOLDER = "data"
+INCOMING_COPY = ""
+"""Stands for a dataset in the pin of a copy into this store, whose files bear the names of another store's leases."""
 
 _OWNER = re.compile(rf"(?:{DATA_FOLDER}/\d{{8}}/|{partitions.BASE_FOLDER}/{partitions.WRITE_FIELD}=)([0-9a-f]{{28}})-")
 _T = TypeVar("_T")
@@ -135,7 +137,7 @@ class Lease:
         """Make a change that names the files at `keys`, while this lease still protects them."""
 
         def guarded(session: Session) -> _T:
-            self._save(session, {})
+            self.renew(session)
             result = change(session)
             # From here on the outcome may never be known, so the files must stay.
             self._kept.update(keys)
@@ -143,6 +145,10 @@ class Lease:
 
         self.storage.seal_names(keys)
         return change_once(self.database, datasets, guarded, has_landed)
+
+    def renew(self, session: Session) -> None:
+        """Fail if `gc` has reaped this lease, and keep it from doing so until the session's transaction ends."""
+        self._save(session, {})
 
     def _save(self, session: Session, pins: dict[str, Pin]) -> None:
         self._pins |= pins

@@ -18,7 +18,7 @@ from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
 from lowlevel.contract.writes import written_twice
 from lowlevel.engines import partitions
-from lowlevel.engines.files import Destination
+from lowlevel.engines.files import Destination, in_parallel
 from lowlevel.store.catalog.commits import Draft, Expected, check_kind
 from lowlevel.store.leases import Lease
 from lowlevel.store.records import Head, StagedFile
@@ -59,10 +59,8 @@ class Stage:
         )
         written = [file for file in rows.write(destination) if file.rows or path is not None]
         as_written = TableSpec(table.schema, layout)
-        staged = [
-            StagedFile(path or self._new_path(layout, file.key), lease.storage.seal(file.key, file.rows), as_written)
-            for file in written
-        ]
+        blobs = in_parallel(lambda file: lease.storage.seal(file.key, file.rows), written)
+        staged = [StagedFile(path or self._new_path(layout, blob.key), blob, as_written) for blob in blobs]
         for file in staged:
             self.add(file)
         # Writing no rows to a table changes nothing, its schema included.

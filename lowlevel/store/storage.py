@@ -1,69 +1,80 @@
-"""A store's data files, through fsspec."""
+"""A store's data files on a local disk. `remote_storage` has them on S3 and other object stores."""
 
 from __future__ import annotations
 
 import atexit
 import os
 import re
+import secrets
 import tempfile
-import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO
-
-from fsspec.core import url_to_fs
-from fsspec.implementations.local import LocalFileSystem
+from typing import Any, BinaryIO, cast
 
 from lowlevel.contract.errors import LowLevelError, StoreError
+from lowlevel.engines import s3
+from lowlevel.store import checksums
 from lowlevel.store.records import Blob
 
-_CHUNK_BYTES = 2**20
 _NOT_LITERAL = re.compile(r"[\[\]{}*?\\%#,]|(?<=..):")
 
 
 class Storage:
-    """Files under one root, by key. It pickles, so that executors can use it too."""
+    """Files under one local folder, by key. It pickles, so that executors can use it too."""
 
-    def __init__(self, location: str, options: Mapping[str, Any] | None = None) -> None:
-        self._fs, self.root = url_to_fs(location, **(options or {}))
-        self.is_local = isinstance(self._fs, LocalFileSystem)
+    is_local = True
+    bucket: s3.Bucket | None = None
+
+    def __init__(self, filesystem: Any, root: str) -> None:
+        self._fs = filesystem
+        self.root = root
 
     def __str__(self) -> str:
-        return str(self.root if self.is_local else self._fs.unstrip_protocol(self.root))
+        return self.root
+
+    @property
+    def filesystem(self) -> Any:
+        return self._fs
 
     def uri(self, key: str) -> str:
-        return f"{_literal_alias(self.root) if self.is_local else self}/{key}"
+        return f"{_literal_alias(self.root)}/{key}"
 
     def open(self, key: str) -> BinaryIO:
-        with _explained("read", key):
-            stream: BinaryIO = self._fs.open(self._path(key), "rb")
-            return stream
+        with self._explained("read", key):
+            return cast(BinaryIO, self._fs.open(self._path(key), "rb"))
 
     def start(self, key: str) -> BinaryIO:
         """Open a new file, for the caller to close."""
-        with _explained("write", key):
+        with self._explained("write", key):
             self.make_folder_for(key)
-            stream: BinaryIO = self._fs.open(self._path(key), "wb")
-            return stream
+            return cast(BinaryIO, self._fs.open(self._path(key), "wb"))
 
     @contextmanager
     def create(self, key: str) -> Iterator[BinaryIO]:
-        with _explained("write", key), self.start(key) as stream:
+        with self._explained("write", key), self.start(key) as stream:
             yield stream
 
+    def write_whole(self, key: str, content: bytes) -> None:
+        """Write a small file that is there durably and whole, or not at all."""
+        draft = f"{key}.{secrets.token_hex(4)}.tmp"
+        with self.create(draft) as stream:
+            stream.write(content)
+        self.seal(draft)
+        with self._explained("write", key):
+            Path(self._path(draft)).replace(self._path(key))
+        self.seal_names([f"./{key}"])
+
     def make_folder_for(self, key: str) -> None:
-        if self.is_local:
-            with _explained("write", key):
-                Path(self._path(key)).parent.mkdir(parents=True, exist_ok=True)
+        with self._explained("write", key):
+            Path(self._path(key)).parent.mkdir(parents=True, exist_ok=True)
 
     def seal(self, key: str, rows: int | None = None) -> Blob:
         """Make a finished file's content durable, and describe it."""
         blob = self.measure(key, rows)
-        if self.is_local:
-            with _explained("write", key):
-                _sync(self._path(key), os.O_RDWR)
+        with self._explained("write", key):
+            _sync(self._path(key), os.O_RDWR)
         return blob
 
     def seal_names(self, keys: Iterable[str]) -> None:
@@ -71,45 +82,58 @@ class Storage:
         if not self.is_local or os.name == "nt":
             return
         for folder in {folder for key in keys for folder in _folders_above(key)}:
-            with _explained("write", folder):
+            with self._explained("write", folder):
                 _sync(self._path(folder), os.O_RDONLY)
 
-    def measure(self, key: str, rows: int | None = None) -> Blob:
-        size = crc = 0
-        with _explained("read", key), self.open(key) as stream:
-            while chunk := stream.read(_CHUNK_BYTES):
-                size, crc = size + len(chunk), zlib.crc32(chunk, crc)
-        return Blob(key, size, f"crc32:{crc:08x}", rows)
+    def measure(self, key: str, rows: int | None = None, *, like: str = "") -> Blob:
+        """Describe a file by reading it, with a checksum of the same kind as `like`."""
+        with self._explained("read", key), self.open(key) as stream:
+            size, checksum = checksums.of_tail(stream) if checksums.is_of_tail(like) else checksums.of_whole(stream)
+        return Blob(key, size, checksum, rows)
 
     def exists(self, key: str) -> bool:
-        with _explained("read", key):
-            return bool(self._fs.exists(self._path(key)))
+        # fsspec's own `exists` takes any failure for a no.
+        with self._explained("read", key), suppress(FileNotFoundError, NotADirectoryError):
+            self.filesystem.info(self._path(key))
+            return True
+        return False
 
     def list(self, folder: str) -> list[str]:
         return sorted(self.inventory(folder))
 
     def inventory(self, folder: str) -> dict[str, int]:
         """The size of each file below a folder, by key."""
-        with _explained("list", folder):
-            self._fs.invalidate_cache()
-            found = self._fs.find(self._path(folder), detail=True)
-        return {path[len(self.root) + 1 :]: info["size"] for path, info in found.items()}
+        with self._explained("list", folder):
+            return {path[len(self.root) + 1 :]: size for path, size in self._walk(self._path(folder))}
 
     def modified(self, key: str) -> float:
-        with _explained("read", key):
-            return float(self._fs.modified(self._path(key)).timestamp())
+        with self._explained("read", key):
+            return float(self.filesystem.modified(self._path(key)).timestamp())
 
     def delete(self, key: str) -> None:
         """Delete a file, if it is there, and the folders of its write once they are empty."""
-        with _explained("delete", key), suppress(FileNotFoundError):
-            self._fs.rm_file(self._path(key))
+        with self._explained("delete", key), suppress(FileNotFoundError):
+            self.filesystem.rm_file(self._path(key))
         # The top two levels are shared with other writers, who may be about to use them.
         for folder in reversed(_folders_above(key)[2:]) if self.is_local else ():
             with suppress(OSError):
                 Path(self._path(folder)).rmdir()
 
+    def _walk(self, folder: str) -> Iterator[tuple[str, int]]:
+        """Unlike fsspec's walk, this passes over nothing but what is gone. A short listing would lose rows."""
+        with suppress(FileNotFoundError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.is_dir():
+                    yield from self._walk(f"{folder}/{entry.name}")
+                else:
+                    with suppress(FileNotFoundError):
+                        yield f"{folder}/{entry.name}", entry.stat().st_size
+
     def _path(self, key: str) -> str:
         return f"{self.root}/{key}"
+
+    def _explained(self, action: str, key: str) -> AbstractContextManager[None]:
+        return _explained(action, key)
 
 
 def _folders_above(key: str) -> list[str]:

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import json
 import os
-import uuid
+from collections.abc import Callable, Mapping
 from datetime import timedelta
-from pathlib import Path
+from typing import Any
 
-from lowlevel.contract.errors import InvalidValueError, NotFoundError, StoreError
-from lowlevel.store.catalog import history, migrations
+from lowlevel.store import copying, opening
+from lowlevel.store.catalog import history
 from lowlevel.store.catalog.database import Database
-from lowlevel.store.catalog.sqlite import SQLite
+from lowlevel.store.copying import Copied
 from lowlevel.store.dataset import Dataset
-from lowlevel.store.leases import DATA_FOLDER, Lease, owner_of
+from lowlevel.store.leases import Lease
 from lowlevel.store.records import DEFAULT_BRANCH
+from lowlevel.store.remote_storage import storage_at
 from lowlevel.store.storage import Storage
 from lowlevel.store.upkeep import checking, garbage
 from lowlevel.store.upkeep.garbage import Collected
 
-MARKER = "store.json"
-SQLITE_FILE = "catalog.sqlite"
-
 Location = str | os.PathLike[str]
+Options = Mapping[str, Any]
 
 
 class Store:
@@ -33,37 +31,25 @@ class Store:
         self.storage = storage
 
     @classmethod
-    def create(cls, location: Location) -> Store:
-        """Make a new, empty store."""
-        storage = Storage(os.fspath(location))
-        if storage.exists(MARKER) or storage.exists(SQLITE_FILE):
-            raise InvalidValueError(f"There already is a store at {storage}. Use Store.open.")
-        if any(map(owner_of, storage.list(DATA_FOLDER))):
-            raise StoreError(f"{storage} holds the data files of a store whose catalog is missing. Restore it.")
-        store_id = uuid.uuid4().hex
-        storage.make_folder_for(f"{DATA_FOLDER}/{MARKER}")
-        database = SQLite.create(_sqlite_path(storage))
-        migrations.initialise(database, store_id)
-        with storage.create(MARKER) as stream:
-            stream.write(json.dumps({"store": store_id}).encode())
-        storage.seal(MARKER)
-        storage.seal_names([f"./{MARKER}"])
-        return cls(database, storage)
+    def create(cls, location: Location, catalog: str | None = None, *, options: Options | None = None) -> Store:
+        """Make a new, empty store.
+
+        Args:
+            location: Where its data files go: a folder, `s3://BUCKET/FOLDER`, or another fsspec URL.
+            catalog: A `postgresql://` URL. By default, the catalog is a SQLite file in the folder.
+            options: For S3, its `endpoint` and `region`. For another fsspec URL, that file system's own.
+        """
+        storage = storage_at(os.fspath(location), options)
+        return cls(opening.create_catalog(storage, catalog), storage)
 
     @classmethod
-    def open(cls, location: Location) -> Store:
-        """Open an existing store, and migrate it if its format is older. It never creates one."""
-        storage = Storage(os.fspath(location))
-        if not storage.exists(MARKER):
-            raise NotFoundError(f"There is no store at {storage}: it has no {MARKER}.")
-        with storage.open(MARKER) as stream:
-            try:
-                store_id = json.load(stream)["store"]
-            except (ValueError, LookupError, TypeError) as error:
-                raise StoreError(f"The {MARKER} of the store at {storage} is damaged.") from error
-        database = SQLite(_sqlite_path(storage))
-        migrations.upgrade(database, store_id)
-        return cls(database, storage)
+    def open(cls, location: Location, catalog: str | None = None, *, options: Options | None = None) -> Store:
+        """Open an existing store, and migrate it if its format is older. It never creates one.
+
+        For a store on PostgreSQL, `catalog` may be left to the variable LOWLEVEL_CATALOG.
+        """
+        storage = storage_at(os.fspath(location), options)
+        return cls(opening.open_catalog(storage, catalog), storage)
 
     def __repr__(self) -> str:
         return f"Store({self.location!r})"
@@ -94,15 +80,21 @@ class Store:
         """Read every file, and raise `DamageError` if any differs from the catalog in size or checksum."""
         checking.check(self.database, self.storage)
 
+    def copy_to(
+        self,
+        location: Location,
+        catalog: str | None = None,
+        *,
+        options: Options | None = None,
+        progress: Callable[[str], None] = lambda _: None,
+    ) -> Copied:
+        """Copy everything to a new store, or bring an earlier copy up to date. This store may be in use meanwhile."""
+        with self.lease() as lease:
+            return copying.copy(lease, storage_at(os.fspath(location), options), catalog, progress)
+
     def lease(self) -> Lease:
         return Lease(self.database, self.storage)
 
     def close(self) -> None:
         """Let go of the catalog now, and not only when this object is collected."""
         self.database.close()
-
-
-def _sqlite_path(storage: Storage) -> Path:
-    if not storage.is_local:
-        raise InvalidValueError(f"A SQLite catalog needs a local folder, which {storage} is not.")
-    return Path(storage.root) / SQLITE_FILE

@@ -45,6 +45,19 @@ def count_rows(files: Files, key: str) -> int:
         return int(pq.read_metadata(stream).num_rows)
 
 
+def has_sound_pages(files: Files, key: str) -> bool:
+    """Read a whole file, and tell whether each page matches the CRC that its writer gave it."""
+    try:
+        with files.open(key) as stream:
+            for _ in pq.ParquetFile(stream, pre_buffer=False, page_checksum_verification=True).iter_batches():
+                pass
+    except StoreError:
+        raise
+    except (OSError, pa.ArrowException):
+        return False
+    return True
+
+
 def _read_piece(files: Files, piece: Piece, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
     held = set(piece.schema.names)
     names = [name for name in columns if name in held]
@@ -56,6 +69,8 @@ def _read_piece(files: Files, piece: Piece, columns: Sequence[str]) -> Iterator[
                 yield from parquet.iter_batches(BATCH_ROWS, columns=names)
             else:
                 yield from _read_ranges(parquet, piece.ranges, names)
+    except StoreError:
+        raise
     except (OSError, pa.ArrowInvalid) as error:
         raise StoreError(f"Cannot read the data file {piece.key}: {error}. Run `lowlevel check`.") from error
 

@@ -12,7 +12,7 @@ from lowlevel.contract.schema import Scalar, Schema
 from lowlevel.contract.tables import misfits
 from lowlevel.engines import partitions
 from lowlevel.engines.arrow.reading import count_rows
-from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike, in_ranges_sql
+from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike, in_parallel, in_ranges_sql
 from lowlevel.engines.spark.session import exact_parquet
 from lowlevel.engines.spark.types import from_spark, spark_type, to_spark
 
@@ -67,8 +67,9 @@ class SparkRows:
         writer = frame.write.option("mapreduce.fileoutputcommitter.marksuccessfuljobs", "false")
         with exact_parquet(frame.sparkSession):
             (writer.partitionBy(*fields) if fields else writer).parquet(files.uri(folder))
-        keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_temporary/" not in key]
-        return [Written(key, count_rows(files, key)) for key in sorted(keys)]
+        # What a lost task left behind lies in a committer's own folder, _temporary or __magic.
+        keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_" not in key]
+        return in_parallel(lambda key: Written(key, count_rows(files, key)), sorted(keys))
 
     def _conformed(self, target: Schema) -> DataFrame:
         if self.schema == target.on_disk():

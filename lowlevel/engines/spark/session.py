@@ -5,13 +5,15 @@ from __future__ import annotations
 import sys
 import threading
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from pyspark import cloudpickle
 from pyspark.sql import SparkSession
 
+from lowlevel.engines.s3 import Bucket
+from lowlevel.engines.spark import defaults, s3a, shipping
 from lowlevel.engines.spark.launch import get_session
 
 # Spark's default INT96 timestamps overflow in other readers, and its rebasing shifts dates before 1582.
@@ -29,14 +31,25 @@ class JobSession:
     """Spark as one job sees it."""
 
     def __init__(
-        self, start_with: Mapping[str, str], profile: Mapping[str, str], modules: Iterable[str], *, cancellable: bool
+        self,
+        start_with: Mapping[str, str],
+        profile: Mapping[str, str],
+        modules: Collection[str],
+        bucket: Bucket | None,
+        *,
+        cancellable: bool,
     ) -> None:
-        self.spark = get_session(start_with)
+        self.spark = get_session(s3a.with_jars(start_with) if bucket else start_with)
         self._tag = f"lowlevel-{uuid.uuid4().hex}"
         self.ignored_settings = [
             key for key in profile if _is_fixed(self.spark, key) and self.spark.conf.get(key, None) != profile[key]
         ]
+        is_connect = _is_connect(self.spark)
+        if not _shares_our_files(self.spark):
+            shipping.ship(self.spark, modules, is_connect=is_connect)
         with ExitStack() as undo:
+            if bucket:
+                undo.enter_context(_overridden(self.spark, s3a.job_settings(self.spark, bucket, is_connect=is_connect)))
             changeable = {key: value for key, value in profile.items() if not _is_fixed(self.spark, key)}
             undo.enter_context(_overridden(self.spark, changeable))
             undo.enter_context(_pickled_by_value(modules))
@@ -119,6 +132,13 @@ def _pickled_by_value(names: Iterable[str]) -> Iterator[None]:
 
 def _is_fixed(spark: SparkSession, key: str) -> bool:
     return key.startswith("spark.") and not spark.conf.isModifiable(key)
+
+
+def _shares_our_files(spark: SparkSession) -> bool:
+    """Whether its Python workers import from where this process does: it is local, or it is the warm server."""
+    if _is_connect(spark):
+        return str(spark.conf.get("spark.python.daemon.module", None)).startswith("lowlevel.")
+    return defaults.is_local(spark.sparkContext.master)
 
 
 def _is_connect(spark: SparkSession) -> bool:

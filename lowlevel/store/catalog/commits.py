@@ -47,7 +47,10 @@ class Draft:
 def apply(session: Session, drafts: Sequence[Draft], job: JobRecord | None, token: str) -> list[Transaction]:
     """Add the drafts to their branches. The caller has locked their datasets."""
     job_id = session.insert("INSERT INTO jobs (record) VALUES (:record)", record=encode_job(job)) if job else None
-    return [_apply(session, draft, job_id, token) for draft in drafts]
+    specs: set[TableSpec | None] = set()
+    made = [(draft.dataset, _apply(session, draft, job_id, token, specs)) for draft in drafts]
+    _add_specs(session, specs)
+    return [history.transaction(session, dataset, txn) for dataset, txn in made]
 
 
 def has_landed(session: Session, transaction: Transaction, token: str) -> bool:
@@ -77,7 +80,7 @@ def check_kind(dataset: str, *, is_table: bool, is_plain: bool) -> None:
         )
 
 
-def _apply(session: Session, draft: Draft, job: int | None, token: str) -> Transaction:
+def _apply(session: Session, draft: Draft, job: int | None, token: str, new_specs: set[TableSpec | None]) -> int:
     parent = _parent(session, draft)
     base = None if draft.type is TransactionType.SNAPSHOT else parent
     table = _table_after(session, draft, base)
@@ -105,14 +108,14 @@ def _apply(session: Session, draft: Draft, job: int | None, token: str) -> Trans
         "spec": _digest(table),
         "token": token,
     }
-    _add_specs(session, {table, *(file.table for file in draft.files)} - {parent.table if parent else None})
+    new_specs |= {table, *(file.table for file in draft.files)} - {parent.table if parent else None}
     txn = session.insert(insert_sql("transactions", row), **row)
     _add_files(session, draft, line, txn)
     if removed:
         rows = [{"file": file, "line": line, "txn": txn, "cause": _cause(draft).value} for file in removed]
         session.execute_many(insert_sql("removals", rows[0]), rows)
     move_branch(session, draft.dataset, draft.branch, txn, line)
-    return history.transaction(session, draft.dataset, txn)
+    return txn
 
 
 def _parent(session: Session, draft: Draft) -> Transaction | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -28,6 +28,18 @@ class Session(Protocol):
 
         Every statement after this call sees what the lock's earlier holders committed.
         """
+
+    def lock_store(self) -> None:
+        """Lock every dataset that there is or could be."""
+
+    def make_room(self) -> bool:
+        """Make the place for the catalog's tables if there is none, and tell whether it is empty."""
+
+    def dump(self, table: str) -> Iterator[Row]:
+        """Every row of a table, in bounded memory."""
+
+    def load(self, table: str, rows: Iterable[Row]) -> None:
+        """Add rows from `dump`. Ids that the database gives out afterwards are higher than theirs."""
 
 
 class Database(Protocol):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from lowlevel.contract.errors import StoreError
 from lowlevel.store.catalog.database import Database, Session
 
@@ -51,11 +53,26 @@ CREATE TABLE leases (name TEXT PRIMARY KEY, holder TEXT NOT NULL, pins TEXT NOT 
 STEPS = (_FORMAT_1,)
 
 
-def initialise(database: Database, store_id: str) -> None:
+def tables() -> list[str]:
+    return re.findall(r"CREATE TABLE (\w+)", "".join(STEPS))
+
+
+def initialise(database: Database, store_id: str, facts: dict[str, str]) -> str | None:
+    """Make the tables, and return the store's id; None if the place is taken.
+
+    An empty catalog with the same `facts` keeps its id, since its maker was killed or is doing the same right now.
+    """
     with database.writing() as session:
-        _apply(database, session, STEPS)
-        rows = [{"name": "format", "value": str(len(STEPS))}, {"name": "store", "value": store_id}]
-        session.execute_many("INSERT INTO meta (name, value) VALUES (:name, :value)", rows)
+        session.lock_store()
+        if session.make_room():
+            _apply(database, session, STEPS)
+            meta = {**facts, "format": str(len(STEPS)), "store": store_id}
+            rows = [{"name": name, "value": value} for name, value in meta.items()]
+            session.execute_many("INSERT INTO meta (name, value) VALUES (:name, :value)", rows)
+            return store_id
+        meta = dict(session.query("SELECT name, value FROM meta"))
+        is_ours = meta == {**facts, "format": str(len(STEPS)), "store": meta.get("store")}
+        return meta["store"] if is_ours and not session.query("SELECT 1 FROM datasets LIMIT 1") else None
 
 
 def upgrade(database: Database, store_id: str) -> None:

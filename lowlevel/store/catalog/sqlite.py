@@ -33,7 +33,9 @@ class SQLite:
     @classmethod
     def create(cls, path: Path) -> SQLite:
         database = cls(path)
-        path.touch(exist_ok=False)
+        # Closing a file drops this process's locks on it, so one that is there is not opened.
+        with database._explained(), suppress(FileExistsError):
+            path.touch(exist_ok=False)
         connection = database._connection()
         with database._explained(), connection.in_use():
             connection.patiently("PRAGMA journal_mode = WAL")

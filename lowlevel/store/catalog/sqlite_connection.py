@@ -79,6 +79,19 @@ class Connection:
     def lock(self, datasets: Iterable[str], *, shared: bool = False) -> None:
         """SQLite has one writer at a time, so a writing transaction already holds every dataset."""
 
+    def lock_store(self) -> None:
+        self.lock(())
+
+    def make_room(self) -> bool:
+        return not self.query("SELECT 1 FROM sqlite_master LIMIT 1")
+
+    def dump(self, table: str) -> Iterator[Row]:
+        return self.patiently(f"SELECT * FROM {table}")
+
+    def load(self, table: str, rows: Iterable[Row]) -> None:
+        places = ", ".join("?" for _ in self.query(f"PRAGMA table_info({table})"))
+        self._raw.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
+
     def _open(self) -> None:
         self._raw = sqlite3.connect(
             self._uri, uri=True, timeout=_LOCK_TURN_SECONDS, isolation_level=None, check_same_thread=False

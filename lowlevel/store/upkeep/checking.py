@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
+from lowlevel import engines
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.names import count
+from lowlevel.store import checksums
 from lowlevel.store.catalog import history, views
 from lowlevel.store.catalog.database import Database
 from lowlevel.store.leases import Lease
@@ -80,9 +82,11 @@ def _fault(storage: Storage, listed: Blob | None, key: str) -> str | None:
         return f"the catalog has no record of {key}"
     if not storage.exists(key):
         return f"{key} is missing"
-    found = storage.measure(key)
+    found = storage.measure(key, like=listed.checksum)
     if found.size != listed.size:
         return f"{key} has {count(found.size, 'byte')}, not {listed.size:,}"
     if found.checksum != listed.checksum:
         return f"{key} has the checksum {found.checksum}, not {listed.checksum}"
+    if checksums.is_of_tail(listed.checksum) and not engines.load("arrow.reading").has_sound_pages(storage, key):
+        return f"{key} has a page that does not match its checksum"
     return None

@@ -16,7 +16,7 @@ from lowlevel.contract.errors import StoreError
 from lowlevel.contract.names import count
 from lowlevel.store.catalog import history, views
 from lowlevel.store.catalog.database import Database, Session
-from lowlevel.store.leases import DATA_FOLDER, Lease, owner_of, pins_on
+from lowlevel.store.leases import DATA_FOLDER, INCOMING_COPY, Lease, owner_of, pins_on
 from lowlevel.store.reading import key_of
 from lowlevel.store.records import DataFile
 from lowlevel.store.storage import Storage
@@ -86,6 +86,8 @@ class _Collector:
         # In this order. A file that is listed had its lease by then, and a lease that is gone has done committing.
         on_disk = self._storage.inventory(DATA_FOLDER)
         with self._database.reading() as session:
+            if pins_on(session, INCOMING_COPY, ignoring=self._dead_leases):
+                return
             writing = {name for (name,) in session.query("SELECT name FROM leases")} - self._dead_leases
             named = {key for (key,) in session.query("SELECT blob_key FROM blobs")}
         for key, size in on_disk.items():
@@ -99,7 +101,9 @@ class _Collector:
         dead = {name for name, holder in holders.items() if holder in gone}
         if dead and not self._dry_run:
             with self._database.writing() as session:
-                session.execute_many("DELETE FROM leases WHERE name = :name", [{"name": name} for name in dead])
+                # In order, so that two collectors cannot wait for each other.
+                rows = [{"name": name} for name in sorted(dead)]
+                session.execute_many("DELETE FROM leases WHERE name = :name", rows)
         return dead
 
     def _sweep(self, dataset: str) -> list[DataFile]:

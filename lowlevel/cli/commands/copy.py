@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+import click
+
+from lowlevel.cli.progress import Progress
+from lowlevel.cli.project import current_project
+from lowlevel.cli.terminal import say
+from lowlevel.store.store import Store
+
+
+@click.command()
+@click.argument("location")
+@click.option("--catalog", metavar="URL", help="The PostgreSQL catalog of the store at LOCATION. By default, SQLite.")
+@click.option(
+    "--option",
+    "pairs",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="An option for LOCATION, such as an S3 endpoint or region. May be repeated.",
+)
+@click.option("--restore", is_flag=True, help="Copy the other way: from LOCATION to the project's store.")
+def command(location: str, catalog: str | None, pairs: tuple[str, ...], restore: bool) -> None:
+    """Move or back up the store, history and all.
+
+    LOCATION is a folder, s3://BUCKET/FOLDER or another fsspec URL. Run it again to resume, or to bring the copy up to
+    date. A destination that has history of its own is never overwritten.
+    """
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("it takes NAME=VALUE.", param_hint="--option")
+    options = dict(pair.split("=", 1) for pair in pairs)
+    project = current_project()
+    source = Store.open(location, catalog, options=options) if restore else project.store()
+    with source, Progress("copying") as progress:
+
+        def report(activity: str) -> None:
+            progress.activity = activity
+
+        if restore:
+            copied = source.copy_to(project.store_location, project.catalog, options=project.options, progress=report)
+        else:
+            copied = source.copy_to(location, catalog, options=options, progress=report)
+    say(f"Copied {copied}.")

@@ -1,0 +1,110 @@
+"""Spark on S3: the jars to start with, and a job's settings. Importing this module loads no PySpark."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lowlevel.contract.errors import SetupError
+from lowlevel.engines.s3 import Bucket
+
+_FILE_SYSTEM = "org.apache.hadoop.fs.s3a.S3AFileSystem"
+_COMMIT_PROTOCOL = "org.apache.spark.internal.io.cloud.PathOutputCommitProtocol"
+# Tasks upload straight to the final name, and the job completes the uploads of the attempts that it accepted.
+_WITHOUT_RENAMES = {
+    "spark.sql.sources.commitProtocolClass": _COMMIT_PROTOCOL,
+    "spark.sql.parquet.output.committer.class": "org.apache.spark.internal.io.cloud.BindingParquetOutputCommitter",
+}
+# spark-hadoop-cloud is one small jar, but asks for the clients of every cloud and for jars that Spark has.
+_NOT_NEEDED = (
+    "org.apache.hadoop:hadoop-azure",
+    "org.apache.hadoop:hadoop-client-runtime",
+    "org.apache.hadoop:hadoop-cloud-storage",
+    "org.apache.hadoop:hadoop-huaweicloud",
+    "org.apache.hadoop:hadoop-openstack",
+    "com.google.cloud.bigdataoss:gcs-connector",
+    "org.eclipse.jetty:jetty-util",
+    "org.eclipse.jetty:jetty-util-ajax",
+    "org.apache.spark:spark-tags_2.12",
+    "org.apache.spark:spark-tags_2.13",
+)
+_CLASS_PATH_KEYS = ("spark.jars.packages", "spark.jars", "spark.driver.extraClassPath")
+
+
+def with_jars(settings: Mapping[str, str]) -> dict[str, str]:
+    """Settings to start Spark with. They fetch the S3 jars that match it, unless it has some or is given some."""
+    is_remote = "spark.remote" in settings or ("SPARK_REMOTE" in os.environ and "spark.master" not in settings)
+    given = {**_spark_defaults(), **settings}
+    places = [f"{_spark_home()}/jars/*", os.environ.get("SPARK_DIST_CLASSPATH", "")]
+    if is_remote or any(map(_has_s3a, [*places, *(given.get(key, "") for key in _CLASS_PATH_KEYS)])) or not packages():
+        return dict(settings)
+    added = {"spark.jars.packages": packages(), "spark.jars.excludes": _NOT_NEEDED}
+    return {**settings, **{key: ",".join(filter(None, [given.get(key), *more])) for key, more in added.items()}}
+
+
+def packages() -> list[str]:
+    """The Maven coordinates for the installed Spark. A hadoop-aws of any other version than its Hadoop fails."""
+    names = " ".join(jar.name for jar in (_spark_home() / "jars").glob("*.jar"))
+    hadoop = re.search(r"hadoop-client-api-(\S+)\.jar", names)
+    spark = re.search(r"spark-core_([\d.]+)-(\S+)\.jar", names)
+    if not hadoop or not spark:
+        return []
+    return [f"org.apache.hadoop:hadoop-aws:{hadoop[1]}", f"org.apache.spark:spark-hadoop-cloud_{spark[1]}:{spark[2]}"]
+
+
+def job_settings(spark: Any, bucket: Bucket, *, is_connect: bool) -> dict[str, str]:
+    """A session's settings are copied into each read and write, so these reach a Spark that someone else started."""
+    bucket, prefix = bucket.portable(), f"fs.s3a.bucket.{bucket.name}."
+    settings = {"endpoint.region": bucket.region}
+    if bucket.endpoint:
+        settings |= {"endpoint": bucket.endpoint, "path.style.access": "true"}
+    own = [f"spark.hadoop.{start}aws.credentials.provider" for start in ("fs.s3a.", prefix)]
+    if not any(spark.conf.get(key, None) for key in own):
+        settings |= _credentials(bucket, spark.version)
+    for_bucket = {prefix + key: value for key, value in settings.items() if value}
+    if is_connect:
+        # What a server has on its class path cannot be asked. From 4.1 on, it avoids renames by itself if it can.
+        return for_bucket
+    is_loadable = spark._jvm.org.apache.spark.util.Utils.classIsLoadable
+    if not is_loadable(_FILE_SYSTEM):
+        raise SetupError(
+            "The store is on S3, but this Spark was started without hadoop-aws. "
+            f"Start it with --packages {','.join(packages())}, or put those jars on its class path."
+        )
+    if not is_loadable(_COMMIT_PROTOCOL):
+        return for_bucket
+    committer = spark.conf.get("spark.hadoop.fs.s3a.committer.name", "magic")
+    return {**for_bucket, **_WITHOUT_RENAMES, "fs.s3a.committer.name": committer}
+
+
+def _credentials(bucket: Bucket, spark_version: str) -> dict[str, str | None]:
+    keys = bucket.keys
+    if keys is None:
+        # S3A's own chain knows no web identity. The Hadoop of Spark 3 has the first AWS SDK, later ones the second.
+        first, second = "com.amazonaws.auth.DefaultAWS", "software.amazon.awssdk.auth.credentials.Default"
+        chain = f"{first}CredentialsProviderChain" if spark_version.startswith("3.") else f"{second}CredentialsProvider"
+        return {"aws.credentials.provider": chain}
+    provider = f"org.apache.hadoop.fs.s3a.{'Temporary' if keys.token else 'Simple'}AWSCredentialsProvider"
+    # Spark's UI and logs hide the values of keys with these names.
+    named = {"access.key": keys.access, "secret.key": keys.secret, "session.token": keys.token}
+    return {"aws.credentials.provider": provider, **named}
+
+
+def _has_s3a(class_path: str) -> bool:
+    folders = [Path(entry).parent for entry in re.split(f"[,{os.pathsep}]", class_path) if entry.endswith("*")]
+    return "hadoop-aws" in class_path or any(any(folder.glob("*hadoop-aws*")) for folder in folders)
+
+
+def _spark_home() -> Path:
+    spec = importlib.util.find_spec("pyspark")
+    return Path(os.environ.get("SPARK_HOME") or Path(spec.origin if spec and spec.origin else "").parent)
+
+
+def _spark_defaults() -> dict[str, str]:
+    file = Path(os.environ.get("SPARK_CONF_DIR") or _spark_home() / "conf", "spark-defaults.conf")
+    text = file.read_text(errors="replace") if file.is_file() else ""
+    return dict(re.findall(r"^\s*(spark\.[\w.]+)[ \t=:]+(\S+)", text, re.MULTILINE))

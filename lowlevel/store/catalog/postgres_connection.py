@@ -1,0 +1,165 @@
+"""Where a PostgreSQL catalog is, and one connection to it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
+
+from lowlevel.contract.errors import InvalidValueError
+from lowlevel.store.catalog.database import Parameters, Row
+
+LOCK_WAIT_SECONDS = 120.0
+
+_SCHEMA = re.compile(r"(?<=[?&])schema=([^&]*)(?:&|$)")
+# By default a silent network goes unnoticed for two hours, during which the server keeps a dead client's locks.
+_CLIENT_DEFAULTS = {"fallback_application_name": "lowlevel", "keepalives_idle": "30", "keepalives_interval": "10"}
+_SERVER_SETTINGS = {
+    "tcp_keepalives_idle": "30",
+    "tcp_keepalives_interval": "10",
+    "idle_session_timeout": "0",
+    "extra_float_digits": "3",
+    # Every join follows an index. A plan that was made, and cached, while a table was small would scan it for good.
+    "enable_seqscan": "off",
+    "enable_hashjoin": "off",
+    "enable_mergejoin": "off",
+    "enable_material": "off",
+    "join_collapse_limit": "1",
+    "jit": "off",
+}
+# gc deletes files on the word of a commit, so a server that answers before it has flushed is overruled.
+_SET_UP = """
+    SELECT set_config(name, value, false) FROM unnest(CAST(:names AS text[]), CAST(:values AS text[])) s (name, value)
+    WHERE current_setting(name, true) IS NOT NULL AND (name <> 'synchronous_commit' OR current_setting(name) = 'off')"""
+
+
+class Address:
+    """A libpq URL, with `schema=NAME` as one more parameter. It prints without its password."""
+
+    def __init__(self, url: str) -> None:
+        chosen = _SCHEMA.search(url)
+        self.schema = chosen[1] if chosen else "lowlevel"
+        self._given = _parse(_SCHEMA.sub("", url).rstrip("?&") if chosen else url)
+        if not re.fullmatch(r"[a-z_][a-z0-9_]{0,62}", self.schema):
+            raise InvalidValueError("The catalog's schema must be a name of up to 63 small letters, digits and _.")
+
+    def __repr__(self) -> str:
+        host, port, database = (self._given.get(name, "") for name in ("host", "port", "dbname"))
+        return f"postgresql://{host}{port and ':'}{port}/{database}?schema={self.schema}"
+
+    def key(self, name: str) -> int:
+        """An advisory lock's number. These are shared by the whole database, and so by every store in it."""
+        digest = hashlib.blake2b(f"{self.schema}\0{name}".encode(), digest_size=8).digest()
+        return int.from_bytes(digest, "big", signed=True)
+
+    def connect(self) -> psycopg.Connection[Row]:
+        timeout = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", "10")}
+        parameters: dict[str, Any] = {**_CLIENT_DEFAULTS, **timeout, **self._given, "client_encoding": "UTF8"}
+        return psycopg.connect(autocommit=True, **parameters)
+
+
+class Connection:
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self.raw = address.connect()
+        self.close = weakref.finalize(self, _close, self.raw, os.getpid())
+        # At exit, a store may still have to give up its leases.
+        self.close.atexit = False
+        settings = _SERVER_SETTINGS | {
+            "search_path": f'"{address.schema}"',
+            "lock_timeout": str(round(LOCK_WAIT_SECONDS * 1000)),
+            "synchronous_commit": "on",
+        }
+        self.execute(_SET_UP, names=list(settings), values=list(settings.values()))
+
+    def begin(self, statement: str) -> Connection:
+        self.raw.execute(statement, prepare=False)
+        return self
+
+    def reset(self) -> bool:
+        """Undo what is not committed, and tell whether the connection can be used again."""
+        with suppress(psycopg.Error):
+            self.raw.rollback()
+        return self.raw.info.transaction_status is TransactionStatus.IDLE
+
+    def query(self, sql: str, **parameters: Any) -> list[Row]:
+        return self.raw.execute(_translated(sql), parameters).fetchall()
+
+    def execute(self, sql: str, **parameters: Any) -> int:
+        return self.raw.execute(_translated(sql), parameters).rowcount
+
+    def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None:
+        if len(rows) == 1:
+            self.execute(sql, **rows[0])
+        elif rows:
+            self.raw.cursor().executemany(_translated(sql), rows)
+
+    def insert(self, sql: str, **parameters: Any) -> int:
+        return int(self.query(f"{sql} RETURNING id", **parameters)[0][0])
+
+    def lock(self, datasets: Iterable[str], *, shared: bool = False) -> None:
+        # The store's lock first, then the others in one order for all, so that no two writers wait for each other.
+        keys = sorted({self._address.key(f"dataset {dataset}") for dataset in datasets})
+        sql = f"""
+            SELECT CASE WHEN place = 1 THEN pg_advisory_xact_lock_shared(key)
+            ELSE pg_advisory_xact_lock{"_shared" if shared else ""}(key) END
+            FROM unnest(CAST(:keys AS bigint[])) WITH ORDINALITY k (key, place)"""
+        self.execute(sql, keys=[self._address.key("store"), *keys])
+
+    def lock_store(self) -> None:
+        self.execute("SELECT pg_advisory_xact_lock(:key)", key=self._address.key("store"))
+
+    def make_room(self) -> bool:
+        schema = self._address.schema
+        # IF NOT EXISTS would ask for the right to create schemas even of a user who has been given one.
+        if not self.query("SELECT 1 FROM pg_namespace WHERE nspname = :schema", schema=schema):
+            self.execute(f'CREATE SCHEMA "{schema}"')
+        return not self.query("SELECT 1 FROM pg_tables WHERE schemaname = :schema LIMIT 1", schema=schema)
+
+    def dump(self, table: str) -> Iterator[Row]:
+        with self.raw.cursor(f"dump_{table}") as cursor:
+            cursor.itersize = 10_000
+            yield from cursor.execute(f"SELECT * FROM {table}")
+
+    def load(self, table: str, rows: Iterable[Row]) -> None:
+        with self.raw.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+        sql = "SELECT attname FROM pg_attribute WHERE attrelid = CAST(:table AS regclass) AND attidentity <> ''"
+        for (column,) in self.query(sql, table=table):
+            sequence = f"pg_get_serial_sequence('{table}', '{column}')"
+            # A sequence is not rolled back with the transaction, so it may only ever move forward.
+            self.execute(f"SELECT setval({sequence}, GREATEST(MAX({column}), nextval({sequence}))) FROM {table}")
+        self.execute(f"ANALYZE {table}")
+
+
+def _parse(url: str) -> dict[str, Any]:
+    with suppress(psycopg.Error, ValueError):
+        given = conninfo_to_dict(url)
+        # An @ or / in a password ends it early. The rest would pass for a host's name, and be shown as one.
+        if not any("@" in str(given.get(name)) for name in ("host", "port", "dbname")):
+            return given
+    # Raised out here, since libpq's own message quotes the URL.
+    raise InvalidValueError(
+        "The catalog's URL is malformed. Its form is postgresql://USER@HOST:PORT/DATABASE. "
+        "Percent-encode a password, or better leave it to PGPASSWORD or ~/.pgpass."
+    )
+
+
+@lru_cache(maxsize=256)
+def _translated(sql: str) -> str:
+    return re.sub(r":(\w+)", r"%(\1)s", sql.replace("%", "%%"))
+
+
+def _close(connection: psycopg.Connection[Row], pid: int) -> None:
+    if pid == os.getpid():
+        connection.close()

@@ -1,0 +1,137 @@
+"""A store's data files on S3, or on another object store that fsspec knows."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any, BinaryIO, cast
+
+from fsspec.core import url_to_fs
+from fsspec.implementations.local import LocalFileSystem
+
+from lowlevel.contract.errors import InvalidValueError, SetupError
+from lowlevel.engines import s3
+from lowlevel.store import checksums
+from lowlevel.store.records import Blob
+from lowlevel.store.remote_streams import Download, Spooled, Upload, explained_remote
+from lowlevel.store.storage import Storage
+
+_PASSWORD = re.compile(r"(?<=://)[^/@:]*:.*@")
+# S3 takes at most 10,000 parts, so this allows a file of 625 GiB.
+_PART_BYTES = 64 * 2**20
+
+
+def storage_at(location: str, options: Mapping[str, Any] | None = None) -> Storage:
+    if location.startswith(s3.SCHEMES):
+        return S3Storage(location, options or {})
+    try:
+        filesystem, root = url_to_fs(location, **(options or {}))
+    except ImportError as error:
+        raise SetupError(f"A package for the store's location is missing. {error}") from error
+    except ValueError:
+        raise InvalidValueError(f"{_PASSWORD.sub('', location)} is neither a folder nor an fsspec URL.") from None
+    if not isinstance(filesystem, LocalFileSystem):
+        return RemoteStorage(filesystem, root, _PASSWORD.sub("", location).rstrip("/"))
+    if options:
+        raise InvalidValueError(f"A store in a local folder takes no options, but {root} was given some.")
+    return Storage(filesystem, root)
+
+
+class RemoteStorage(Storage):
+    """Objects appear whole and durable when their upload ends, and none is ever renamed or read back to be sealed."""
+
+    is_local = False
+
+    def __init__(self, filesystem: Any, root: str, url: str) -> None:
+        super().__init__(filesystem, root.rstrip("/"))
+        self._url = url
+        self._uploaded: dict[str, tuple[int, str]] = {}
+
+    def __str__(self) -> str:
+        return self._url
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_uploaded": {}}
+
+    def uri(self, key: str) -> str:
+        return f"{self}/{key}"
+
+    def open(self, key: str) -> BinaryIO:
+        with self._explained("read", key):
+            return io.BufferedReader(Download(key, self.filesystem.open(self._path(key), "rb")))
+
+    def start(self, key: str) -> BinaryIO:
+        return cast(BinaryIO, Spooled(lambda: self.create(key)))
+
+    @contextmanager
+    def create(self, key: str) -> Iterator[BinaryIO]:
+        self.make_folder_for(key)
+        with self._explained("write", key):
+            upload = Upload(key, self.filesystem.open(self._path(key), "wb", block_size=_PART_BYTES))
+        try:
+            yield cast(BinaryIO, upload)
+            upload.finish()
+        except BaseException:
+            upload.abandon()
+            raise
+        self._uploaded[key] = (upload.size, checksums.whole(upload.crc))
+
+    def write_whole(self, key: str, content: bytes) -> None:
+        with self.create(key) as stream:
+            stream.write(content)
+
+    def make_folder_for(self, key: str) -> None:
+        with self._explained("write", key):
+            self.filesystem.makedirs(self._path(key).rpartition("/")[0], exist_ok=True)
+
+    def seal(self, key: str, rows: int | None = None) -> Blob:
+        known = self._uploaded.pop(key, None)
+        return Blob(key, *known, rows) if known else self.measure(key, rows, like=checksums.TAIL)
+
+    def delete(self, key: str) -> None:
+        self._uploaded.pop(key, None)
+        super().delete(key)
+
+    def _explained(self, action: str, key: str) -> AbstractContextManager[None]:
+        return explained_remote(action, key)
+
+    def _walk(self, folder: str) -> Iterator[tuple[str, int]]:
+        self.filesystem.invalidate_cache()
+        with suppress(FileNotFoundError):
+            for entry in self.filesystem.ls(folder, detail=True):
+                if entry["type"] != "directory":
+                    yield entry["name"], entry["size"]
+                elif entry["name"].rstrip("/") != folder:
+                    yield from self._walk(entry["name"].rstrip("/"))
+
+
+class S3Storage(RemoteStorage):
+    bucket: s3.Bucket
+
+    def __init__(self, location: str, options: Mapping[str, Any]) -> None:
+        self.bucket = s3.Bucket.at(location, options)
+        root = re.sub("/+", "/", location.partition("://")[2]).rstrip("/")
+        super().__init__(None, root, f"s3://{root}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "bucket": self.bucket.portable()}
+
+    @property
+    def filesystem(self) -> Any:
+        # fsspec keeps one for each process, and a forked child cannot use its parent's.
+        return self.bucket.filesystem()
+
+    def uri(self, key: str) -> str:
+        # The only spelling that Hadoop knows. Polars, pandas and DuckDB know it too.
+        return f"s3a://{self._path(key)}"
+
+    def make_folder_for(self, key: str) -> None:
+        """There are no folders, and s3fs would make a missing bucket."""
+
+    def _walk(self, folder: str) -> Iterator[tuple[str, int]]:
+        # One flat listing. With a prefix, s3fs makes no further requests when it finds nothing.
+        parent, _, name = folder.rpartition("/")
+        found = self.filesystem.find(parent, prefix=f"{name}/", detail=True)
+        return ((path, entry["size"]) for path, entry in found.items())
