@@ -59,7 +59,7 @@ class Bucket:
 
     def filesystem(self) -> Any:
         try:
-            from s3fs import S3FileSystem
+            from s3fs import S3FileSystem  # type: ignore[import-untyped]
         except ModuleNotFoundError as error:
             raise SetupError(
                 'S3 needs s3fs. Run `pip install s3fs`, or `pip install ".[s3]"` in a lowlevel checkout.'

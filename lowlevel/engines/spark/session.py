@@ -138,7 +138,7 @@ def _shares_our_files(spark: SparkSession) -> bool:
     """Whether its Python workers import from where this process does: it is local, or it is the warm server."""
     if _is_connect(spark):
         return str(spark.conf.get("spark.python.daemon.module", None)).startswith("lowlevel.")
-    return defaults.is_local(spark.sparkContext.master)
+    return defaults.is_local(str(spark.sparkContext.master))
 
 
 def _is_connect(spark: SparkSession) -> bool:
