@@ -20,6 +20,7 @@ from lowlevel.engines.spark import folders
 from lowlevel.engines.spark.java import Java
 
 SWITCH = "LOWLEVEL_SPARK_ARCHIVE"
+_CONF_VARIABLES = ("SPARK_CONF_DIR", "HADOOP_CONF_DIR", "YARN_CONF_DIR")
 _RETRY_SECONDS = 24 * 3600
 
 
@@ -29,8 +30,11 @@ class Archive:
 
     @classmethod
     def of(cls, java: Java, spark_home: Path) -> Archive | None:
-        """The archive for this Java and these jars, built or not. None if archives are switched off."""
+        """The archive for this Java and these jars, built or not. None if there can be none."""
         if os.environ.get(SWITCH) == "0" or java.major < 17 or sys.platform == "win32":
+            return None
+        # These folders go on the class path, and the JVM takes no archive of one with a folder that is not empty.
+        if any(map(os.environ.get, _CONF_VARIABLES)) or any(spark_home.glob("conf/*")):
             return None
         jars = sorted((str(jar), jar.stat().st_size, jar.stat().st_mtime_ns) for jar in spark_home.glob("jars/*.jar"))
         return cls(folders.archives() / f"{hashlib.sha256(repr((java, jars)).encode()).hexdigest()[:16]}.jsa")

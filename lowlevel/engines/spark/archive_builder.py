@@ -19,7 +19,7 @@ _ARCHIVES_KEPT = 4
 _DUMP_SECONDS = 1800
 
 # What ties the starting process to its own Spark would steer the workout too.
-_FOREIGN = ("PYSPARK_", "SPARK_CONNECT_", "SPARK_REMOTE", "SPARK_LOCAL_DIRS", "LOWLEVEL_SPARK_LOG")
+_FOREIGN = ("PYSPARK_", "SPARK_SUBMIT_OPTS", "SPARK_CONNECT_", "SPARK_REMOTE", "SPARK_LOCAL_DIRS", "LOWLEVEL_SPARK_LOG")
 
 
 def build(archive: Archive) -> None:

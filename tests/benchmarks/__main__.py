@@ -1,0 +1,77 @@
+"""Runs the benchmark, and prints the table of docs/performance.md: `python -m tests.benchmarks [CASE]...`."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from importlib import import_module, metadata
+from pathlib import Path
+
+import attrs
+import click
+import psutil
+
+from tests.benchmarks.measuring import CHECKOUT, Row
+
+CASES = ("arrow", "history", "spark", "delta", "start", "idle", "files", "large", "defaults", "memory")
+PACKAGES = ("pyspark", "pyarrow", "polars", "duckdb", "deltalake", "pyiceberg")
+
+
+@click.command(epilog=f"Cases: {', '.join(CASES)}.")
+@click.argument("cases", nargs=-1, type=click.Choice(CASES), metavar="[CASE]...")
+@click.option("--quick", is_flag=True, help="Little data and few rounds: it shows that the cases run, and no more.")
+@click.option("--delta-python", metavar="PATH", help="A Python that has lowlevel and delta-spark, for the case delta.")
+@click.option("--inside", type=click.Path(path_type=Path), hidden=True)
+def main(cases, quick, delta_python, inside):
+    """Run all cases, or the named ones, each in a process of its own."""
+    if inside:
+        rows = import_module(f"tests.benchmarks.cases.{cases[0]}").run(inside, quick)
+        (inside / "rows.json").write_text(json.dumps([attrs.asdict(row) for row in rows]))
+        return
+    rows, failed = [], []
+    for case in cases or CASES:
+        if case == "delta" and not delta_python:
+            click.echo("delta: left out, for want of --delta-python", err=True)
+        elif (found := run_case(case, delta_python if case == "delta" else sys.executable, quick)) is None:
+            failed.append(case)
+        else:
+            rows += found
+    click.echo("| Work | lowlevel | Compared with | That | Ratio | Target |\n|---|--:|---|--:|--:|---|")
+    click.echo("\n".join(row.as_markdown() for row in rows))
+    click.echo(f"\n{machine()}")
+    if failed:
+        raise click.ClickException(f"These cases failed: {', '.join(failed)}.")
+
+
+def run_case(case, python, quick):
+    started = time.monotonic()
+    with tempfile.TemporaryDirectory(prefix="lowlevel-benchmark-") as folder:
+        command = [python, "-m", "tests.benchmarks", case, "--inside", folder, *["--quick"] * quick]
+        environment = {**os.environ, "LOWLEVEL_SPARK_STATE": f"{folder}/spark-state"}
+        if subprocess.run(command, cwd=CHECKOUT, env=environment, stdout=sys.stderr).returncode:
+            return None
+        rows = [Row(**row) for row in json.loads(Path(folder, "rows.json").read_text())]
+    click.echo("\n".join([f"{case}: {time.monotonic() - started:.0f} s", *map(Row.as_markdown, rows)]), err=True)
+    return rows
+
+
+def machine():
+    from lowlevel.engines.spark.java import find_java
+
+    cpuinfo = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    models = [line.partition(":")[2].strip() for line in cpuinfo.splitlines() if line.startswith("model name")]
+    installed = {package.name.lower(): package.version for package in metadata.distributions()}
+    return (
+        f"{os.cpu_count()} cores ({models[0] if models else platform.processor()}), "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}, Python {platform.python_version()}, "
+        f"Java {find_java(installed['pyspark']).major}, "
+        + ", ".join(f"{name} {installed[name]}" for name in PACKAGES if name in installed)
+        + "."
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+"""One 1,000-row increment on Arrow, against the least that it could cost and against two table formats."""
+
+import os
+import sqlite3
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from deltalake import CommitProperties, DeltaTable, Transaction, write_deltalake
+from pyiceberg.catalog.sql import SqlCatalog
+
+from tests.benchmarks.measuring import Peer, Row, take_turns
+from tests.benchmarks.readings import Increments, check_equal, on_arrow, parquet_in, readings, warm
+
+ROWS = 1_000
+SCHEMA = readings(0, 0).schema
+
+
+class Floor(Peer):
+    def __init__(self, folder):
+        self._folder = folder
+        (folder / "out").mkdir(parents=True)
+        self._log = sqlite3.connect(folder / "log.sqlite")
+        self._log.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE done (name TEXT)")
+
+    def prepare(self, turn):
+        self._name = f"{turn}.parquet"
+        with (self._folder / self._name).open("wb") as file:
+            pq.write_table(readings(turn, ROWS), file)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def work(self):
+        rows = warm(pq.ParquetFile(self._folder / self._name).read())
+        with (self._folder / "out" / self._name).open("wb") as file:
+            pq.write_table(rows, file)
+            file.flush()
+            os.fsync(file.fileno())
+        with self._log:
+            self._log.execute("INSERT INTO done VALUES (?)", [self._name])
+
+    def result(self):
+        return parquet_in(self._folder / "out")
+
+
+class Delta(Peer):
+    """The change feed in, and an append with an application transaction out. Both tables stay open."""
+
+    def __init__(self, folder):
+        self._source = DeltaTable.create(folder / "in", SCHEMA, configuration={"delta.enableChangeDataFeed": "true"})
+        self._target = DeltaTable.create(folder / "out", SCHEMA)
+
+    def prepare(self, turn):
+        write_deltalake(self._source, readings(turn, ROWS), mode="append")
+
+    def work(self):
+        done = self._target.transaction_version("warm") or 0
+        new = pa.table(self._source.load_cdf(starting_version=done + 1, columns=SCHEMA.names)).cast(SCHEMA)
+        mark = CommitProperties(app_transactions=[Transaction("warm", self._source.version())])
+        write_deltalake(self._target, warm(new), mode="append", commit_properties=mark)
+
+    def result(self):
+        return self._target.to_pyarrow_table()
+
+
+class Iceberg(Peer):
+    """An incremental scan in, and an append that records its snapshot out. Both tables stay open."""
+
+    def __init__(self, folder):
+        folder.mkdir()
+        catalog = SqlCatalog("peer", uri=f"sqlite:///{folder}/catalog.sqlite", warehouse=folder.as_uri())
+        catalog.create_namespace("plant")
+        self._source, self._target = (catalog.create_table(f"plant.{name}", SCHEMA) for name in ("source", "target"))
+
+    def prepare(self, turn):
+        self._source.append(readings(turn, ROWS))
+
+    def work(self):
+        last = self._target.current_snapshot()
+        done = int(last.summary["done"]) if last else None
+        new = self._source.incremental_append_scan(from_snapshot_id_exclusive=done).to_arrow()
+        self._target.append(warm(new), snapshot_properties={"done": str(self._source.current_snapshot().snapshot_id)})
+
+    def result(self):
+        return self._target.scan().to_arrow()
+
+
+def run(folder, quick):
+    commits, rounds = (3, 3) if quick else (100, 60)
+    peers = {
+        "ours": Increments.at(folder / "ours", on_arrow, ROWS),
+        "floor": Floor(folder / "floor"),
+        "delta": Delta(folder / "delta"),
+        "iceberg": Iceberg(folder / "iceberg"),
+    }
+    took = take_turns(peers, rounds, warm_up=commits)
+    check_equal(*(peer.result() for peer in peers.values()))
+    work = f"1,000-row Arrow increment, commits {commits + 1} to {commits + rounds}"
+    return [
+        Row(work, took["ours"], "the floor: read, filter, write, fsync, SQLite commit", took["floor"], at_most=3),
+        Row(work, took["ours"], "delta-rs", took["delta"], faster=10),
+        Row(work, took["ours"], "pyiceberg", took["iceberg"], faster=10),
+    ]
