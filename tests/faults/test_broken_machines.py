@@ -17,6 +17,8 @@ from tests.faults.pipeline import pipeline
 from tests.faults.processes import context, together
 from tests.support import copier, ids, ids_in, told
 
+pytestmark = pytest.mark.sqlite
+
 
 @pytest.fixture
 def lagging(store):
@@ -91,7 +93,7 @@ def test_a_catalog_in_trouble_is_an_error_and_never_a_first_build(lagging, monke
 def test_a_lost_catalog_is_not_replaced_by_a_new_one(lagging):
     for name in ("catalog.sqlite", "store.json"):
         Path(lagging.location, name).unlink()
-    with pytest.raises(StoreError, match="catalog.* is missing"):
+    with pytest.raises(StoreError, match=r"catalog.* is missing"):
         Store.create(lagging.location)
 
 

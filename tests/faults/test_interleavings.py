@@ -12,6 +12,8 @@ from tests.faults.machine import Machine
 from tests.faults.pipeline import DATASETS, assert_in_step, assert_no_garbage, assert_recomputed, pipeline
 from tests.support import delete, ids, ids_in, put
 
+pytestmark = pytest.mark.sqlite
+
 PIPELINE = pipeline()
 AT_THE_START = [2, 3, 4, 5]
 

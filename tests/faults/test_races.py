@@ -68,6 +68,7 @@ def test_of_two_processes_that_start_one_build_one_commits(store, has_baseline):
     assert ids_in(store.dataset("/out")) == ids_in(store.dataset("/out2")) == [1, 2]
 
 
+@pytest.mark.local_disk
 def test_an_append_that_lands_during_a_compaction_is_there_once(store, monkeypatch):
     source = store.dataset("/in")
     source.append(ids(1))
@@ -119,6 +120,7 @@ def test_gc_spares_a_replaced_view_until_the_build_that_reads_it_has_ended(store
     assert [ids_in(store.dataset(path)) for path in ("/in", "/out", "/out2")] == [[3], [0], [1, 2]]
 
 
+@pytest.mark.sqlite
 def test_a_forked_child_keeps_its_commits_when_the_parent_closes_the_store(store):
     store.close()  # An open connection here would keep the log alive, and hide a loss.
     [outcome] = together(_fork_and_close, [(store.location,)])
