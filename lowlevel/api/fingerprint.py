@@ -10,7 +10,6 @@ import hashlib
 import importlib.util
 import inspect
 import sys
-import sysconfig
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -20,8 +19,9 @@ from types import CodeType, FunctionType
 import attrs
 from attrs import frozen
 
+from lowlevel.engines.bytecode import is_library
+
 _ATOMS = (str, bytes, int, float, type(None), enum.Enum, decimal.Decimal, datetime.date, datetime.timedelta, PurePath)
-_INSTALLED = {"site-packages", "dist-packages"}
 _MAX_DEPTH = 12
 
 
@@ -88,13 +88,9 @@ def _locate(name: str, own_package: str) -> Iterator[Path]:
         return
     folders = [Path(folder) for folder in spec.submodule_search_locations or ()]
     for root in folders or ([Path(spec.origin).with_suffix("")] if spec.has_location and spec.origin else []):
-        if top == own_package or not _is_library(root):
+        if top == own_package or not is_library(root):
             base = root.joinpath(*inner)
             yield from [path for path in (base / "__init__.py", Path(f"{base}.py")) if path.is_file()][:1]
-
-
-def _is_library(path: Path) -> bool:
-    return bool(_INSTALLED.intersection(path.parts)) or path.is_relative_to(sysconfig.get_path("stdlib"))
 
 
 def _describe(value: object, within: tuple[int, ...]) -> str:

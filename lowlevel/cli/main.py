@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import pkgutil
 import signal
@@ -65,8 +66,11 @@ def _terminate(*_: object) -> None:
 def main() -> None:
     # Unwinding, where the default would die on the spot, lets staged files go and Spark stop.
     signal.signal(signal.SIGTERM, _terminate)
+    # Imports make many objects and no garbage, and the default has the collector look after every 700.
+    gc.set_threshold(50_000)
     try:
         cli(prog_name="lowlevel")
     finally:
         if "pyspark" in sys.modules:
             engines.load("spark.launch").stop()
+        gc.freeze()  # Spares the exit a last walk over every module.

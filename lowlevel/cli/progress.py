@@ -8,10 +8,6 @@ import time
 from types import TracebackType
 
 import click
-from rich.console import Console
-from rich.live import Live
-from rich.spinner import Spinner
-from rich.text import Text
 
 from lowlevel.cli.terminal import printable
 
@@ -42,6 +38,11 @@ class Progress:
     def _spin(self) -> None:
         if self._ended.wait(_QUIET_SECONDS):
             return
+        from rich.console import Console
+        from rich.live import Live
+        from rich.spinner import Spinner
+        from rich.text import Text
+
         spinner = Spinner("dots")
         console = Console(file=sys.stderr)
         with Live(

@@ -22,7 +22,7 @@ from lowlevel.cli.failures import describe_failure, wants_traceback
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import LowLevelError, NotFoundError, SetupError
 from lowlevel.contract.names import did_you_mean
-from lowlevel.engines import s3
+from lowlevel.engines import bytecode, s3
 from lowlevel.engines.spark import s3a
 from lowlevel.runtime.request import Request
 from lowlevel.store.dataset import Dataset
@@ -131,6 +131,7 @@ class Project:
         return pipeline.register(_resolve(self.definer)) if self.definer else pipeline
 
     def _make_importable(self) -> None:
+        bytecode.import_own_code_from_source()
         folder = str(self.folder)
         if folder not in sys.path:
             sys.path.insert(0, folder)
@@ -194,8 +195,6 @@ def _resolve(definer: str) -> object:
 
 @contextmanager
 def _explained_import() -> Iterator[None]:
-    # Bytecode is checked by size and whole seconds, so a quick edit could leave old code running under a new digest.
-    earlier, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         yield
     except Exception as error:
@@ -203,5 +202,3 @@ def _explained_import() -> Iterator[None]:
             raise
         prefix = "" if isinstance(error, LowLevelError) else "The project's code could not be imported.\n"
         raise SetupError(prefix + describe_failure(error)) from error
-    finally:
-        sys.dont_write_bytecode = earlier

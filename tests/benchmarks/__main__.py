@@ -51,6 +51,7 @@ def run_case(case, python, quick):
     with tempfile.TemporaryDirectory(prefix="lowlevel-benchmark-") as folder:
         command = [python, "-m", "tests.benchmarks", case, "--inside", folder, *["--quick"] * quick]
         environment = {**os.environ, "LOWLEVEL_SPARK_STATE": f"{folder}/spark-state"}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
         if subprocess.run(command, cwd=CHECKOUT, env=environment, stdout=sys.stderr).returncode:
             return None
         rows = [Row(**row) for row in json.loads(Path(folder, "rows.json").read_text())]

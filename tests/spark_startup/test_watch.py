@@ -1,3 +1,5 @@
+import os
+import py_compile
 import signal
 
 import pytest
@@ -149,3 +151,16 @@ def test_one_jvm_serves_every_build_and_its_udfs_run_the_edited_code(project):
         project.store.dataset("/in").append(ids(2))
         watch.next_build()
         assert project.output() == [221, 222]
+
+
+def test_bytecode_that_seems_current_does_not_stand_in_for_an_edit(scaling):
+    helper = scaling.folder / "helpers" / "numbers.py"
+    py_compile.compile(helper, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
+    before = helper.stat()
+    helper.write_text("FACTOR = 20")
+    os.utime(helper, ns=(before.st_atime_ns, before.st_mtime_ns))
+    scaling.store.dataset("/in").append(ids(1))
+
+    scaling.lowlevel("build")
+
+    assert scaling.output() == [20]

@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from lowlevel.engines import bytecode
 from lowlevel.engines.spark import folders
 
 
@@ -22,8 +23,7 @@ def main() -> None:
     with suppress(OSError, KeyError):
         sys.path[:0] = json.loads((folders.client_paths() / os.environ["SPARK_JOB_ARTIFACT_UUID"]).read_text())
 
-    # Bytecode is checked by size and whole seconds, so it can outlast a quick edit of a module that a UDF imports.
-    sys.dont_write_bytecode = True
+    bytecode.import_own_code_from_source()
     runpy.run_module("pyspark.daemon", run_name="__main__", alter_sys=True)
 
 

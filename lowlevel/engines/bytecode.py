@@ -1,0 +1,48 @@
+"""Keeps cached bytecode away from the user's own modules.
+
+Python checks bytecode by the source's size and whole seconds, so a quick edit could leave old code running under a
+new digest. Installed packages keep theirs: compiling pandas or PySpark takes seconds.
+"""
+
+from __future__ import annotations
+
+import sys
+import sysconfig
+from importlib import machinery
+from pathlib import Path
+from types import CodeType
+
+_INSTALLED = {"site-packages", "dist-packages"}
+_OURS = Path(__file__).parents[1]
+
+
+def is_library(path: Path) -> bool:
+    return bool(_INSTALLED.intersection(path.parts)) or path.is_relative_to(sysconfig.get_path("stdlib"))
+
+
+def import_own_code_from_source() -> None:
+    if _finder_for not in sys.path_hooks:
+        sys.path_hooks.insert(0, _finder_for)
+        for folder in [folder for folder in sys.path_importer_cache if _is_own(folder)]:
+            del sys.path_importer_cache[folder]
+
+
+class _SourceOnly(machinery.SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def _is_own(folder: str) -> bool:
+    path = Path(folder)
+    return not is_library(path) and not path.is_relative_to(_OURS) and path.is_dir()
+
+
+def _finder_for(folder: str) -> machinery.FileFinder:
+    if not _is_own(folder):
+        raise ImportError(folder)
+    return machinery.FileFinder(
+        folder,
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (_SourceOnly, machinery.SOURCE_SUFFIXES),
+        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+    )
