@@ -13,18 +13,20 @@ from pathlib import Path
 from types import CodeType
 
 _INSTALLED = {"site-packages", "dist-packages"}
+# Asked for here, since the first call imports a module, which a path hook must not do.
+_STANDARD = sysconfig.get_path("stdlib")
 _OURS = Path(__file__).parents[1]
 
 
 def is_library(path: Path) -> bool:
-    return bool(_INSTALLED.intersection(path.parts)) or path.is_relative_to(sysconfig.get_path("stdlib"))
+    return bool(_INSTALLED.intersection(path.parts)) or path.is_relative_to(_STANDARD)
 
 
 def import_own_code_from_source() -> None:
     if _finder_for not in sys.path_hooks:
-        sys.path_hooks.insert(0, _finder_for)
-        for folder in [folder for folder in sys.path_importer_cache if _is_own(folder)]:
+        for folder in filter(_is_own, list(sys.path_importer_cache)):
             del sys.path_importer_cache[folder]
+        sys.path_hooks.insert(0, _finder_for)
 
 
 class _SourceOnly(machinery.SourceFileLoader):
