@@ -1,6 +1,10 @@
 """Small transforms and tables that many tests share."""
 
+import os
+import subprocess
+import sys
 from collections import Counter
+from pathlib import Path
 from typing import Annotated
 
 import pyarrow as pa
@@ -18,6 +22,7 @@ from lowlevel import (
     use_incremental_options,
 )
 
+ROOT = Path(__file__).parent.parent
 ENGINES = ("dataframe", "arrow", "polars", "pandas", "duckdb")
 
 In = Annotated[FoundryInput, Input("/in")]
@@ -82,3 +87,11 @@ def told(result):
     """The type of the first input of a build's only job."""
     [job] = result.jobs
     return job.inputs[0].type
+
+
+def run_python(script, folder):
+    """Run a script in a new process that can import this module, and return what it prints."""
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    done = subprocess.run([sys.executable, "-c", script], cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

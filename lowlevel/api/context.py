@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from lowlevel.api.guidance import DriverObject
 from lowlevel.api.workspace import Workspace
 from lowlevel.contract.errors import TransformKeyError
 from lowlevel.contract.names import did_you_mean
@@ -18,7 +19,7 @@ class JobAborted(BaseException):
     """Unwinds a transform after `abort_job()`, past any `except Exception`."""
 
 
-class TransformContext:
+class TransformContext(DriverObject):
     """Passed to any parameter of this type."""
 
     def __init__(self, workspace: Workspace, parameters: Mapping[str, Any], *, is_incremental: bool) -> None:

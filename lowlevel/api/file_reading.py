@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar, cast, overload
 
 from lowlevel import engines
+from lowlevel.api.guidance import DriverObject
 from lowlevel.api.sources import Source
 from lowlevel.api.workspace import Workspace
 from lowlevel.contract.enums import ModificationType, ReadRange
@@ -26,7 +27,9 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 
 
-class FoundryFiles:
+class FoundryFiles(DriverObject):
+    _usage = " It is a handle: get the files from it with get_file_system(range)."
+
     def __init__(self, source: Source) -> None:
         self._source = source
 
@@ -65,8 +68,8 @@ class ReadOnlyLogicalFileSystem:
     @overload
     def open(self, path: str, mode: Literal["rb"] = "rb") -> BinaryIO: ...
     @overload
-    def open(self, path: str, mode: Literal["r"], encoding: str = "utf-8") -> IO[str]: ...
-    def open(self, path: str, mode: str = "rb", encoding: str = "utf-8") -> IO[Any]:
+    def open(self, path: str, mode: Literal["r"], encoding: str = "utf-8-sig") -> IO[str]: ...
+    def open(self, path: str, mode: str = "rb", encoding: str = "utf-8-sig") -> IO[Any]:
         if mode not in ("rb", "r"):
             raise InvalidValueError(f"An input's file opens with the mode 'rb' or 'r', not {mode!r}.")
         stream = reading.open_file(self._storage, self._file(path))

@@ -15,7 +15,7 @@ from attrs import evolve
 
 from lowlevel import engines
 from lowlevel.api.receipts import Receipt, settle
-from lowlevel.contract.errors import ContractError, InvalidValueError
+from lowlevel.contract.errors import ContractError, InvalidValueError, TransformTypeError
 from lowlevel.contract.names import check_path
 from lowlevel.contract.writes import written_twice
 from lowlevel.engines.files import Attempt
@@ -34,6 +34,10 @@ class WriteOnlyLogicalFileSystem:
 
     def write_to(self, path: str, fn: Callable[[BinaryIO], _T]) -> _T:
         """Call `fn` with a new file's binary stream, close the stream, and return the result."""
+        if not callable(fn):
+            raise TransformTypeError(
+                "write_to takes a function, as in write_to(path, lambda stream: stream.write(data))."
+            )
         with self.open(path) as stream:
             return fn(stream)
 

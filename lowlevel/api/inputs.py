@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lowlevel.api.file_reading import FoundryFiles
+from lowlevel.api.guidance import DriverObject
 from lowlevel.api.sources import Source
 from lowlevel.api.tables import ArrowTable, DuckDBTable, PandasTable, PolarsTable, SparkTable
 from lowlevel.contract.enums import ModificationType, ReadRange, SchemaModificationType
@@ -15,8 +16,10 @@ if TYPE_CHECKING:
     from pyspark.sql.types import StructType
 
 
-class FoundryInput:
+class FoundryInput(DriverObject):
     """A dataset as it stood when the job began. It tells how it changed; the transform picks what to read."""
+
+    _usage = " Get a frame with read_for_range(range), or files with as_files().get_file_system(range)."
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -8,8 +8,10 @@ from contextlib import contextmanager
 
 from lowlevel import engines
 from lowlevel.api.file_writing import FileSink, WriteOnlyLogicalFileSystem
+from lowlevel.api.guidance import DriverObject
 from lowlevel.api.inputs import FoundryInput
 from lowlevel.api.sources import Source
+from lowlevel.api.tables import TableHandle
 from lowlevel.api.workspace import Workspace
 from lowlevel.contract import writes
 from lowlevel.contract.changes import Change, Report
@@ -21,8 +23,10 @@ from lowlevel.store.records import Head
 from lowlevel.store.staging import Stage
 
 
-class FoundryOutput:
+class FoundryOutput(DriverObject):
     """A dataset that the job writes. Nothing is visible until the whole job has succeeded."""
+
+    _usage = " Write with get_dataframe_writer(frame).write(mode) or get_file_system(mode); read with previous()."
 
     def __init__(self, target: Target) -> None:
         self._target = target
@@ -36,6 +40,8 @@ class FoundryOutput:
 
     def get_dataframe_writer(self, frame: object) -> DataFrameWriter:
         """A writer for a Spark, Polars or pandas frame, a DuckDB relation, or an Arrow table or batch reader."""
+        if isinstance(frame, FoundryInput | TableHandle):
+            raise TransformTypeError("A writer takes a frame, not an input or its handle. Call read_for_range(range).")
         engines.engine_of(frame)
         return DataFrameWriter(self._target, frame)
 

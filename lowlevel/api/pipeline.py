@@ -49,23 +49,31 @@ class Pipeline:
         return self
 
     def auto_bind_from_package(self, name: str) -> Pipeline:
-        """Register each transform that a package, its modules and its sub-packages define."""
+        """Register each transform that a package, its modules and its sub-packages define, or keep in a list or dict."""
         for module in _modules_of(name):
             for member in list(vars(module).values()):
-                if isinstance(member, Transform):
-                    self.register(member)
+                if isinstance(member, Transform | list | tuple | dict):
+                    self.register(*_kept_in(member, module))
                 elif isinstance(member, type) and member.__module__ == module.__name__:
                     methods = [method for method in compute_methods(member) if has_markers(getattr(member, method))]
                     if methods and not inspect.isabstract(member):
                         instance = _instance_of(member)
                         self.register(*(getattr(instance, method) for method in methods))
-                elif declaration_of(member) != Declaration() and _is_own(member, module) and has_markers(member):
+                elif _is_bindable(member, module):
                     self.register(member)
         return self
 
 
-def _is_own(function: object, module: ModuleType) -> bool:
-    """A function that a factory made belongs to the module that keeps it; any other, to the one that defines it."""
+def _kept_in(member: object, module: ModuleType) -> list[object]:
+    """A builder's result, or the transforms that a loop has put in a list or a dict."""
+    items = member.values() if isinstance(member, dict) else member if isinstance(member, list | tuple) else [member]
+    return [item for item in items if isinstance(item, Transform) or _is_bindable(item, module)]
+
+
+def _is_bindable(function: object, module: ModuleType) -> bool:
+    if declaration_of(function) == Declaration() or not has_markers(function):
+        return False
+    # A function that a factory made belongs to the module that keeps it; any other, to the one that defines it.
     return function.__module__ == module.__name__ or "<locals>" in getattr(function, "__qualname__", "")
 
 

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from lowlevel import engines
+from lowlevel.api.guidance import DriverObject
 from lowlevel.api.sources import Source
 from lowlevel.contract.enums import ModificationType, ReadRange, SchemaModificationType
-from lowlevel.contract.errors import ContractError, SchemaMismatchError
+from lowlevel.contract.errors import ContractError, SchemaMismatchError, TransformTypeError
 from lowlevel.contract.schema import Schema, check_names, widens
 from lowlevel.engines.files import Files, Piece
 from lowlevel.store import reading
@@ -26,7 +27,9 @@ if TYPE_CHECKING:
 _Frame = TypeVar("_Frame")
 
 
-class TableHandle(ABC, Generic[_Frame]):
+class TableHandle(DriverObject, ABC, Generic[_Frame]):
+    _usage = " It is a handle: get a frame from it with read_for_range(range) or read()."
+
     def __init__(self, source: Source) -> None:
         self._source = source
 
@@ -106,6 +109,8 @@ class DuckDBTable(TableHandle["DuckDBPyRelation"]):
 
 
 def _stored_schema(schema: object) -> Schema:
+    if isinstance(schema, ReadRange):
+        raise TransformTypeError(f"read() takes no range. Write read_for_range({schema!r}).")
     if type(schema).__name__ == "StructType":
         return cast(Schema, engines.load("spark.types").from_spark(schema))
     return cast(Schema, engines.load("arrow.types").from_arrow(schema))

@@ -42,7 +42,7 @@ class _Commands(click.Group):
                 raise
             raise click.ClickException(printable(str(error), keep_lines=True)) from error
         except KeyboardInterrupt as interrupt:
-            click.echo("Interrupted. Work that was under way was not committed.", err=True)
+            click.echo("Interrupted. Nothing is half done; `lowlevel log` shows what was committed before.", err=True)
             ctx.exit(128 + (signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT))
 
 

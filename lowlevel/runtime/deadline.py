@@ -7,6 +7,7 @@ import itertools
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
@@ -14,6 +15,9 @@ from datetime import timedelta
 from lowlevel.contract.errors import JobTimeoutError
 
 _PATIENCE_SECONDS = 0.3
+# An import or an engine's start that is cut short would leave the process unfit for the build's other jobs.
+_STARTING = {"importlib._bootstrap", "lowlevel.api.workspace"}
+_TURNS_TO_START = 200
 
 
 class _Expired(KeyboardInterrupt):
@@ -65,12 +69,19 @@ class _Watchdog(threading.Thread):
                 self._cancel_engines()
             if self._job_ended.wait(_PATIENCE_SECONDS) or not self.is_armed:
                 return
-            if not self.uses_signals:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._job_thread), ctypes.py_object(_Expired))
-            else:
-                # A running Polars query heeds SIGINT alone.
-                is_stuck_in_polars = turn % 2 and "polars" in sys.modules and callable(signal.getsignal(signal.SIGINT))
-                signal.pthread_kill(self._job_thread, signal.SIGINT if is_stuck_in_polars else signal.SIGALRM)
+            stack = traceback.walk_stack(sys._current_frames()[self._job_thread])
+            modules = [str(frame.f_globals.get("__name__")) for frame, _ in stack]
+            if turn > _TURNS_TO_START or not _STARTING.intersection(modules):
+                self._interrupt(modules[0])
+
+    def _interrupt(self, module: str) -> None:
+        if not self.uses_signals:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._job_thread), ctypes.py_object(_Expired))
+        elif module.startswith("polars.") and signal.getsignal(signal.SIGINT) != signal.SIG_DFL:
+            # A running Polars query heeds SIGINT alone.
+            signal.pthread_kill(self._job_thread, signal.SIGINT)
+        else:
+            signal.pthread_kill(self._job_thread, signal.SIGALRM)
 
     def on_alarm(self, *_: object) -> None:
         if self.is_armed and self.has_expired:

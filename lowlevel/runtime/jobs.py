@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from typing import Any
 
@@ -130,14 +130,23 @@ class Job:
         return tuple(records)
 
     def _result(self, status: JobStatus, reason: str | None = None, **outcome: Any) -> JobResult:
-        notes = tuple(
-            f"The profile setting {key} had no effect: Spark was already running, and cannot change it."
-            for key in self._workspace.ignored_spark_settings
-        )
+        notes = tuple(self._notes(outcome.get("outputs", ()), outcome.get("error")))
         reason = reason or self._plan.stale_because or ""
         return JobResult(
             self._transform, status, reason, self._inputs(), seconds=self._seconds(), notes=notes, **outcome
         )
+
+    def _notes(self, outputs: Sequence[OutputRecord], error: Exception | None) -> Iterator[str]:
+        for key in self._workspace.ignored_spark_settings:
+            yield f"The profile setting {key} had no effect: Spark was already running, and cannot change it."
+        if self._plan.has_new_logic and any(output.mode is WriteMode.UPDATE for output in outputs):
+            yield "Earlier rows stay as the old code or parameters made them. --snapshot or semantic_version redoes them."
+        if error is not None:
+            text = str(error)
+            for source in self._sources.values():
+                # An engine that was handed a uri() knows the file only by its physical name.
+                for file in (file for file in source.files_read() if not file.table and str(file.key) in text):
+                    yield f"{file.key} is {file.path!r} of {source.dataset}."
 
     def _seconds(self) -> float:
         return round(time.perf_counter() - self._started, 6)

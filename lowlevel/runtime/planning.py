@@ -76,6 +76,12 @@ class JobPlan:
         return self.not_incremental_because is None
 
     @property
+    def has_new_logic(self) -> bool:
+        """Whether the job carries on from a baseline that other code or other parameters left."""
+        last, upcoming = self.last, self.next
+        return isinstance(last, Baseline) and (last.code, last.parameters) != (upcoming.code, upcoming.parameters)
+
+    @property
     def breaks_requirement(self) -> bool:
         """Whether `require_incremental` fails this job."""
         is_intended = isinstance(self.last, NoBaseline) and self.last.intended

@@ -123,7 +123,7 @@ def test_other_faults_of_a_declaration(store):
         build(store, plain)
     with pytest.raises(TransformTypeError, match="generator"):
         compute(lazy)
-    with pytest.raises(TransformKeyError, match="'date'.*Did you mean 'data'"):
+    with pytest.raises(TransformKeyError, match=r"'date'.*Did you mean 'data'"):
         compute(snapshot_inputs=["date"])(plain)
     with pytest.raises(TransformKeyError, match="'out'"):
         build(store, compute(snapshot_inputs=["out"])(plain))
@@ -204,6 +204,7 @@ JOB = """
         return job
 
     job = make("/out")
+    MORE = {path: make(path) for path in ["/looped"]}
 
     class ForBuilders:
         @compute
@@ -233,7 +234,8 @@ def test_a_job_is_stale_when_a_module_that_it_imports_changes(store, tmp_path, m
             for name in [name for name in sys.modules if name.partition(".")[0] == "shop"]:
                 del sys.modules[name]
 
-    assert [job.name for job in built_after()] == ["job", "Marked"]
+    assert [job.name for job in built_after()] == ["job", "job", "Marked"]
     assert not built_after(unrelated="LIMIT = 1")
-    job, _ = built_after(deeper="LIMIT = 1")
+    job, *_ = built_after(deeper="LIMIT = 1")
     assert (job.reason, job.inputs[0].type) == ("its code changed", ModificationType.UNCHANGED)
+    assert "Earlier rows stay" in job.notes[0]

@@ -33,6 +33,7 @@ def read_batches(
 def select(schema: Schema, columns: Sequence[str] | None) -> Schema:
     if columns is None:
         return schema
+    columns = [columns] if isinstance(columns, str) else columns
     types = dict(schema)
     for column in columns:
         if column not in types:

@@ -47,7 +47,7 @@ _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
 def from_arrow(schema: pa.Schema) -> Schema:
     if not isinstance(schema, pa.Schema):
-        raise TransformTypeError(f"Expected a schema, but got {type(schema).__name__}.")
+        raise TransformTypeError(f"Expected a pyarrow.Schema, but got {type(schema)}.")
     return Schema(tuple((field.name, _stored_type(field.name, field.type, 0)) for field in schema))
 
 

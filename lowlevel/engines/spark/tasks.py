@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import pyarrow as pa
-from pyspark import TaskContext
+from pyspark import TaskContext, cloudpickle
 from pyspark.sql import Row, SparkSession
 from pyspark.sql import functions as f
 from pyspark.sql.types import BinaryType, StructType
@@ -38,7 +38,13 @@ def run_each(
         except LowLevelError as refusal:
             # Raised here, Spark would wrap it, and retry what cannot succeed.
             return pickle.dumps(refusal)
+        except Exception as error:
+            raise RuntimeError(f"{type(error).__name__} in {items[index]!r}: {error}").with_traceback(
+                error.__traceback__
+            ) from None
 
+    # PySpark would print a traceback of its own for a function that cannot travel, and hide the cause.
+    cloudpickle.dumps(function)
     task = f.udf(call, BinaryType(), useArrow=False).asNondeterministic()
     outcomes = [pickle.loads(row[0]) for row in spark.range(len(items)).select(task("id")).collect()] if items else []
     for outcome in outcomes:
