@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as f
 
+from lowlevel.contract.errors import StoreError
 from lowlevel.contract.schema import Scalar, Schema
 from lowlevel.contract.tables import misfits
 from lowlevel.engines import partitions
 from lowlevel.engines.arrow.reading import count_rows
 from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike, in_parallel, in_ranges_sql
-from lowlevel.engines.spark.session import exact_parquet
+from lowlevel.engines.spark.session import exact_parquet, is_on_this_machine
 from lowlevel.engines.spark.types import from_spark, spark_type, to_spark
 
 # Whatever the session says, a file that cannot be read is an error, and old dates are read as they were written.
@@ -63,13 +64,24 @@ class SparkRows:
             frame = frame.sortWithinPartitions(
                 *fields, *(_column(name).asc_nulls_last() for name in settings.sort_columns)
             )
+        # Executors that do not share a local store's folder would each write to a disk of their own, and succeed.
+        tally = Observation() if files.is_local and not is_on_this_machine(frame.sparkSession) else None
+        if tally:
+            frame = frame.observe(tally, f.count(f.lit(1)).alias("rows"))
         folder = destination.new_folder()
         writer = frame.write.option("mapreduce.fileoutputcommitter.marksuccessfuljobs", "false")
         with exact_parquet(frame.sparkSession):
             (writer.partitionBy(*fields) if fields else writer).parquet(files.uri(folder))
         # What a lost task left behind lies in a committer's own folder, _temporary or __magic.
         keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_" not in key]
-        return in_parallel(lambda key: Written(key, count_rows(files, key)), sorted(keys))
+        written = in_parallel(lambda key: Written(key, count_rows(files, key)), sorted(keys))
+        found = sum(file.rows for file in written)
+        if (found < tally.get["rows"]) if tally else (not keys and not frame.isEmpty()):
+            raise StoreError(
+                f"Spark wrote rows to {files.uri(folder)} that this process cannot find there. "
+                "Keep the store on S3, or in a folder that every machine mounts under the same path."
+            )
+        return written
 
     def _conformed(self, target: Schema) -> DataFrame:
         if self.schema == target.on_disk():

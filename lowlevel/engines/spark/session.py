@@ -45,7 +45,7 @@ class JobSession:
             key for key in profile if _is_fixed(self.spark, key) and self.spark.conf.get(key, None) != profile[key]
         ]
         is_connect = _is_connect(self.spark)
-        if not _shares_our_files(self.spark):
+        if not is_on_this_machine(self.spark):
             shipping.ship(self.spark, modules, is_connect=is_connect)
         with ExitStack() as undo:
             if bucket:
@@ -134,8 +134,8 @@ def _is_fixed(spark: SparkSession, key: str) -> bool:
     return key.startswith("spark.") and not spark.conf.isModifiable(key)
 
 
-def _shares_our_files(spark: SparkSession) -> bool:
-    """Whether its Python workers import from where this process does: it is local, or it is the warm server."""
+def is_on_this_machine(spark: SparkSession) -> bool:
+    """Whether its tasks see the files and modules that this process does: it is local, or it is the warm server."""
     if _is_connect(spark):
         return str(spark.conf.get("spark.python.daemon.module", None)).startswith("lowlevel.")
     return defaults.is_local(str(spark.sparkContext.master))
