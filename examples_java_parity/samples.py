@@ -61,7 +61,7 @@ SAMPLES: dict[str, pa.Table | dict[str, bytes]] = {
 _VERIFY_KEYWORDS: dict[str, dict[str, Any]] = {
     # Low enough for a short history to reach.
     "self_compaction": {"parameters": {"max_files": 2}},
-    # A history equals a fresh build only while no row has gone. Its own test plays the other changes.
+    # A history equals a fresh build only while no row has gone. Its own test has rows change and go.
     "change_history": {"changes": ("append", "late", "resend", "empty", "force"), "ignore_columns": ["version"]},
 }
 
