@@ -17,25 +17,61 @@ import java.lang.reflect.Parameter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** One run of a Java transform. It knows no rule: every question and every write goes to the Python runtime. */
+/**
+ * One run of a Java transform. It knows no rule: every question and every write goes to the Python runtime.
+ *
+ * <p>The transform runs on a thread of its own and Python fetches its questions, so that no second server is needed.
+ */
 public final class Job {
-    private BiFunction<String, List<Object>, Object> runtime;
+    private final BlockingQueue<List<Object>> questions = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Optional<Object>> answers = new LinkedBlockingQueue<>();
+    private volatile Throwable failure;
+    private Thread thread;
 
-    public void run(Binding binding, BiFunction<String, List<Object>, Object> runtime) throws Throwable {
-        this.runtime = runtime;
-        Object[] arguments = Arrays.stream(binding.method.getParameters()).map(this::argument).toArray();
-        Object result;
-        try {
-            binding.method.setAccessible(true);
-            result = binding.method.invoke(binding.instance, arguments);
-        } catch (InvocationTargetException e) {
-            throw e.getCause();
+    public void start(Binding binding) {
+        thread = new Thread(() -> {
+            try {
+                run(binding);
+            } catch (InvocationTargetException e) {
+                failure = e.getCause();
+            } catch (Throwable e) {
+                failure = e;
+            }
+            questions.add(List.of());
+        });
+        thread.setContextClassLoader(getClass().getClassLoader());
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** The name and the arguments of the next question, or an empty list once the transform has returned. */
+    public List<Object> next() throws Throwable {
+        List<Object> question = questions.take();
+        if (failure != null) {
+            throw failure;
         }
+        return question;
+    }
+
+    public void answer(Object answer) {
+        answers.add(Optional.ofNullable(answer));
+    }
+
+    public void stop() {
+        thread.interrupt();
+    }
+
+    private void run(Binding binding) throws ReflectiveOperationException {
+        Object[] arguments = Arrays.stream(binding.method.getParameters()).map(this::argument).toArray();
+        binding.method.setAccessible(true);
+        Object result = binding.method.invoke(binding.instance, arguments);
         if (binding.outputs().containsKey(Binding.RETURNED)) {
             new Out(Binding.RETURNED).getDataFrameWriter(((Dataset<?>) result).toDF()).write();
         }
@@ -54,8 +90,14 @@ public final class Job {
     }
 
     @SuppressWarnings("unchecked")
-    private <T> T ask(String question, Object... arguments) {
-        return (T) runtime.apply(question, Arrays.asList(arguments));
+    private synchronized <T> T ask(Object... question) {
+        questions.add(Arrays.asList(question));
+        try {
+            return (T) answers.take().orElse(null);
+        } catch (InterruptedException e) {
+            // An error, so that no `catch (Exception e)` carries on with a job that Python has given up.
+            throw new AssertionError("The job was stopped", e);
+        }
     }
 
     private final class Context implements TransformContext {

@@ -1,0 +1,162 @@
+"""`lowlevel port`: turns Java transforms into Python, and checks a port against the running Java."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lowlevel.cli.failures import describe_failure
+from lowlevel.cli.options import branch_option
+from lowlevel.cli.progress import Progress
+from lowlevel.cli.project import current_project
+from lowlevel.cli.terminal import printable
+from lowlevel.contract.errors import InvalidValueError, SetupError
+from lowlevel.contract.names import count
+
+if TYPE_CHECKING:
+    from lowlevel.api.transforms import Transform
+    from lowlevel.testing.histories import Content
+
+_EXISTING = click.Path(exists=True, path_type=Path)
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, type=_EXISTING, metavar="SOURCE...")
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="PACKAGE",
+    help="The Python package's folder.",
+)
+@click.option("--force", is_flag=True, help="Overwrite files that were edited since they were ported.")
+@click.option("--encoding", default="utf-8", show_default=True, help="That of the Java files.")
+@click.option("--check", "checks", is_flag=True, help="Write nothing. Run the Java and the package side by side.")
+@click.option("--only", metavar="CLASS", multiple=True, help="Check this Java class alone. Repeatable.")
+@click.option(
+    "--jar", "jars", multiple=True, type=_EXISTING, help="A library that the Java needs in a check. Repeatable."
+)
+@click.option("--rows", default=300, show_default=True, type=click.IntRange(2), help="Rows to sample of each input.")
+@click.option("--seed", default=0, show_default=True, help="Picks the sample and the history.")
+@click.option(
+    "--changes", metavar="KIND,...", help="Only these of append,late,resend,empty,force,replace,delete,snapshot."
+)
+@click.option("--ignore-column", "ignored", metavar="NAME", multiple=True, help="One that may differ. Repeatable.")
+@branch_option
+def command(sources: tuple[Path, ...], out: Path, force: bool, encoding: str, checks: bool, **choices: Any) -> None:
+    """Translate Java transforms into a Python package, or check such a package.
+
+    Each SOURCE is a .java file or a source tree. What cannot be translated with the same meaning is reported, and
+    stays in the package as a comment above a statement that raises.
+
+    With --check, the Java is compiled and run beside the package, on samples of the project's datasets.
+    """
+    if not all(map(importlib.util.find_spec, ("ruff", "tree_sitter", "tree_sitter_java"))):
+        raise SetupError('Porting needs ruff, tree-sitter and tree-sitter-java. In a checkout: pip install ".[port]"')
+    if checks and force:
+        raise click.UsageError("--check writes nothing, so it does not go with --force. Port first, and then check.")
+    if checks:
+        _check(sources, out.resolve(), encoding, **choices)
+    else:
+        _translate(sources, out, force, encoding)
+
+
+def _translate(sources: tuple[Path, ...], out: Path, force: bool, encoding: str) -> None:
+    from lowlevel.port.porting import REPORT, port
+
+    with Progress("porting"):
+        done = port(sources, out, force=force, encoding=encoding)
+    for word, colour, findings in (("note", "yellow", done.notes), ("to do", "red", done.problems)):
+        for finding in findings:
+            click.echo(f"{click.style(word, fg=colour)}: {printable(str(finding))}")
+    for name in done.kept:
+        click.echo(f"{click.style('kept', fg='red')}: {printable(str(out / name))} was edited; --force overwrites it")
+    click.echo(printable(f"Ported {count(len(done.modules), 'file')} into {out}. The report is {out / REPORT}."))
+    if done.problems:
+        raise click.ClickException(f"{count(len(done.problems), 'place')} could not be translated.")
+    if done.kept:
+        raise click.ClickException(f"{count(len(done.kept), 'edited file')} could not be brought up to date.")
+
+
+def _check(
+    sources: tuple[Path, ...],
+    out: Path,
+    encoding: str,
+    *,
+    only: tuple[str, ...],
+    jars: tuple[Path, ...],
+    rows: int,
+    seed: int,
+    changes: str | None,
+    ignored: tuple[str, ...],
+    branch: str,
+) -> None:
+    from lowlevel.port.checking import check, compile_java
+    from lowlevel.testing.histories import CHANGES
+    from lowlevel.testing.sampling import sample
+    from lowlevel.testing.scenario import Scenario
+
+    if not any(out.rglob("*.py")):
+        raise InvalidValueError(f"{out} holds no Python to check. Run the same command without --check first.")
+    project = current_project()
+    store, request = project.store(), project.request(branch=branch)
+    with Progress("compiling the Java"):
+        originals = compile_java(sources, jars=jars, encoding=encoding, spark=request.spark_start_settings([]))
+    ports = _import(out)
+    chosen = [each for each in originals if not only or {each.name, each.name.rpartition(".")[2]}.intersection(only)]
+    if not chosen:
+        raise InvalidValueError(f"--only names none of {', '.join(sorted({each.name for each in originals}))}.")
+
+    def samples(transform: Transform, waiting: tuple[str, ...] = ()) -> dict[str, Content]:
+        found: dict[str, Content] = {}
+        for path in transform.input_paths:
+            datasets = (store.dataset(path, name) for name in (request.branch, *request.fallback))
+            producer = next((each for each in originals if path in each.output_paths and path not in waiting), None)
+            if dataset := next((each for each in datasets if each.exists()), None):
+                found[path] = sample(dataset, rows, seed, found.values())
+            elif producer is None:
+                raise InvalidValueError(f"There is no data to sample in {path}. Load some with `lowlevel put`.")
+            else:
+                with Scenario(parameters=request.parameters) as scenario:
+                    for source, content in samples(producer, (*waiting, path)).items():
+                        scenario.snapshot(source, content)
+                    scenario.build(producer)
+                    found[path] = scenario.content(path) or {}
+        return found
+
+    kinds = [kind.strip() for kind in changes.split(",")] if changes else CHANGES
+    failed = 0
+    for original in chosen:
+        try:
+            with Progress(f"checking {original.name}"):
+                settings = {"ignore_columns": ignored, "parameters": request.parameters}
+                verdict = check(original, ports, samples(original), seed=seed, changes=kinds, **settings)  # type: ignore[arg-type]
+            fault, summary = verdict.fault, f"agrees in {count(verdict.builds, 'build')}"
+        except InvalidValueError as error:
+            fault = str(error)
+        failed += fault is not None
+        if fault is not None:
+            summary = f"{click.style('FAILED', fg='red', bold=True)}\n\n{printable(fault, keep_lines=True)}\n"
+        click.echo(f"{printable(original.name)} -> {printable(', '.join(original.output_paths))}: {summary}")
+    if failed:
+        raise click.ClickException(f"{count(failed, 'transform')} did not pass.")
+
+
+def _import(folder: Path) -> list[Transform]:
+    from lowlevel.port.checking import ported_transforms
+
+    root = folder.parent
+    while (root / "__init__.py").exists():
+        root = root.parent
+    # A port names itself after its own folder, and a package that was written by hand may be part of a larger one.
+    is_ported = (folder / ".ported.json").exists()
+    root = folder.parent if is_ported else root
+    sys.path.insert(0, str(root))
+    try:
+        return ported_transforms(".".join(folder.relative_to(root).parts))
+    except Exception as error:
+        raise SetupError(f"The package in {folder} could not be imported.\n{describe_failure(error)}") from error

@@ -1,0 +1,107 @@
+"""Checks Python ports against their running Java originals."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve, frozen
+
+from lowlevel import Pipeline, PipelineDefiner
+from lowlevel.api.transforms import Transform
+from lowlevel.contract.errors import InvalidValueError
+from lowlevel.engines.spark.launch import get_session
+from lowlevel.port.checks.bridge import java_transforms
+from lowlevel.port.checks.compiling import Classes
+from lowlevel.port.checks.playing import play
+from lowlevel.port.source.reading import java_files
+from lowlevel.testing.histories import CHANGES, generate
+from lowlevel.testing.scenario import Scenario
+
+
+@frozen
+class Verdict:
+    original: str
+    builds: int
+    # How the port differs, or why nothing could be proved. None if the two agree.
+    fault: str | None
+
+
+def compile_java(
+    sources: Iterable[str | Path],
+    *,
+    jars: Iterable[str | Path] = (),
+    encoding: str = "utf-8",
+    spark: Mapping[str, str] | None = None,
+) -> list[Transform]:
+    """Compiles Java files and source trees, and gives each transform in them as one that `build` can run."""
+    files = java_files(map(Path, sources))
+    # Naming a master passes over a warm server, whose JVM is in another process.
+    session = get_session({"spark.master": "local[*]", **(spark or {})})
+    found = java_transforms(Classes(session, files, [Path(jar) for jar in jars], encoding))
+    if not found:
+        raise InvalidValueError(
+            "The Java has no transform: no @Compute method names an output, and no definer binds one."
+        )
+    return found
+
+
+def ported_transforms(package: str) -> list[Transform]:
+    """Every transform that a package declares, or that one of its definers registers."""
+    pipeline = Pipeline().auto_bind_from_package(package)
+    inner = pkgutil.walk_packages(getattr(importlib.import_module(package), "__path__", []), f"{package}.")
+    for name in (package, *(each.name for each in inner if not each.name.endswith(".__main__"))):
+        for member in list(vars(importlib.import_module(name)).values()):
+            if isinstance(member, type) and issubclass(member, PipelineDefiner) and member.__module__ == name:
+                pipeline.register(member)
+    return pipeline.transforms
+
+
+def check(
+    original: Transform,
+    ports: object,
+    inputs: Mapping[str, object],
+    *,
+    seed: int = 0,
+    changes: Collection[str] = CHANGES,
+    max_builds: int | None = None,
+    ignore_columns: Collection[str] = (),
+    parameters: Mapping[str, Any] | None = None,
+) -> Verdict:
+    """Plays a history of `inputs` through a Java original and its port, and compares them after every build.
+
+    Args:
+        original: One of the transforms that `compile_java` gave.
+        ports: The port, or many transforms. The port is the one that writes the original's outputs.
+        inputs: Sample data by dataset path, as for `verify`. Other datasets may be there too.
+        changes: The kinds of change to play, out of `lowlevel.testing.CHANGES`.
+        max_builds: Stop the history after so many builds.
+        ignore_columns: Output columns whose values may differ, such as the time of the build.
+    """
+    rivals = [each for each in Pipeline(ports).transforms if set(each.output_paths) & set(original.output_paths)]
+    if mismatch := _mismatch(original, rivals):
+        return Verdict(original.name, 0, mismatch)
+    with Scenario() as scenario:
+        for path in original.input_paths:
+            if path not in inputs:
+                raise InvalidValueError(f"{original.name} reads {path!r}, for which there is no sample.")
+            scenario.snapshot(path, inputs[path])
+        samples = {path: scenario.content(path) for path in original.input_paths}
+    history = generate(samples, seed=f"{seed}/0", changes=changes)[:max_builds]
+    # Profiles size a cluster. Both versions run without them, so that they run under the same settings.
+    played = play(original, evolve(rivals[0], profiles=()), history, ignore_columns, {"parameters": parameters})
+    return Verdict(original.name, played.builds, played.fault)
+
+
+def _mismatch(original: Transform, ports: list[Transform]) -> str | None:
+    if len(ports) != 1:
+        who = "More than one Python transform writes" if ports else "No Python transform writes"
+        return f"{who} {', '.join(original.output_paths)}."
+    for what in ("input_paths", "output_paths", "options"):
+        java, python = (sorted({str(each) for each in getattr(side, what)}) for side in (original, ports[0]))
+        if java != python:
+            return f"The {what.replace('_', ' ')} are {java} in Java, and {python} in Python."
+    return None

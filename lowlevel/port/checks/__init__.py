@@ -1,0 +1,1 @@
+"""Runs a Java original and its Python port side by side."""

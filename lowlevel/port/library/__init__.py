@@ -1,0 +1,1 @@
+"""Translates calls into the JDK, Guava, Spark and Foundry's API."""

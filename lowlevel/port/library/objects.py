@@ -1,0 +1,142 @@
+"""What all objects have, enums, and the builders of immutable collections."""
+
+from __future__ import annotations
+
+import ast
+
+from attrs import evolve
+
+from lowlevel.port.findings import Untranslatable
+from lowlevel.port.library.dispatch import handles
+from lowlevel.port.python.code import call, code, spread
+from lowlevel.port.source import syntax
+from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, NULL, OBJECT, STRING, Type, array_of
+from lowlevel.port.translate.calls import gathered
+from lowlevel.port.translate.context import Context
+from lowlevel.port.translate.conversions import coerce
+from lowlevel.port.translate.hints import own_class
+from lowlevel.port.translate.iteration import iterable
+from lowlevel.port.translate.operators import common_type
+from lowlevel.port.translate.texts import formatted, is_message, text_of
+from lowlevel.port.translate.values import Call, Trait, Value
+
+_BY_VALUE = ("String", "Path", "Character", "Boolean", "Byte", "Short", "Integer", "Long", "LocalDate", "Date")
+_BY_VALUE_TOO = ("Timestamp", "Enum", "DataType", "StructField", "List", "Set", "Map", "Optional", "Row")
+
+
+@handles("Object.equals", "Objects::equals", "Objects::equal")
+def _equals(ctx: Context, found: Call) -> Value | None:
+    first, second = found.arguments if found.receiver.is_class else (found.receiver, *found.arguments)
+    kinds = [each.type.boxed for each in (first, second) if each.type not in (NULL, OBJECT, INFERRED)]
+    if len(kinds) == 2 and common_type(ctx, kinds).name in ("Object", "Number", "Enum", "CharSequence"):
+        raise Untranslatable(f"`equals` between {kinds[0]} and {kinds[1]} is always false in Java, but not in Python")
+    if not all(ctx.is_a(kind, *_BY_VALUE, *_BY_VALUE_TOO) or ctx.program.class_of(kind) for kind in kinds):
+        return None
+    if len(kinds) < 2 and NULL not in (first.type, second.type):
+        # Python counts 1, 1.0 and True as equal.
+        if kinds == [BOOLEAN.boxed]:
+            return Value(code("a is b", a=second.code, b=first.code), BOOLEAN)
+        if not kinds or kinds[0].is_number:
+            return None
+    return Value(code("a == b", a=first.code, b=second.code), BOOLEAN)
+
+
+@handles("Object.toString")
+def _to_string(ctx: Context, found: Call) -> Value | None:
+    receiver = evolve(found.receiver, traits=found.receiver.traits & ~Trait.NULL)
+    return None if found.arguments else Value(text_of(ctx, receiver, found.node), STRING)
+
+
+@handles("String::format", "String.formatted")
+def _format(ctx: Context, found: Call) -> Value:
+    values = found.arguments if found.receiver.is_class else [found.receiver, *found.arguments]
+    template, *rest = values[1:] if values[0].type.name == "Locale" else values
+    return formatted(ctx, template, rest, found.node)
+
+
+@handles("Throwable.getMessage")
+def _message(ctx: Context, found: Call) -> Value:
+    if not is_message(found.node) and not ctx.program.class_of(found.receiver.type):
+        raise Untranslatable("Python's exceptions have other messages, so only a log or another exception may use one")
+    return Value(call("str", found.receiver.code), STRING)
+
+
+@handles("Objects::hash")
+def _hash(ctx: Context, found: Call) -> Value | None:
+    is_for_lookup = ctx.frame.node.type == "method_declaration" and syntax.name_of(ctx.frame.node) == "hashCode"
+    return Value(call("hash", ast.Tuple([each.code for each in found.arguments])), INT) if is_for_lookup else None
+
+
+@handles("Enum::values", "Enum::valueOf")
+def _enum_members(ctx: Context, found: Call) -> Value | None:
+    cls = ctx.program.class_of(found.receiver.type)
+    if cls is None:
+        return None
+    members = own_class(ctx, cls, on_import=ctx.frame.runs_on_import)
+    if found.name == "values":
+        return Value(call("list", members), array_of(cls.type))
+    return Value(call("java.enum_value", members, found.arguments[0].code), cls.type)
+
+
+@handles("Map::of", "ImmutableMap::of")
+def _map_of(ctx: Context, found: Call) -> Value:
+    kind, keys, values = _entries(ctx, found.arguments, found.expected)
+    is_open = found.receiver.type.name == "Map" and len(keys) > 1
+    traits = gathered(values) | (Trait.UNORDERED if is_open else Trait.NONE)
+    return Value(ast.Dict([key.code for key in keys], [value.code for value in values]), Type("Map", kind), traits)
+
+
+def _entries(
+    ctx: Context, flat: list[Value], expected: Type | None
+) -> tuple[tuple[Type, ...], list[Value], list[Value]]:
+    sides = flat[::2], flat[1::2]
+    kinds = tuple(common_type(ctx, [each.type for each in side]).boxed for side in sides)
+    if expected is not None and len(expected.arguments) == 2 and INFERRED not in expected.arguments:
+        kinds = expected.arguments
+    keys, values = ([coerce(ctx, each, kind) for each in side] for kind, side in zip(kinds, sides, strict=True))
+    return kinds, keys, values
+
+
+@handles("ImmutableMap.Builder.put", "ImmutableMap.Builder.putAll")
+def _put(ctx: Context, found: Call) -> Value | None:
+    builder = found.receiver
+    if found.name == "put":
+        _, keys, values = _entries(ctx, found.arguments, builder.type)
+        added, traits = ast.Dict([keys[0].code], [values[0].code]), gathered(values)
+    else:
+        added, traits = ast.Dict([None], [found.arguments[0].code]), found.arguments[0].traits
+    ctx.facts.learn(builder.slot, traits)
+    if isinstance(builder.code, ast.Dict):
+        merged = ast.Dict(builder.code.keys + added.keys, builder.code.values + added.values)
+        return evolve(builder, code=merged, traits=builder.traits | traits)
+    return evolve(builder, code=call("java.put", builder.code, added))
+
+
+@handles(*(f"Immutable{kind}.Builder.{name}" for kind in ("List", "Set") for name in ("add", "addAll")))
+def _add(ctx: Context, found: Call) -> Value:
+    builder, first = found.receiver, found.arguments[0]
+    if found.name == "addAll" or first.type.name == "[]":
+        added, traits = spread(iterable(ctx, first, found.node)), first.traits
+    else:
+        values = [coerce(ctx, each, builder.type.element) for each in found.arguments]
+        added, traits = [each.code for each in values], gathered(values)
+    ctx.facts.learn(builder.slot, traits)
+    if isinstance(builder.code, ast.List):
+        return evolve(builder, code=ast.List(builder.code.elts + added), traits=builder.traits | traits)
+    return evolve(builder, code=call("java.extend", builder.code, code("[*a]", a=added)))
+
+
+@handles("List.remove", "List.subList")
+def _positional(ctx: Context, found: Call) -> Value | None:
+    """`remove` takes a position if it is given an int, and `subList` is a view that Python copies."""
+    if found.name == "subList":
+        outer = found.node.parent
+        if outer and outer.type == "method_invocation" and syntax.name_of(outer) in ("clear", "sort", "set", "add"):
+            raise Untranslatable("changing a list through `subList` is not translated")
+    elif found.arguments[0].type.name in ("int", "short", "byte"):
+        return Value(
+            code("a.pop(b)", a=found.receiver.code, b=found.arguments[0].code),
+            found.receiver.type.element,
+            found.receiver.element_traits,
+        )
+    return None

@@ -1,0 +1,208 @@
+"""The Spark calls that change their shape in Python: typed datasets, row functions, UDFs and aggregation maps."""
+
+from __future__ import annotations
+
+import ast
+
+from attrs import evolve
+
+from lowlevel.port.findings import Untranslatable
+from lowlevel.port.library.dispatch import handles
+from lowlevel.port.library.pyspark_api import as_column
+from lowlevel.port.python.code import atom, call, code, render
+from lowlevel.port.source import syntax
+from lowlevel.port.source.types import BOOLEAN, COLUMN, FRAME, INFERRED, LAMBDA, OBJECT, ROW, VOID, Type, functional
+from lowlevel.port.translate.context import Context
+from lowlevel.port.translate.lambdas import function, placeholder, shape_of
+from lowlevel.port.translate.values import Call, Trait, Value
+
+_FILE = Type("PortableFile")
+_SQL_NAMES = {"String": "string", "Integer": "int", "Long": "long", "Double": "double", "Boolean": "boolean"}
+_SIMPLE_TYPES = {name.lower(): name for name in (*_SQL_NAMES, "Date", "Timestamp")} | {
+    "int": "Integer",
+    "bigint": "Long",
+}
+_UDF_TYPES = (*_SQL_NAMES, "Float", "Short", "Byte", "Object", "BigDecimal", "Date", "LocalDate", "Timestamp", "Row")
+
+
+@handles("functions::lit")
+def _lit(ctx: Context, found: Call) -> Value:
+    return Value(as_column(ctx, found.arguments[0]), COLUMN)
+
+
+@handles("Column.equals")
+def _column_equals(ctx: Context, found: Call) -> Value:
+    raise Untranslatable("`equals` on a column compares two expressions, not their values; is `equalTo` meant?")
+
+
+@handles("functions::udf", "UDFRegistration.register")
+def _udf(ctx: Context, found: Call) -> Value | None:
+    if len(found.arguments) != (2 if found.name == "udf" else 3):
+        return None
+    *name, source, result = found.arguments
+    if source.type == LAMBDA:
+        node = source.pending
+        if isinstance(node, Call) or node is None or node.type == "method_reference":
+            raise Untranslatable("the types of this UDF are not known; cast it to a UDF1 or the like")
+        shape = shape_of(ctx, node)
+        kinds = shape.types or [OBJECT] * len(shape.names)
+    else:
+        signature = next(filter(None, map(functional, ctx.program.lineage(source.type))), None)
+        kinds = list(signature.parameters) if signature else []
+        cls = ctx.program.class_of(source.type)
+        for method in ctx.program.methods(cls, "call") if cls else []:
+            for parameter in method.original.parameters:
+                ctx.facts.learn(parameter, Trait.NULL | Trait.HOLDS_NULL)
+    if odd := [kind for kind in kinds if kind.name not in _UDF_TYPES and not ctx.is_a(kind, "Seq", "[]")]:
+        raise Untranslatable(f"a UDF that takes {odd[0]} is not translated")
+    made = function(ctx, source, [placeholder(kind) for kind in kinds])
+    target = code("a.register", a=found.receiver.code) if name else atom("F.udf")
+    return Value(call(target, *(each.code for each in name), made.code, result.code), Type("UserDefinedFunction"))
+
+
+@handles("Dataset.agg", "RelationalGroupedDataset.agg")
+def _agg(ctx: Context, found: Call) -> Value | None:
+    if len(found.arguments) != 1 or not ctx.is_a(found.arguments[0].type, "Map"):
+        return None
+    groups, mapping = found.receiver.code, found.arguments[0]
+    if Trait.UNORDERED in mapping.traits:
+        ctx.note(found.node, "the order of these columns follows a hash map's; do not rely on their positions")
+        return Value(code("a.agg(b)", a=groups, b=mapping.code), FRAME)
+    if isinstance(mapping.code, ast.Dict) and len(mapping.code.keys) <= 4:
+        names = [getattr(each, "value", None) for each in mapping.code.values]
+        if all(name in ("sum", "min", "max", "avg", "count") for name in names):
+            columns = [call(f"F.{name}", key) for name, key in zip(names, mapping.code.keys, strict=True) if key]
+            return Value(code("a.agg(*b)", a=groups, b=columns), FRAME)
+    return Value(call("java.agg", groups, mapping.code), FRAME)
+
+
+def _item(found: Call) -> Type:
+    item = found.receiver.type.element
+    if item not in (ROW, _FILE) and item.name not in _SQL_NAMES:
+        raise Untranslatable(f"{found.receiver.type}.{found.name} is not translated")
+    return item
+
+
+def _item_type(found: Call) -> list[ast.expr]:
+    """The last argument of the helpers for typed datasets."""
+    return [] if _item(found) == ROW else [ast.Constant(_SQL_NAMES[_item(found).name])]
+
+
+def _takes_function(found: Call) -> bool:
+    return bool(found.arguments) and (
+        found.arguments[0].type == LAMBDA or functional(found.arguments[0].type) is not None
+    )
+
+
+@handles("Dataset.collectAsList", "Dataset.collect", "Dataset.toLocalIterator", "Dataset.first", "Dataset.head")
+def _collect(ctx: Context, found: Call) -> Value | None:
+    item, frame = _item(found), found.receiver.code
+    if found.arguments:
+        return Value(code("a.head(b)", a=frame, b=found.arguments[0].code), Type("[]", (ROW,))) if item == ROW else None
+    is_value = item not in (ROW, _FILE)
+    if found.name in ("first", "head"):
+        first = (
+            code("java.collect(a.limit(1), *b)[0]", a=frame, b=_item_type(found))
+            if is_value
+            else code("a.first()", a=frame)
+        )
+        return None if item == _FILE else Value(first, item, Trait.NULL if is_value else Trait.NONE)
+    rows = call("java.collect", frame, *_item_type(found)) if is_value else code("a.collect()", a=frame)
+    if found.name == "toLocalIterator":
+        rows = code("a.toLocalIterator()", a=frame) if item == ROW else call("iter", rows)
+    kind = Type({"collectAsList": "List", "collect": "[]", "toLocalIterator": "Iterator"}[found.name], (item,))
+    return Value(rows, kind, Trait.HOLDS_NULL if is_value else Trait.NONE)
+
+
+@handles("Dataset.filter")
+def _filter(ctx: Context, found: Call) -> Value | None:
+    if not _takes_function(found) or _item(found) == _FILE:
+        return None
+    test = function(ctx, found.arguments[0], [placeholder(_item(found))], BOOLEAN).code
+    return Value(call("java.filter_rows", found.receiver.code, test, *_item_type(found)), found.receiver.type)
+
+
+@handles("Dataset.map", "Dataset.flatMap")
+def _map(ctx: Context, found: Call) -> Value | None:
+    if not _takes_function(found) or len(found.arguments) != 2 or found.arguments[1].type.name != "Encoder":
+        return None
+    source, encoder = found.arguments
+    made = encoder.type.element
+    result = made if found.name == "map" else Type("Iterator", (made,))
+    convert = function(ctx, source, [placeholder(_item(found))], result).code
+    kind = Type("Dataset", (made,))
+    if _item(found) != _FILE:
+        helper = "java.map_rows" if found.name == "map" else "java.flat_map_rows"
+        return Value(call(helper, found.receiver.code, convert, encoder.code, *_item_type(found)), kind)
+    schema = encoder.code
+    if made != ROW or found.name == "map":
+        file, value = ctx.fresh_name("portable"), ctx.fresh_name("item")
+        row = value if made == ROW else f"({value},)"
+        items = f"[{row.replace(value, f'b({file})')}]" if found.name == "map" else f"({row} for {value} in b({file}))"
+        convert = code(f"lambda {file}: {items}", b=convert)
+        schema = schema if made == ROW else code('T.StructType().add("value", a)', a=schema)
+    return Value(code("a.flat_map(b, c)", a=found.receiver.code, b=convert, c=schema), kind)
+
+
+@handles("Dataset.foreach")
+def _foreach(ctx: Context, found: Call) -> Value | None:
+    if _item(found) not in (ROW, _FILE):
+        return None
+    action = function(evolve(ctx, calls_at_once=True), found.arguments[0], [placeholder(_item(found))], VOID)
+    return Value(code("a.foreach(b)", a=found.receiver.code, b=action.code), VOID)
+
+
+@handles("Dataset.count")
+def _count(ctx: Context, found: Call) -> Value | None:
+    is_files = found.receiver.type.element == _FILE
+    return Value(code("a.count()", a=found.receiver.code), Type("long")) if is_files else None
+
+
+@handles("Dataset.transform")
+def _transform(ctx: Context, found: Call) -> Value:
+    step = function(evolve(ctx, calls_at_once=True), found.arguments[0], [placeholder(found.receiver.type)], INFERRED)
+    return Value(code("a.transform(b)", a=found.receiver.code, b=step.code), step.result.type)
+
+
+@handles("Dataset.col", "Dataset.apply")
+def _col(ctx: Context, found: Call) -> Value:
+    return Value(code("a[b]", a=found.receiver.code, b=found.arguments[0].code), COLUMN)
+
+
+@handles("DataFrameWriter.write", "FoundryOutput.getFileSystem")
+def _write(ctx: Context, found: Call) -> None:
+    """Leaves the translation to the table, and points out Java's most costly default."""
+    modules = ctx.facts.reachable(ctx.unit.module)
+    method = ctx.frame.node
+    is_decided = "UPDATE" in syntax.mentioned_names(method)
+    if not found.arguments and not is_decided and any("UNPROCESSED" in syntax.mentioned_names(m.root) for m in modules):
+        if {"readForRange", "getFileSystem"} & syntax.mentioned_names(ctx.unit.module.root) and "ange" in syntax.text(
+            method
+        ):
+            ctx.note(
+                found.node,
+                "no mode means SNAPSHOT, which the port spells out; after an UNPROCESSED read it drops all earlier rows",
+            )
+
+
+@handles("StructType.add")
+def _add_field(ctx: Context, found: Call) -> Value | None:
+    """Java's `add` gives a new schema, where PySpark's changes the one that it is called on."""
+    schema, arguments = found.receiver.code, [each.code for each in found.arguments]
+    if len(arguments) > 3:
+        return None
+    if len(arguments) > 1 and found.arguments[1].type.name == "String":
+        known = _SIMPLE_TYPES.get(str(found.arguments[1].constant).lower())
+        arguments[1] = code(f"T.{known}Type()") if known else call("T.DataType.fromDDL", arguments[1])
+    is_new = render(schema).startswith("T.StructType(")
+    target = schema if is_new else code("T.StructType(list(a))", a=schema)
+    keywords = [ast.keyword("nullable", each) for each in arguments[2:]]
+    return Value(ast.Call(ast.Attribute(target, "add"), arguments[:2], keywords), found.receiver.type)
+
+
+@handles("Row.getAs", "Row.get")
+def _get(ctx: Context, found: Call) -> Value | None:
+    is_typed = found.name == "getAs" and found.expected not in (None, VOID)
+    kind = found.expected.boxed if is_typed and found.expected else INFERRED if found.name == "getAs" else OBJECT
+    result = code("a[b]", a=found.receiver.code, b=found.arguments[0].code)
+    return Value(result, kind, Trait.NULL | Trait.HOLDS_NULL)

@@ -1,0 +1,94 @@
+"""Streams of bytes and text."""
+
+TABLE = r"""
+[StandardCharsets Charsets]
+::UTF_8 Charset = "utf-8"
+::ISO_8859_1 Charset = "latin-1"
+::US_ASCII Charset = "ascii"
+
+[BufferedInputStream]
+::new(InputStream, int...) InputStream = a
+
+[BufferedOutputStream]
+::new(OutputStream, int...) OutputStream = a
+
+[ByteArrayInputStream]
+::new(byte[]) InputStream = io.BytesIO(a)
+
+[ByteArrayOutputStream]
+::new() ByteArrayOutputStream = java.Buffer()
+toByteArray() byte[] = this.getvalue()
+size() int = len(this.getvalue())
+
+[GZIPInputStream]
+::new(InputStream) InputStream = gzip.GzipFile(fileobj=a, mode="rb")
+
+[ZipInputStream]
+::new(InputStream) ZipInputStream = java.ZipInputStream(a)
+getNextEntry() ZipEntry? = this.next_entry()
+closeEntry() void = this.close_entry()
+
+[ZipEntry]
+getName() String = java.entry_name(this)
+isDirectory() boolean = this.is_dir()
+
+[InputStream]
+readAllBytes() byte[] = this.read()
+read(byte[]) int = java.read_into(this, a)
+transferTo(OutputStream) void = shutil.copyfileobj(this, a)
+
+[OutputStream]
+write(byte[]) void = this.write(a)
+write(byte[], int, int) void = this.write(a[b:][:c])
+write(int) void = this.write(bytes([a & 0xFF]))
+
+[InputStream OutputStream Reader Writer]
+close() void = this.close()
+
+[OutputStream Writer]
+flush() void = this.flush()
+
+[InputStreamReader]
+::new(InputStream) Reader = java.Text(a)
+::new(InputStream, Charset) Reader = java.Text(a, b)
+
+[OutputStreamWriter PrintWriter]
+::new(OutputStream) PrintWriter = java.Text(a)
+::new(OutputStream, Charset) Writer = java.Text(a, b)
+
+[BufferedReader]
+::new(Reader, int...) BufferedReader = a
+readLine() String? = java.read_line(this)
+lines() Stream<String> = java.lines(this)
+
+[BufferedWriter]
+::new(Writer, int...) BufferedWriter = a
+newLine() void = this.write("\n")
+
+[PrintWriter]
+::new(Writer) PrintWriter = a
+print(text) void = this.write(a)
+println(text...) void = print(*rest, file=this)
+
+[Writer]
+write|append(String) void = this.write(a)
+write|append(char) void = this.write(a)
+
+[ByteStreams IOUtils]
+::copy(InputStream, OutputStream) void = shutil.copyfileobj(a, b)
+::toByteArray(InputStream) byte[] = a.read()
+
+[IOUtils]
+::toString(InputStream, Charset) String = a.read().decode(b, "replace")
+::readLines(InputStream, Charset) List<String> = list(java.lines(java.Text(a, b)))
+::write(String, OutputStream, Charset) void = b.write(a.encode(c, "replace"))
+
+[CharStreams]
+::toString(Reader) String = a.read()
+
+[Base64]
+::getEncoder() Base64.Encoder = base64
+
+[Base64.Encoder]
+encodeToString(byte[]) String = this.b64encode(a).decode()
+"""

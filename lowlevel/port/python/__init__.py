@@ -1,0 +1,1 @@
+"""Writes Python: names, expressions, comments, annotations and the files of a package."""

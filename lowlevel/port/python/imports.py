@@ -1,0 +1,27 @@
+"""The library names that translated code may use, each with the import that provides it."""
+
+from __future__ import annotations
+
+_MODULES = (
+    "abc base64 contextlib dataclasses datetime decimal enum functools gzip hashlib io itertools logging math posixpath \
+shutil sys uuid"
+)
+_FROM = {
+    "collections.abc": "Callable Collection Iterable Iterator",
+    "decimal": "Decimal",
+    "typing": "Annotated Any BinaryIO NoReturn TextIO",
+    "pyspark": "StorageLevel",
+    "pyspark.errors": "AnalysisException",
+    "pyspark.sql": "Column DataFrame GroupedData Row SparkSession Window WindowSpec",
+    "lowlevel": "DatasetFormatSettings FoundryFiles FoundryInput FoundryOutput HighLevelTransform IncrementalOptions "
+    "Input LowLevelTransform ModificationType Output Pipeline PipelineDefiner PortableFile ReadOnlyLogicalFileSystem "
+    "ReadRange TransformContext WriteMode WriteOnlyLogicalFileSystem compute max_allowed_duration transform_profiles "
+    "use_incremental_options",
+}
+IMPORTS = {
+    **{module: f"import {module}" for module in _MODULES.split()},
+    **{name: f"from {module} import {name}" for module, names in _FROM.items() for name in names.split()},
+    "F": "from pyspark.sql import functions as F",
+    "T": "from pyspark.sql import types as T",
+    "java": "from {package} import java",
+}

@@ -1,0 +1,52 @@
+"""Java's typed datasets and aggregation maps, on PySpark."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from pyspark.sql import Column, DataFrame, GroupedData
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+
+
+def _item(frame: DataFrame, item_type: str | None) -> Column:
+    """A whole row, or the one column of a `Dataset<String>` or the like, in the type that its encoder reads."""
+    return F.struct("*") if item_type is None else frame[0].cast(item_type)
+
+
+def collect(frame: DataFrame, item_type: str) -> list[Any]:
+    """The values of a `Dataset<String>` or the like."""
+    return [row[0] for row in frame.select(_item(frame, item_type)).collect()]
+
+
+def filter_rows(frame: DataFrame, test: Callable[[Any], bool], item_type: str | None = None) -> DataFrame:
+    """`Dataset.filter` with a function."""
+    # Spark must not move the test ahead of an earlier filter that guards it.
+    keeps = F.udf(test, T.BooleanType(), useArrow=False).asNondeterministic()
+    return frame.filter(keeps(_item(frame, item_type)))
+
+
+def flat_map_rows(
+    frame: DataFrame, function: Callable[[Any], Iterable[Any]], made: T.DataType, item_type: str | None = None
+) -> DataFrame:
+    """`Dataset.flatMap`. Unlike the RDD's, it also runs over Spark Connect."""
+    expand = F.udf(lambda item: list(function(item)), T.ArrayType(made), useArrow=False).asNondeterministic()
+    items = expand(_item(frame, item_type))
+    return frame.select(F.inline(items) if isinstance(made, T.StructType) else F.explode(items).alias("value"))
+
+
+def map_rows(
+    frame: DataFrame, function: Callable[[Any], Any], made: T.DataType, item_type: str | None = None
+) -> DataFrame:
+    """`Dataset.map`."""
+    return flat_map_rows(frame, lambda item: [function(item)], made, item_type)
+
+
+def agg(groups: DataFrame | GroupedData, functions: Mapping[str, str]) -> DataFrame:
+    """`agg` with an ordered map. Spark keeps the order of up to four entries, which PySpark's `agg` would lose."""
+    if len(functions) > 4:
+        return groups.agg(dict(functions))
+    names = {"average": "avg", "mean": "avg", "size": "count", "std": "stddev"}
+    pairs = [(names.get(function.lower(), function.lower()), column) for column, function in functions.items()]
+    return groups.agg(*(F.call_function(name, F.lit(1) if column == "*" else column) for name, column in pairs))

@@ -1,0 +1,90 @@
+"""Java's readers, writers and zip streams."""
+
+from __future__ import annotations
+
+import io
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from typing import IO, Any, TextIO
+
+
+class Text(io.TextIOWrapper):
+    """A reader or writer that keeps line ends as they are and replaces what it cannot encode or decode."""
+
+    def __init__(self, stream: Any, encoding: str = "utf-8") -> None:
+        super().__init__(stream, encoding=encoding, errors="replace", newline="")
+
+    def __del__(self) -> None:
+        """Dropping a Java reader leaves the stream under it open."""
+
+
+def read_line(reader: TextIO) -> str | None:
+    """The next line without its end, or None after the last."""
+    return next(lines(reader), None)
+
+
+def lines(reader: TextIO) -> Iterator[str]:
+    """The remaining lines without their ends."""
+    return (line.rstrip("\r\n") for line in iter(reader.readline, ""))
+
+
+class ZipInputStream(io.BufferedIOBase):
+    """Goes through an archive entry by entry, and reads as the current one."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        # A zip's directory is at its end, and the stream may not be able to seek.
+        self._copy = tempfile.TemporaryFile()  # noqa: SIM115
+        shutil.copyfileobj(stream, self._copy)
+        self._copy.seek(0)
+        self._entries: Iterator[zipfile.ZipInfo] = iter(())
+        self._current: IO[bytes] = io.BytesIO()
+        # Java finds no entry in a file that is no zip, and fails on one that is cut short.
+        if self._copy.read(4) == b"PK\x03\x04":
+            try:
+                self._archive = zipfile.ZipFile(self._copy)
+            except zipfile.BadZipFile as error:
+                raise OSError(error) from error
+            self._entries = iter(sorted(self._archive.infolist(), key=lambda entry: entry.header_offset))
+
+    def next_entry(self) -> zipfile.ZipInfo | None:
+        entry = next(self._entries, None)
+        self._current = self._archive.open(entry) if entry else io.BytesIO()
+        return entry
+
+    def close_entry(self) -> None:
+        self._current = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int | None = -1) -> bytes:
+        return self._current.read(-1 if size is None else size)
+
+    def read1(self, size: int = -1) -> bytes:
+        return self.read(size)
+
+    def close(self) -> None:
+        self._copy.close()
+        super().close()
+
+
+def entry_name(entry: zipfile.ZipInfo) -> str:
+    """An entry's name, which Java reads as UTF-8 whatever the archive's flag says."""
+    is_marked_utf8 = entry.flag_bits & 0x800
+    return entry.orig_filename if is_marked_utf8 else entry.orig_filename.encode("cp437").decode()
+
+
+def read_into(stream: IO[bytes], buffer: bytearray) -> int:
+    """`InputStream.read(buffer)`, which gives -1 at the end."""
+    data = stream.read(len(buffer))
+    buffer[: len(data)] = data
+    return len(data) or -1
+
+
+class Buffer(io.BytesIO):
+    """`ByteArrayOutputStream`, which can still be read after it is closed."""
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""Translates the Java language. Each module registers its kinds of syntax with `context` when it is imported."""

@@ -1,0 +1,69 @@
+"""Runs of statements, with the comments and the blank lines between them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+
+from tree_sitter import Node
+
+from lowlevel.port.python.code import Lines, render
+from lowlevel.port.python.comments import follows_code
+from lowlevel.port.source import syntax
+from lowlevel.port.source.types import VOID
+from lowlevel.port.translate.context import Context, statement
+from lowlevel.port.translate.conversions import convert
+
+
+def sequence(
+    ctx: Context, nodes: Sequence[Node], translate: Callable[[Context, Node], Lines] = Context.statement
+) -> Lines:
+    lines: Lines = []
+    previous: Node | None = None
+    for node in nodes:
+        is_comment = node.type in syntax.COMMENTS
+        added = ctx.unit.comments.take(node) if is_comment else translate(ctx, node)
+        if is_comment and len(added) == 1 and lines and lines[-1] and previous and follows_code(node):
+            lines[-1] += f"  {added[0]}"
+        elif added:
+            has_gap = previous is not None and lines and syntax.line(node) > syntax.last_line(previous) + 1
+            lines += [""] * bool(has_gap) + added
+        previous = node
+    return lines
+
+
+def statements_in(node: Node) -> list[Node]:
+    return node.named_children if node.type in ("block", "constructor_body") else [node] * (node.type != ";")
+
+
+@statement("block")
+def block(ctx: Context, node: Node) -> Lines:
+    """The body of a compound statement, which has braces or is a single statement."""
+    return sequence(ctx.block(), statements_in(node))
+
+
+def body_of(ctx: Context, body: Node) -> Lines:
+    """The statements of a lambda, whose body may be one expression."""
+    if body.type == "block":
+        return block(ctx, body)
+    sink = ctx.returns
+    if sink is None or sink.type == VOID:
+        return ctx.guarded(body, lambda at: effect(at, body))
+    return ctx.guarded(body, lambda at: sink.take(at, convert(at, body, sink.type)))
+
+
+def effect(ctx: Context, node: Node) -> Lines:
+    """An expression whose value is thrown away."""
+    if node.type in ("assignment_expression", "update_expression"):
+        return ctx.statement(node)
+    value = ctx.expression(node, VOID)
+    match value.code:
+        case ast.Constant():
+            return []
+        case ast.Call(func=ast.Attribute(value=container, attr="__setitem__"), args=[key, item]):
+            return [f"{render(ast.Subscript(container, key))} = {ctx.show(item)}"]
+    return [ctx.show(value.code)]
+
+
+def with_globals(ctx: Context, body: Lines) -> Lines:
+    return [f"global {', '.join(sorted(ctx.frame.globals))}", *body] if ctx.frame.globals else body

@@ -1,0 +1,202 @@
+"""Method calls: finds whose method is meant, and picks among a class's overloads."""
+
+from __future__ import annotations
+
+import ast
+
+from attrs import evolve
+from tree_sitter import Node
+
+from lowlevel.port.findings import Untranslatable
+from lowlevel.port.library import dispatch
+from lowlevel.port.python.code import call, spread, with_marks
+from lowlevel.port.python.comments import follows_code
+from lowlevel.port.source import syntax
+from lowlevel.port.source.model import JavaClass, Method
+from lowlevel.port.source.types import INFERRED, NULL, OBJECT, VOID, Type, functional
+from lowlevel.port.translate.context import Context, expression
+from lowlevel.port.translate.conversions import coerce
+from lowlevel.port.translate.names import instance_of, read_field, static_owners
+from lowlevel.port.translate.values import Call, Trait, Value, class_name, union
+
+_VARARGS_COST = 1000
+
+
+def items(ctx: Context, node: Node, expected: Type | None = None) -> list[Value]:
+    """The arguments of a call or the items of an array, with the comments between them."""
+    values: list[Value] = []
+    comments: list[Node] = []
+    for part in node.named_children:
+        if part.type in syntax.COMMENTS:
+            comments.append(part)
+            continue
+        value = ctx.expression(part, expected)
+        values.append(
+            evolve(value, code=with_marks(value.code, ctx.unit.comments.mark(comments))) if comments else value
+        )
+        comments = []
+    if values and comments and follows_code(comments[0]):
+        before = values[-1].code.__dict__.get("marks", ("", ""))[0]
+        values[-1] = evolve(values[-1], code=with_marks(values[-1].code, before, ctx.unit.comments.mark(comments)))
+    return values
+
+
+@expression("method_invocation")
+def _invocation(ctx: Context, node: Node, expected: Type | None) -> Value:
+    name, target = syntax.name_of(node), node.child_by_field_name("object")
+    if stated := syntax.parts(node.child_by_field_name("type_arguments")):
+        is_result = name.startswith("get")
+        expected = ctx.type_at(stated[0]) if is_result else Type("", tuple(map(ctx.type_at, stated)))
+    if target is not None and syntax.text(target) in ("System.out", "System.err"):
+        receiver = class_name(Type(syntax.text(target)))
+    else:
+        receiver = ctx.expression(target) if target else _implicit_receiver(ctx, name)
+    found = Call(node, receiver, name, items(ctx, syntax.child(node, "arguments")), expected)
+    result = invoke(ctx, found)
+    comments = syntax.parts(node, *syntax.COMMENTS)
+    return _with_chain_comments(result, receiver, ctx.unit.comments.mark(comments)) if comments else result
+
+
+def _with_chain_comments(result: Value, receiver: Value, mark: str) -> Value:
+    outer = result.code
+    if isinstance(outer, ast.Call) and isinstance(outer.func, ast.Attribute) and outer.func.value is receiver.code:
+        marked = ast.Attribute(receiver.code, mark + outer.func.attr)
+        return evolve(result, code=ast.Call(marked, outer.args, outer.keywords))
+    return result
+
+
+def _implicit_receiver(ctx: Context, name: str) -> Value:
+    for cls in ctx.cls.enclosing:
+        if methods := ctx.program.methods(cls, name):
+            is_bound = cls is ctx.cls and ctx.frame.has_self
+            return instance_of(ctx, cls) if is_bound or not any(m.is_global for m in methods) else class_name(cls.type)
+        if cls.kind in ("enum", "record") and (name in cls.fields or name in ("name", "ordinal")):
+            return instance_of(ctx, cls)
+        if cls.kind == "enum" and name in ("values", "valueOf"):
+            return class_name(cls.type)
+    if name == "getClass":
+        return class_name(OBJECT)
+    for owner in static_owners(ctx, name):
+        home = ctx.program.class_of(owner)
+        if ctx.program.methods(home, name) if home else dispatch.has_static(owner.name, name):
+            return class_name(owner)
+    owners = [owner for owner, member in ctx.unit.module.static_imports if member == name]
+    raise Untranslatable(f"{owners[0]}.{name} is not translated" if owners else f"{name}() is not in the sources")
+
+
+def invoke(ctx: Context, found: Call) -> Value:
+    receiver = found.receiver
+    cls = ctx.program.class_of(receiver.type)
+    methods = ctx.program.methods(cls, found.name) if cls else []
+    methods = [method for method in methods if _takes(method, len(found.arguments))]
+    if cls and cls.kind == "record" and found.name in cls.fields and not found.arguments:
+        if not any(method.owner is cls for method in methods):
+            if not methods:
+                return read_field(ctx, cls.fields[found.name], receiver)
+            ctx.facts.learn(methods[0].original, ctx.facts.of(cls.fields[found.name]))
+    if methods:
+        return _call_own(ctx, found, choose(ctx, methods, found.arguments))
+    for base in ctx.program.lineage(receiver.type):
+        signature = functional(base)
+        if signature and signature.method == found.name and not receiver.is_class:
+            pairs = zip(found.arguments, signature.parameters, strict=False)
+            result = call(receiver.code, *(coerce(ctx, value, kind).code for value, kind in pairs))
+            return Value(result, signature.result, unknown_traits(signature.result))
+    return dispatch.call_library(ctx, found)
+
+
+def unknown_traits(type_: Type) -> Trait:
+    """The traits to assume of a value that comes from out of sight. Null matters only where it may become text."""
+    if type_.is_primitive or type_.name in ("Dataset", "Column", "Row", "PortableFile", "InputStream", "OutputStream"):
+        return Trait.NONE
+    return Trait.NULL | (Trait.HOLDS_NULL if type_.arguments else Trait.NONE)
+
+
+def _takes(method: Method, count: int) -> bool:
+    return count == len(method.parameters) or (method.is_varargs and count >= len(method.parameters) - 1)
+
+
+def choose(ctx: Context, overloads: list[Method], arguments: list[Value]) -> Method:
+    """The overload that Java would call."""
+    candidates = [method for method in overloads if _takes(method, len(arguments))]
+    if len(candidates) == 1:
+        return candidates[0]
+    costs = {method: cost for method in candidates if (cost := _cost(ctx, method, arguments)) is not None}
+    best = [method for method, cost in costs.items() if cost == min(costs.values())]
+    # A value whose type is not known could have picked another overload.
+    is_unsure = len(costs) > 1 and any(value.type in (OBJECT, INFERRED) and value.slot is None for value in arguments)
+    if len(best) != 1 or is_unsure:
+        types = ", ".join(str(value.type) for value in arguments)
+        raise Untranslatable(f"cannot tell which overload of {overloads[0].name} takes ({types})")
+    return best[0]
+
+
+def _cost(ctx: Context, method: Method, arguments: list[Value]) -> int | None:
+    kinds, spreads = _parameter_types(ctx, method, arguments)
+    distances = [ctx.program.distance(value.type, kind) for value, kind in zip(arguments, kinds, strict=True)]
+    if None in distances:
+        return None
+    # Java tries widening alone, then boxing, and varargs last.
+    boxes = any(value.type.is_primitive != kind.is_primitive for value, kind in zip(arguments, kinds, strict=True))
+    return sum(filter(None, distances)) + _VARARGS_COST * spreads + _VARARGS_COST // 2 * boxes
+
+
+def _parameter_types(ctx: Context, method: Method, arguments: list[Value]) -> tuple[list[Type], bool]:
+    """The type that each argument is passed as, and whether the last ones are gathered into an array."""
+    kinds = [parameter.type for parameter in method.parameters]
+    if not method.is_varargs:
+        return kinds, False
+    last = arguments[-1].type if len(arguments) == len(kinds) else VOID
+    if last == NULL or (last.name == "[]" and ctx.program.distance(last, kinds[-1]) is not None):
+        return kinds, False
+    return kinds[:-1] + [kinds[-1].element] * (len(arguments) - len(kinds) + 1), True
+
+
+def passed(ctx: Context, method: Method, arguments: list[Value]) -> list[ast.expr]:
+    """The Python arguments for a method of the tree, whose parameters learn what they may be given."""
+    kinds, gathers = _parameter_types(ctx, method, arguments)
+    parameters, result = method.original.parameters, []
+    for index, (argument, kind) in enumerate(zip(arguments, kinds, strict=True)):
+        value, parameter = coerce(ctx, argument, kind), parameters[min(index, len(parameters) - 1)]
+        is_rest = method.is_varargs and index >= len(parameters) - 1
+        ctx.facts.learn(parameter, value.container_traits if is_rest and gathers else value.traits)
+        # The method may fill a collection that it is given.
+        ctx.facts.learn(argument.slot if kind.arguments else None, ctx.facts.of((parameter, "filled")))
+        result += spread(value.code) if is_rest and not gathers else [value.code]
+    return result
+
+
+def _call_own(ctx: Context, found: Call, method: Method) -> Value:
+    function: ast.expr
+    if method.is_global:
+        is_qualified = found.node.type == "method_reference" or found.node.child_by_field_name("object") is not None
+        home, on_import = method.owner.module, ctx.frame.runs_on_import
+        function = ctx.unit.references.to(home, method.python_name, qualified=is_qualified, on_import=on_import)
+    elif method.python_name == "__hash__":
+        raise Untranslatable("Python's hash of an object is not Java's")
+    elif method.python_name == "__call__":
+        function = found.receiver.code
+    elif method.python_name in ("__str__", "__eq__"):
+        return dispatch.call_library(ctx, found)
+    else:
+        function = ast.Attribute(found.receiver.code, method.python_name)
+    result = call(function, *passed(ctx, method, found.arguments))
+    return Value(result, _result_type(method, found), ctx.facts.of(method.original))
+
+
+def _result_type(method: Method, found: Call) -> Type:
+    spelled = method.node.child_by_field_name("type")
+    if method.result != OBJECT or spelled is None or syntax.text(spelled) == "Object":
+        return method.result
+    # A type variable, as in `<T> T firstOf(T a, T b)`.
+    pairs = zip(method.parameters, found.arguments, strict=False)
+    kinds = {value.type.boxed for p, value in pairs if syntax.text(p.node).startswith(f"{syntax.text(spelled)} ")}
+    return kinds.pop() if len(kinds) == 1 else INFERRED
+
+
+def constructor_of(ctx: Context, cls: JavaClass, arguments: list[Value]) -> Method | None:
+    return choose(ctx, cls.constructors, arguments) if cls.constructors else None
+
+
+def gathered(values: list[Value]) -> Trait:
+    return union(value.container_traits for value in values)

@@ -1,0 +1,210 @@
+"""Loops. A counting `for` becomes a `range` only if nothing in its body can move the counter or the bound."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from attrs import evolve
+from tree_sitter import Node
+
+from lowlevel.port.findings import Untranslatable
+from lowlevel.port.python.code import Lines, arguments_of, call, code, indent, negate, render, render_test
+from lowlevel.port.source import syntax
+from lowlevel.port.source.model import Field
+from lowlevel.port.source.program import with_dimensions
+from lowlevel.port.source.types import BOOLEAN, INT, Type
+from lowlevel.port.translate.arithmetic import arithmetic
+from lowlevel.port.translate.blocks import block, effect, sequence, statements_in
+from lowlevel.port.translate.branches import test_of
+from lowlevel.port.translate.context import Context, Loop, statement
+from lowlevel.port.translate.conversions import coerce, convert, is_literal
+from lowlevel.port.translate.iteration import element_of, iterable
+from lowlevel.port.translate.names import BYTES
+from lowlevel.port.translate.values import Trait, Value
+
+_READ_ONLY = ("get", "size", "length", "charAt", "substring", "contains", "indexOf", "isEmpty")
+
+
+def _inside(ctx: Context, node: Node, loop: Loop | None = None) -> Context:
+    is_labeled = node.parent is not None and node.parent.type == "labeled_statement"
+    label = syntax.text(syntax.parts(node.parent)[0]) if is_labeled else None
+    return evolve(ctx.block(), loops=(*ctx.loops, evolve(loop or Loop(), label=label)), repeats=True)
+
+
+@statement("labeled_statement")
+def _labeled(ctx: Context, node: Node) -> Lines:
+    return ctx.statement(syntax.parts(node)[-1])
+
+
+@statement("break_statement", "continue_statement")
+def _jump(ctx: Context, node: Node) -> Lines:
+    labels = [syntax.text(each) for each in syntax.parts(node)]
+    if not ctx.loops or labels not in ([], [ctx.loops[-1].label]):
+        raise Untranslatable("Python cannot jump out of more than one loop")
+    return ["break"] if node.type == "break_statement" else [*ctx.loops[-1].step(ctx), "continue"]
+
+
+@statement("enhanced_for_statement")
+def _for_each(ctx: Context, node: Node) -> Lines:
+    source = ctx.expression(syntax.child(node, "value"))
+    items, inner = iterable(ctx, source, node), _inside(ctx, node)
+    item = element_of(ctx, source)
+    declared = with_dimensions(ctx.type_at(syntax.child(node, "type")), node)
+    declared = item.type if declared.name == "var" else declared
+    name, body = syntax.child(node, "name"), syntax.child(node, "body")
+    if (view := getattr(items, "func", None)) and getattr(view, "attr", "") == "items" and _only_parts(name, body):
+        return _for_entries(inner, node, items, evolve(item, type=declared))
+    variable = inner.declare(name, declared, item.traits)
+    value = coerce(ctx, evolve(item, code=variable.code), declared).code
+    value = code("java.wrap(a, 8)", a=value) if source.type == BYTES else value
+    widening = [] if value is variable.code else [f"{render(variable.code)} = {render(value)}"]
+    return [f"for {render(variable.code)} in {ctx.show(items)}:", *indent(widening + block(inner, body))]
+
+
+def _only_parts(name: Node, body: Node) -> bool:
+    uses = [each for each in syntax.walk(body) if each.type == "identifier" and each.text == name.text]
+    return all(each.parent and re.fullmatch(r"\w+\.get(Key|Value)\(\)", syntax.text(each.parent)) for each in uses)
+
+
+def _for_entries(ctx: Context, node: Node, items: ast.expr, entry: Value) -> Lines:
+    key, value = (ctx.fresh_name(wanted) for wanted in ("key", "value"))
+    ctx.bind(syntax.name_of(node), evolve(entry, code=code(f"{key}, {value}"), traits=entry.traits & ~Trait.NULL))
+    lines = [f"for {key}, {value} in {ctx.show(items)}:", *indent(block(ctx, syntax.child(node, "body")))]
+    if not any(each.type in syntax.FUNCTIONS for each in syntax.walk(node)):
+        ctx.frame.taken.difference_update({key, value})
+    return lines
+
+
+@statement("while_statement")
+def _while(ctx: Context, node: Node) -> Lines:
+    condition, body, inner = syntax.child(node, "condition"), syntax.child(node, "body"), _inside(ctx, node)
+    source = " ".join(syntax.text(syntax.unwrap(condition)).split())
+    if found := re.fullmatch(r"(\w+)\.hasNext\(\)", source):
+        return _drain(inner, node, found[1])
+    test = convert(ctx, condition, BOOLEAN).code
+    if found := re.fullmatch(r"\((\w+) = .*\) != null", source):
+        variable = ctx.variables.get(found[1])
+        if variable and found[1] not in syntax.assigned_names(body):
+            inner.bind(found[1], evolve(variable.value, slot=None))
+            if _is_last_use(ctx, node, found[1]) and (lines := _lines_read(test)):
+                return [f"for {render(variable.value.code)} in {ctx.show(lines)}:", *indent(block(inner, body))]
+    return [f"while {ctx.unit.comments.place(render_test(test))}:", *indent(block(inner, body))]
+
+
+def _lines_read(test: ast.expr) -> ast.expr | None:
+    match test:
+        case ast.Compare(left=ast.NamedExpr(value=value)) if reader := arguments_of(value, "java.read_line"):
+            return call("java.lines", *reader) if isinstance(reader[0], ast.Name) else None
+    return None
+
+
+def _is_last_use(ctx: Context, loop: Node, name: str) -> bool:
+    later = (each for each in syntax.walk(ctx.frame.node) if each.start_byte >= loop.end_byte)
+    return not any(each.type == "identifier" and syntax.text(each) == name for each in later)
+
+
+def _drain(ctx: Context, node: Node, iterator: str) -> Lines:
+    """`while (it.hasNext()) { T item = it.next(); ... }`, since a Python iterator cannot be asked ahead."""
+    body = statements_in(syntax.child(node, "body"))
+    first, source = next((each for each in body if each.type not in syntax.COMMENTS), node), ctx.variable(iterator)
+    declarator = next(iter(syntax.parts(first, "variable_declarator")), None)
+    value = declarator and declarator.child_by_field_name("value")
+    if not (source and declarator and value and syntax.text(value) == f"{iterator}.next()"):
+        raise Untranslatable("a `hasNext` loop is translated only if it begins by naming the next item")
+    declared, item = ctx.type_at(syntax.child(first, "type")), element_of(ctx, source)
+    variable = ctx.declare(
+        syntax.child(declarator, "name"), item.type if declared.name == "var" else declared, item.traits
+    )
+    rest = sequence(ctx, [each for each in body if each != first])
+    return [f"for {render(variable.code)} in {render(source.code)}:", *indent(rest)]
+
+
+@statement("do_statement")
+def _do(ctx: Context, node: Node) -> Lines:
+    def leave(at: Context) -> Lines:
+        return [f"if {render_test(negate(convert(at, syntax.child(node, 'condition'), BOOLEAN).code))}:", "    break"]
+
+    return [
+        "while True:",
+        *indent(block(_inside(ctx, node, Loop(step=leave)), syntax.child(node, "body")) + leave(ctx)),
+    ]
+
+
+@statement("for_statement")
+def _for(ctx: Context, node: Node) -> Lines:
+    outer, body = evolve(ctx.block(), repeats=True), syntax.child(node, "body")
+    if counting := _counting(outer, node):
+        return counting
+
+    def run(at: Context, field: str) -> Lines:
+        nodes = node.children_by_field_name(field)
+        is_declaration = nodes and nodes[0].type == "local_variable_declaration"
+        return at.statement(nodes[0]) if is_declaration else [line for each in nodes for line in effect(at, each)]
+
+    start, condition = run(outer, "init"), node.child_by_field_name("condition")
+    head = f"while {test_of(outer, condition) if condition else 'True'}:"
+    inner = _inside(outer, node, Loop(step=lambda _: run(outer, "update")))
+    return [*start, head, *indent(block(inner, body) + run(outer, "update"))]
+
+
+def _counting(ctx: Context, node: Node) -> Lines:
+    starts, steps = (node.children_by_field_name(field) for field in ("init", "update"))
+    condition, body = node.child_by_field_name("condition"), syntax.child(node, "body")
+    declarators = syntax.parts(starts[0], "variable_declarator") if starts else []
+    if len(declarators) != 1 or len(steps) != 1 or condition is None or condition.type != "binary_expression":
+        return []
+    name, kind = syntax.name_of(declarators[0]), ctx.type_at(syntax.child(starts[0], "type"))
+    stepping = re.fullmatch(rf"(\+\+|--)?{re.escape(name)}(?:(\+\+|--)|\s*([+-])=.*)?", syntax.text(steps[0]), re.S)
+    symbol, limit = syntax.text(syntax.child(condition, "operator")), syntax.child(condition, "right")
+    if not stepping or kind.name not in ("int", "long") or syntax.text(syntax.child(condition, "left")) != name:
+        return []
+    is_up = "+" in "".join(filter(None, stepping.groups()))
+    if symbol not in (("<", "<=") if is_up else (">", ">=")) or name in syntax.assigned_names(body):
+        return []
+    if name in syntax.mentioned_names(limit) | (
+        syntax.mentioned_names(syntax.parts(steps[0])[-1]) if stepping[3] else set()
+    ):
+        return []
+    one = Value(ast.Constant(1), INT, constant=1)
+    stride = ctx.expression(syntax.child(steps[0], "right")) if stepping[3] else one
+    start, stop = convert(ctx, syntax.child(declarators[0], "value"), kind), ctx.expression(limit)
+    if not (stop.type.is_integral and stride.type.is_integral and (stride.constant or 0) > 0):
+        return []
+    if stop.type.primitive == "char" or (stop.constant is None and not _holds_still(ctx, limit, body)):
+        return []
+    end = _beyond(stop, one, is_up) if symbol.endswith("=") else stop.code
+    bounds = [start.code, end, stride.code if is_up else code("-a", a=stride.code)]
+    if is_up and stride.constant == 1:
+        bounds = bounds[1:2] if render(start.code) == "0" else bounds[:2]
+    inner = _inside(ctx, node)
+    counter = render(inner.declare(syntax.child(declarators[0], "name"), kind).code)
+    return [f"for {counter} in {ctx.show(call('range', *bounds))}:", *indent(block(inner, body))]
+
+
+def _beyond(stop: Value, one: Value, is_up: bool) -> ast.expr:
+    result = arithmetic("+" if is_up else "-", stop, one)
+    return ast.Constant(result.constant) if is_literal(stop.code) else result.code
+
+
+def _holds_still(ctx: Context, bound: Node, body: Node) -> bool:
+    """Whether a bound has the same value on every turn."""
+    if bound.type in ("parenthesized_expression", "binary_expression"):
+        return all(_holds_still(ctx, each, body) for each in syntax.parts(bound))
+    if bound.type.endswith("_literal"):
+        return True
+    if bound.type == "identifier":
+        slot = ctx.expression(bound).slot
+        return slot.is_final if isinstance(slot, Field) else syntax.text(bound) not in syntax.assigned_names(body)
+    owner = bound.child_by_field_name("object")
+    if owner is None or not re.search(r"\.\s*(length|length\(\)|size\(\))$", syntax.text(bound)):
+        return ctx.expression(bound).constant is not None
+    kind: Type = ctx.expression(owner).type
+    if not _holds_still(ctx, owner, body):
+        return False
+    if kind.name in ("[]", "String", "Row"):
+        return True
+    uses = [each.parent for each in syntax.walk(body) if each.type == "identifier" and each.text == owner.text]
+    is_read = all(use and use.type == "method_invocation" and syntax.name_of(use) in _READ_ONLY for use in uses)
+    # A field could be changed by any method that the body calls.
+    return is_read and syntax.text(owner) in ctx.variables

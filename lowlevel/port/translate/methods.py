@@ -1,0 +1,195 @@
+"""Methods and constructors, with their annotations."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from attrs import evolve
+from tree_sitter import Node
+
+from lowlevel.port.findings import Untranslatable
+from lowlevel.port.library.foundry import PROFILES_NOTE
+from lowlevel.port.python.code import Lines, atom, call, indent, render, spread
+from lowlevel.port.source import syntax
+from lowlevel.port.source.model import Method, Parameter
+from lowlevel.port.source.types import STRING, VOID, Type, array_of, functional
+from lowlevel.port.translate.blocks import block, sequence, with_globals
+from lowlevel.port.translate.calls import constructor_of, items, passed, unknown_traits
+from lowlevel.port.translate.context import Context, Frame, Sink, statement
+from lowlevel.port.translate.conversions import convert
+from lowlevel.port.translate.creation import exception_arguments
+from lowlevel.port.translate.hints import hint
+from lowlevel.port.translate.values import Trait, Value
+
+_WITHOUT_EFFECT = """Override SuppressWarnings Deprecated FunctionalInterface SafeVarargs Serial VisibleForTesting Nullable
+Nonnull NotNull CheckForNull CanIgnoreReturnValue CheckReturnValue SuppressFBWarnings Input Output Compute"""
+_DECORATORS = {
+    "UseIncrementalOptions": ("use_incremental_options", Type("IncrementalOptions")),
+    "MaxAllowedDuration": ("max_allowed_duration", STRING),
+    "TransformProfiles": ("transform_profiles", STRING),
+}
+_PLATFORM = ("StopPropagating", "StopRequiring", "AdditionalInputs")
+
+
+def refusals(ctx: Context, declaration: Node) -> Lines:
+    """A refusal for each annotation that may have an effect which the port would lose."""
+    lines = []
+    for name, node in syntax.annotations(declaration).items():
+        if name not in _DECORATORS and name not in _WITHOUT_EFFECT.split():
+            why = "has no counterpart off the platform" if name in _PLATFORM else "is not translated"
+            lines += ctx.refuse(node, Untranslatable(f"@{name} {why}"))
+    return lines
+
+
+def enter(ctx: Context, method: Method) -> Context:
+    """The context of a method's body, with its parameters in scope."""
+    names = {each.name: each.python_name for each in method.parameters}
+    frame = Frame(method.node, {*ctx.unit.module.python_names, *names.values()}, names)
+    frame.has_self = not method.is_global
+
+    def take(at: Context, value: Value) -> Lines:
+        at.facts.learn(method.original, value.traits)
+        return [f"return {at.show(value.code)}"]
+
+    inner = Context(ctx.unit, ctx.cls, frame, returns=Sink(method.result, take, leaves=True))
+    is_called_back = method.python_name == "__call__"
+    for mine, shared in zip(method.parameters, method.original.parameters, strict=True):
+        is_marked = {"Nullable", "CheckForNull"} & set(syntax.annotations(mine.node))
+        ctx.facts.learn(
+            shared, Trait.NULL if is_marked else unknown_traits(mine.type) if is_called_back else Trait.NONE
+        )
+        inner.bind(mine.name, Value(atom(mine.python_name), mine.type, slot=shared))
+    return inner
+
+
+def define(ctx: Context, method: Method, docstring: Lines, body: Callable[[Context], Lines] | None = None) -> Lines:
+    inner = enter(ctx, method)
+    problems = [line for each in (method, *method.parameters) for line in refusals(ctx, each.node)]
+    if method.is_compute:
+        problems += refusals(ctx, method.owner.node)
+    if body is not None:
+        lines = body(inner)
+    else:
+        lines = block(inner, method.body) if method.body else []
+    if method.is_varargs and method.body and _changes_array(method.parameters[-1], method.body):
+        lines.insert(0, f"{method.parameters[-1].python_name} = list({method.parameters[-1].python_name})")
+    decorators = _decorators(ctx, method, problems) if method.is_compute else []
+    if method.body is None and body is None:
+        decorators, lines = ["@abc.abstractmethod"], [] if docstring else ["..."]
+    head = _signature(ctx, method, problems)
+    comments = [] if method.node is method.owner.node else ctx.unit.comments.unshown(method.node)
+    return [*comments, *decorators, head, *indent([*docstring, *with_globals(inner, problems + lines)])]
+
+
+def _changes_array(parameter: Parameter, body: Node) -> bool:
+    """Varargs arrive as a tuple, which will not do if they are stored, sorted or assigned to."""
+    uses = [
+        each.parent for each in syntax.walk(body) if each.type == "identifier" and syntax.text(each) == parameter.name
+    ]
+    for use in filter(None, uses):
+        outer = use.parent
+        is_assigned = use.type == "array_access" and outer is not None and outer.type == "assignment_expression"
+        is_sorted = outer is not None and syntax.text(outer).startswith("Arrays.sort(")
+        if is_assigned or is_sorted or use.type in ("assignment_expression", "return_statement", "variable_declarator"):
+            return True
+    return False
+
+
+def _signature(ctx: Context, method: Method, problems: Lines) -> str:
+    is_factory = method in method.owner.constructors and method.python_name != "__init__"
+    parameters = [] if method.is_global else ["cls" if is_factory else "self"]
+    for mine, shared in zip(method.parameters, method.original.parameters, strict=True):
+        if mine.node.type == "spread_parameter":
+            parameters.append(f"*{mine.python_name}: {hint(ctx, mine.type.element)}")
+        else:
+            plain = hint(ctx, mine.type, ctx.facts.of(shared))
+            parameters.append(f"{mine.python_name}: {_annotated(ctx, mine.node, plain, problems)}")
+    result = hint(ctx, VOID if method.python_name == "__init__" else method.result, ctx.facts.of(method.original))
+    head = f"def {method.python_name}({', '.join(parameters)}) -> {_annotated(ctx, method.node, result, problems)}:"
+    return head
+
+
+def _annotated(ctx: Context, declaration: Node, plain: str, problems: Lines) -> str:
+    for name, node in syntax.annotations(declaration).items():
+        if name in ("Input", "Output") and (arguments := _arguments(ctx, node, STRING, problems)):
+            return f"Annotated[{plain.removesuffix(' | None')}, {render(call(name, *arguments))}]"
+    return plain
+
+
+def _decorators(ctx: Context, method: Method, problems: Lines) -> Lines:
+    lines = ["@compute"]
+    for name, node in (syntax.annotations(method.owner.node) | syntax.annotations(method.node)).items():
+        if name in _DECORATORS and (arguments := _arguments(ctx, node, _DECORATORS[name][1], problems)):
+            lines.append(f"@{render(call(_DECORATORS[name][0], *arguments))}")
+            if name == "TransformProfiles":
+                ctx.note(node, PROFILES_NOTE)
+    return lines
+
+
+def _arguments(ctx: Context, annotation: Node, kind: Type, problems: Lines) -> list[ast.expr]:
+    try:
+        given = syntax.parts(annotation.child_by_field_name("arguments"))
+        if len(given) != 1 or (given[0].type == "element_value_pair" and syntax.text(given[0].children[0]) != "value"):
+            raise Untranslatable(f"these elements of @{syntax.name_of(annotation)} are not translated")
+        node = given[0].child_by_field_name("value") if given[0].type == "element_value_pair" else given[0]
+        assert node is not None
+        if node.type == "element_value_array_initializer":
+            return spread(convert(ctx, node, array_of(kind)).code)
+        return [convert(ctx, node, kind).code]
+    except Untranslatable as error:
+        problems += ctx.refuse(annotation, error)
+        # The transform must still be importable, and fail only when it is built.
+        return [ast.Constant(f"/TODO/{ctx.cls.name}/{annotation.start_byte}")] * syntax.name_of(annotation).endswith(
+            "put"
+        )
+
+
+@statement("explicit_constructor_invocation")
+def _super_call(ctx: Context, node: Node) -> Lines:
+    arguments = items(ctx, syntax.child(node, "arguments"))
+    if syntax.child(node, "constructor").type == "this":
+        target = constructor_of(ctx, ctx.cls, arguments)
+        assert target is not None
+        function = "cls" if target.python_name == "__init__" else f"cls.{target.python_name}"
+        return [f"self = {ctx.show(call(function, *passed(ctx, target, arguments)))}"]
+    return super_call(ctx, arguments)
+
+
+def super_call(ctx: Context, arguments: list[Value]) -> Lines:
+    if ctx.is_a(ctx.cls.type, "Throwable") and not ctx.program.class_of(ctx.cls.bases[0]):
+        return [ctx.show(call("super().__init__", *exception_arguments(arguments)))]
+    parent = next((each for each in ctx.program.ancestry(ctx.cls)[1:] if each.kind == "class"), None)
+    if parent is None:
+        return []
+    target = constructor_of(ctx, parent, arguments)
+    if target is not None and target.python_name != "__init__":
+        raise Untranslatable("a call to a second constructor of the superclass is not translated")
+    return [ctx.show(call("super().__init__", *(passed(ctx, target, arguments) if target else [])))]
+
+
+def constructor(ctx: Context, method: Method, docstring: Lines, initialize: Callable[[Context], Lines]) -> Lines:
+    """`__init__`, or a class method for a constructor that begins with `this(...)`."""
+    nodes = method.body.named_children if method.body else []
+    split = next((index + 1 for index, node in enumerate(nodes) if node.type == "explicit_constructor_invocation"), 0)
+
+    def body(inner: Context) -> Lines:
+        if method.python_name == "__init__":
+            start = (
+                sequence(inner, nodes[:split])
+                if split
+                else inner.guarded(method.node.children[-1].children[0], lambda at: super_call(at, []))
+            )
+            return [*start, *initialize(inner), *sequence(inner, nodes[split:])]
+        if method.delegation is None:
+            return inner.refuse(
+                method.node, Untranslatable("a second constructor that does not call `this` is not translated")
+            )
+        lines = sequence(evolve(inner, returns=None), nodes)
+        return [lines[0].replace("self = ", "return ", 1)] if len(lines) == 1 else [*lines, "return self"]
+
+    return ["@classmethod"] * (method.python_name != "__init__") + define(ctx, method, docstring, body)
+
+
+def is_functional_base(type_: Type) -> bool:
+    return functional(type_) is not None

@@ -1,0 +1,200 @@
+"""Unary, binary and conditional operators."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+
+from attrs import evolve
+from tree_sitter import Node
+
+from lowlevel.port.findings import Untranslatable
+from lowlevel.port.python.code import Unfinished, arguments_of, call, code, is_plain, negate
+from lowlevel.port.source import syntax
+from lowlevel.port.source.types import BOOLEAN, CHAR, INFERRED, NULL, OBJECT, STRING, Type, promoted
+from lowlevel.port.translate.arithmetic import arithmetic, as_number
+from lowlevel.port.translate.context import Context, expression
+from lowlevel.port.translate.conversions import coerce, convert, renumber
+from lowlevel.port.translate.hints import runtime_class
+from lowlevel.port.translate.texts import concatenate
+from lowlevel.port.translate.values import Value
+
+# Python holds these as values, or converts them, so it has no identity that matches Java's.
+_NO_IDENTITY = ("String", "Path", "Optional", "BigDecimal", "LocalDate", "Date", "Timestamp", "Object", "?")
+
+
+def symbol_of(node: Node) -> str:
+    return syntax.text(syntax.child(node, "operator"))
+
+
+@expression("parenthesized_expression")
+def _parenthesized(ctx: Context, node: Node, expected: Type | None) -> Value:
+    return ctx.expression(syntax.unwrap(node), expected)
+
+
+@expression("unary_expression")
+def _unary(ctx: Context, node: Node, expected: Type | None) -> Value:
+    symbol, operand = symbol_of(node), ctx.expression(syntax.child(node, "operand"))
+    if symbol == "!":
+        inner = operand.code
+        if isinstance(inner, ast.UnaryOp) and isinstance(inner.op, ast.Not) and arguments_of(inner.operand, "len"):
+            return Value(code("a > 0", a=inner.operand), BOOLEAN)
+        return Value(negate(inner), BOOLEAN)
+    if not operand.type.is_number:
+        raise Untranslatable(f"`{symbol}` on {operand.type} is not translated")
+    operand = renumber(operand, promoted(operand.type).name)
+    known = operand.constant
+    if known is not None and symbol != "+":
+        known = -known if symbol == "-" else ~known
+    return Value(code(f"{symbol}a", a=operand.code), promoted(operand.type), constant=known)
+
+
+@expression("binary_expression")
+def _binary(ctx: Context, node: Node, expected: Type | None) -> Value:
+    symbol, left, right = symbol_of(node), syntax.child(node, "left"), syntax.child(node, "right")
+    if symbol == "+":
+        return _sum(ctx, node)
+    first = ctx.expression(left)
+    if symbol in ("&&", "||"):
+        second = assuming(ctx, left, symbol == "&&").expression(right)
+        return Value(ast.BoolOp(ast.And() if symbol == "&&" else ast.Or(), [first.code, second.code]), BOOLEAN)
+    second = ctx.expression(right)
+    if symbol in ("==", "!="):
+        same = _identical(ctx, first, second)
+        return Value(same if symbol == "==" else negate(same), BOOLEAN)
+    if symbol in ("<", "<=", ">", ">="):
+        return Value(_compare(symbol, first, second), BOOLEAN)
+    return combine(symbol, first, second, accumulates=_accumulates(node))
+
+
+def combine(symbol: str, left: Value, right: Value, *, accumulates: bool) -> Value:
+    if left.type.primitive == "boolean":
+        return Value(code(f"a {symbol} b", a=left.code, b=right.code), BOOLEAN)
+    return arithmetic(symbol, left, right, accumulates=accumulates)
+
+
+def _accumulates(node: Node) -> bool:
+    outer = node.parent
+    while outer is not None and outer.type in ("binary_expression", "parenthesized_expression"):
+        outer = outer.parent
+    if outer is None or outer.type != "assignment_expression":
+        return False
+    return syntax.text(syntax.child(outer, "left")) in syntax.mentioned_names(node)
+
+
+def _sum(ctx: Context, node: Node) -> Value:
+    """`+` adds from the left until it meets a string, and joins from there on."""
+    nodes = [node]
+    while nodes[0].type == "binary_expression" and symbol_of(nodes[0]) == "+":
+        nodes[:1] = syntax.child(nodes[0], "left"), syntax.child(nodes[0], "right")
+    terms = [(each, ctx.expression(each)) for each in nodes]
+    while len(terms) > 1 and STRING not in (terms[0][1].type, terms[1][1].type):
+        terms[:2] = [(terms[1][0], arithmetic("+", terms[0][1], terms[1][1]))]
+    return terms[0][1] if len(terms) == 1 else concatenate(ctx, terms)
+
+
+def _compare(symbol: str, left: Value, right: Value) -> ast.expr:
+    if not (left.type.is_number and right.type.is_number):
+        raise Untranslatable(f"`{symbol}` between {left.type} and {right.type} is not translated")
+    if left.type.primitive != CHAR.name or right.type.primitive != CHAR.name:
+        left, right = as_number(left), as_number(right)
+    first = left.code
+    if right.constant == 0 and (text := arguments_of(first, "java.length")):
+        first = call("len", *text)
+    elif right.constant == 0 and symbol == "==" and (operands := arguments_of(first, "java.rem")):
+        first = code("a % b", a=operands[0], b=operands[1])
+    elif (
+        right.constant == 0 and symbol in ("<", ">=") and len(found := arguments_of(first, "java.index_of") or []) == 2
+    ):
+        return code("part not in text" if symbol == "<" else "part in text", text=found[0], part=found[1])
+    return code(f"a {symbol} b", a=first, b=right.code)
+
+
+def _identical(ctx: Context, left: Value, right: Value) -> ast.expr:
+    if NULL in (left.type, right.type):
+        return code("a is None", a=left.code if right.type == NULL else right.code)
+    if left.type.primitive == "boolean":
+        return code("a == b", a=left.code, b=right.code)
+    if left.type.is_primitive or right.type.is_primitive:
+        return _compare("==", left, right)
+    if ctx.is_a(left.type, "DataType"):
+        # Spark's plain types are singletons in Java, and new objects in Python.
+        return code("a == b", a=left.code, b=right.code)
+    is_self = any(isinstance(side.code, ast.Name) and side.code.id == "self" for side in (left, right))
+    if not is_self and any(side.type.name in _NO_IDENTITY or side.type.is_number for side in (left, right)):
+        raise Untranslatable(f"`==` on {left.type} compares identity, which Python does not keep; is `equals` meant?")
+    return code("a is b", a=left.code, b=right.code)
+
+
+@expression("ternary_expression")
+def _conditional(ctx: Context, node: Node, expected: Type | None) -> Value:
+    condition = syntax.child(node, "condition")
+    test = convert(ctx, condition, BOOLEAN)
+    hint = None if expected is None or expected.is_number else expected
+    branches = [
+        assuming(ctx, condition, outcome).expression(syntax.child(node, field), hint)
+        for outcome, field in ((True, "consequence"), (False, "alternative"))
+    ]
+    kind = common_type(ctx, [branch.type for branch in branches], expected)
+    if all(branch.type.is_number for branch in branches) and branches[0].type.primitive != branches[1].type.primitive:
+        chars = [branch for branch in branches if branch.type == CHAR]
+        is_char = chars and any(each.type.name == "int" and 0 <= (each.constant or -1) < 1 << 16 for each in branches)
+        kind = CHAR if is_char else promoted(*(branch.type for branch in branches))
+    yes, no = (coerce(ctx, branch, kind) for branch in branches)
+    return Value(ast.IfExp(test.code, yes.code, no.code), kind, yes.traits | no.traits)
+
+
+def common_type(ctx: Context, types: list[Type], expected: Type | None = None) -> Type:
+    """The nearest type that holds values of all these types."""
+    known = [each for each in types if each not in (NULL, INFERRED)]
+    if not known:
+        return expected or OBJECT
+    if len(known) == len(types) and len(set(known)) == 1:
+        return known[0]
+    fullest = max(known, key=lambda each: len(each.arguments)).boxed
+    shared = (base for base in ctx.program.lineage(fullest) if all(ctx.is_a(each.boxed, base.name) for each in known))
+    return next(shared, OBJECT)
+
+
+@expression("instanceof_expression")
+def _instanceof(ctx: Context, node: Node, expected: Type | None) -> Value:
+    value = ctx.expression(syntax.child(node, "left"))
+    if node.child_by_field_name("right") is None or isinstance(value.code, Unfinished):
+        raise Untranslatable("this pattern is not translated")
+    kind = ctx.type_at(syntax.child(node, "right"))
+    test = Value(call("isinstance", value.code, runtime_class(ctx, kind)), BOOLEAN)
+    if name := node.child_by_field_name("name"):
+        if any(ctx.program.field(cls, syntax.text(name)) for cls in ctx.cls.enclosing):
+            raise Untranslatable("a pattern variable that hides a field is not translated")
+        is_steady = is_plain(value.code) and not syntax.mentioned_names(node) & syntax.assigned_names(ctx.frame.node)
+        if is_steady:
+            ctx.bind(syntax.text(name), Value(value.code, kind))
+        else:
+            target = ctx.declare(name, kind).code
+            assert isinstance(target, ast.Name)
+            return evolve(test, code=call("isinstance", ast.NamedExpr(target, value.code), runtime_class(ctx, kind)))
+    return test
+
+
+def assuming(ctx: Context, condition: Node, outcome: bool) -> Context:
+    """The context in which the condition is known to have had this outcome."""
+    return evolve(ctx, non_null=ctx.non_null | proven_non_null(ctx, condition, outcome))
+
+
+def proven_non_null(ctx: Context, condition: Node, outcome: bool) -> set[Hashable]:
+    node = syntax.unwrap(condition)
+    checked: list[Node] = []
+    if node.type == "unary_expression":
+        return proven_non_null(ctx, syntax.child(node, "operand"), not outcome)
+    if node.type == "binary_expression":
+        sides = syntax.child(node, "left"), syntax.child(node, "right")
+        if symbol_of(node) == ("&&" if outcome else "||"):
+            return set().union(*(proven_non_null(ctx, side, outcome) for side in sides))
+        if symbol_of(node) == ("!=" if outcome else "==") and "null_literal" in (side.type for side in sides):
+            checked = list(sides)
+    elif node.type == "method_invocation" and not outcome:
+        is_library = syntax.text(node).startswith(
+            ("Strings.isNullOrEmpty(", "StringUtils.isBlank(", "StringUtils.isEmpty(")
+        )
+        checked = syntax.parts(syntax.child(node, "arguments")) if is_library else []
+    return {ctx.variables[name].value.slot for name in map(syntax.text, checked) if name in ctx.variables} - {None}

@@ -1,0 +1,57 @@
+"""The simple statements, and `if`."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from lowlevel.port.findings import Untranslatable
+from lowlevel.port.python.code import Lines
+from lowlevel.port.python.comments import original_text
+from lowlevel.port.source import syntax
+from lowlevel.port.translate.assignments import assignment
+from lowlevel.port.translate.blocks import block, effect
+from lowlevel.port.translate.branches import if_else
+from lowlevel.port.translate.context import Context, statement
+from lowlevel.port.translate.operators import proven_non_null
+from lowlevel.port.translate.switches import deliver
+
+statement("assignment_expression", "update_expression")(assignment)
+
+
+@statement("expression_statement")
+def _expression_statement(ctx: Context, node: Node) -> Lines:
+    inner = syntax.parts(node)[0]
+    if inner.type == "switch_expression":
+        return ctx.statement(inner)
+    return (
+        assignment(ctx, inner) if inner.type in ("assignment_expression", "update_expression") else effect(ctx, inner)
+    )
+
+
+@statement("return_statement")
+def _return(ctx: Context, node: Node) -> Lines:
+    if ctx.returns is None:
+        if not ctx.loops or not ctx.loops[-1].is_lambda:
+            raise Untranslatable("a `return` from a loop inside `forEach` is not translated")
+        return ["continue"]
+    value = syntax.parts(node)
+    return deliver(ctx, value[0], ctx.returns) if value else ["return"]
+
+
+@statement("if_statement")
+def _if(ctx: Context, node: Node) -> Lines:
+    condition, consequence = syntax.child(node, "condition"), syntax.child(node, "consequence")
+    alternative = node.child_by_field_name("alternative")
+    lines = if_else(
+        ctx, condition, lambda at: block(at, consequence), lambda at: block(at, alternative) if alternative else []
+    )
+    if syntax.always_jumps(consequence):
+        ctx.non_null.update(proven_non_null(ctx, condition, False))
+    return lines
+
+
+@statement("assert_statement")
+def _assert(ctx: Context, node: Node) -> Lines:
+    ctx.note(node, "Java skips an `assert` unless it is started with -ea, so this one is now a comment")
+    ctx.unit.comments.unshown(node)
+    return original_text(node)

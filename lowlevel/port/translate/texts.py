@@ -1,0 +1,194 @@
+"""Turning values into text: `+` on strings and `String.format`."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import re
+from itertools import groupby
+
+from tree_sitter import Node
+
+from lowlevel.port.findings import Untranslatable
+from lowlevel.port.python.code import arguments_of, atom, call, code, render, string_literal
+from lowlevel.port.python.comments import without_marks
+from lowlevel.port.semantics.strings import to_string
+from lowlevel.port.source import syntax
+from lowlevel.port.source.types import STRING, VOID, Type
+from lowlevel.port.translate.context import Context
+from lowlevel.port.translate.conversions import is_literal
+from lowlevel.port.translate.values import Trait, Value
+
+_STRINGS = ("String", "char", "Path", "Pattern")
+_SAME_IN_PYTHON = (
+    "byte",
+    "short",
+    "int",
+    "long",
+    "StringBuilder",
+    "StringBuffer",
+    "BigDecimal",
+    "LocalDate",
+    "Date",
+    "UUID",
+)
+_BY_HELPER = ("double", "boolean", "Object", "?", "null", "Number", "CharSequence", "Timestamp", "Row")
+_SPECIFIER = re.compile(r"(%(?:\d+\$)?[-+0,]*\d*(?:\.\d+)?.?)")
+_LONG_LINE = 80
+# A piece of an f-string: literal text, or an expression with its format.
+Piece = str | tuple[ast.expr, str]
+
+
+def is_message(node: Node) -> bool:
+    """Whether the text only goes into a log or an exception, where Python's own spelling of a value will do."""
+    while (outer := node.parent) is not None:
+        if outer.type == "throw_statement":
+            return True
+        if outer.type == "method_invocation" and node.type == "argument_list":
+            callee = syntax.text(outer).partition("(")[0]
+            if re.fullmatch(r"(?i)(\w*log(ger)?|System\.(out|err))\s*\.\w+", callee):
+                return True
+            if callee != "String.format":
+                return False
+        elif not outer.type.endswith(("_expression", "argument_list")) or outer.type.startswith(("lambda", "assign")):
+            return False
+        node = outer
+    return False
+
+
+def text_of(ctx: Context, value: Value, node: Node) -> ast.expr:
+    """A `str` that spells the value as Java would."""
+    kind = value.type.primitive
+    if value.type == VOID:
+        raise Untranslatable("the result of this call has no Python counterpart")
+    if kind in _STRINGS and not value.may_be_null:
+        return value.code
+    if ctx.is_a(value.type, "Enum") and not value.may_be_null and not _spells_itself(ctx, value.type):
+        return code("a.name", a=value.code)
+    if is_message(node) or (not value.may_be_null and (kind in _SAME_IN_PYTHON or _spells_itself(ctx, value.type))):
+        return call("str", value.code)
+    if not _is_spellable(ctx, value.type):
+        raise Untranslatable(f"Python spells {value.type} differently as text")
+    if Trait.UNORDERED in value.traits:
+        raise Untranslatable("the text of a hash map or set depends on Java's hash order")
+    return call("java.to_string", value.code)
+
+
+def _spells_itself(ctx: Context, type_: Type) -> bool:
+    cls = ctx.program.class_of(type_)
+    return cls is not None and bool(ctx.program.methods(cls, "toString"))
+
+
+def _is_spellable(ctx: Context, type_: Type) -> bool:
+    if ctx.is_a(type_, "Collection", "Map"):
+        return all(_is_spellable(ctx, each) for each in type_.arguments)
+    is_known = type_.primitive in (*_STRINGS, *_SAME_IN_PYTHON, *_BY_HELPER)
+    return is_known or ctx.is_a(type_, "Enum") or _spells_itself(ctx, type_)
+
+
+def _piece(ctx: Context, value: Value, node: Node) -> Piece:
+    if value.constant is not None and value.type.name != "float" and (is_literal(value.code) or _is_text_block(value)):
+        return to_string(value.constant)
+    return text_of(ctx, value, node), ""
+
+
+def _is_text_block(value: Value) -> bool:
+    return isinstance(value.code, ast.Name) and value.code.id.startswith('"""')
+
+
+def concatenate(ctx: Context, terms: list[tuple[Node, Value]]) -> Value:
+    is_known = all(value.constant is not None and value.type.name != "float" for _, value in terms)
+    constant = "".join(to_string(value.constant) for _, value in terms) if is_known else None
+    lines = [[_piece(ctx, value, node) for node, value in group] for _, group in groupby(terms, _line)]
+    pieces = [piece for line in lines for piece in line]
+    if len(terms) == 2 and all(value.type == STRING and not value.may_be_null for _, value in terms):
+        if not all(isinstance(piece, str) for piece in pieces):
+            return Value(code("a + b", a=terms[0][1].code, b=terms[1][1].code), STRING, constant=constant)
+    whole = interpolate(pieces)
+    if len(lines) > 1 and len(render(whole)) > _LONG_LINE:
+        # A long query keeps the line breaks that its author chose.
+        rows = [interpolate(line) for line in lines]
+        is_adjacent = all(isinstance(row, ast.Constant) or render(row).startswith('f"') for row in rows)
+        if is_adjacent and not any(isinstance(row, ast.BinOp) for row in rows):
+            whole = atom(f"({' '.join(map(render, rows))})")
+    return Value(whole, STRING, constant=constant)
+
+
+def _line(term: tuple[Node, Value]) -> int:
+    return syntax.line(term[0])
+
+
+def interpolate(pieces: list[Piece]) -> ast.expr:
+    """One f-string, or several joined by `+` around the expressions that would not read well inside one."""
+    operands: list[ast.expr] = []
+    for fits, group in groupby(pieces, lambda piece: isinstance(piece, str) or _field(*piece) is not None):
+        run = list(group)
+        if all(isinstance(piece, str) for piece in run):
+            operands.append(ast.Constant("".join(map(str, run))))
+        elif fits and (len(run) > 1 or run[0][1]):
+            operands.append(atom('f"' + "".join(map(_inside_f_string, run)) + '"'))
+        else:
+            operands += [_formatted(*piece) for piece in run if not isinstance(piece, str)]
+    return functools.reduce(lambda a, b: code("a + b", a=a, b=b), operands or [ast.Constant("")])
+
+
+def _formatted(value: ast.expr, spec: str) -> ast.expr:
+    return code("spec.format(a)", spec=ast.Constant(f"{{:{spec}}}"), a=value) if spec else value
+
+
+def _inside_f_string(piece: Piece) -> str:
+    if isinstance(piece, str):
+        return string_literal(piece)[1:-1].replace("{", "{{").replace("}", "}}")
+    return _field(*piece) or ""
+
+
+def _field(value: ast.expr, spec: str) -> str | None:
+    source = without_marks(render((arguments_of(value, "str") or [value])[0]))
+    if len(source) > 60 or re.search(r'["\\#{}\n:]| if ', source):
+        return None
+    return f"{{{source}:{spec}}}" if spec else f"{{{source}}}"
+
+
+def formatted(ctx: Context, template: Value, values: list[Value], node: Node) -> Value:
+    """`String.format`: an f-string where that is exact, and the helper otherwise."""
+    if template.constant is None:
+        raise Untranslatable("a format that is not a constant cannot be checked")
+    if len(values) == 1 and values[0].type.name == "[]":
+        raise Untranslatable("an array of values for a format is not translated")
+    tokens = _SPECIFIER.split(template.constant)
+    specifiers = [token for token in tokens[1::2] if token not in ("%n", "%%")]
+    if unknown := [token for token in specifiers if token[-1] not in "sdfbxX"]:
+        raise Untranslatable(f"the format {unknown[0]} is not translated")
+    in_place = is_literal(template.code) or _is_text_block(template) or render(template.code).startswith(("(", 'f"'))
+    if (in_place or re.search("[xX]", "".join(specifiers))) and len(specifiers) == len(values):
+        remaining = iter(values)
+        pieces = [
+            {"%n": "\n", "%%": "%"}.get(token) or _specified(ctx, token, next(remaining), node) if index % 2 else token
+            for index, token in enumerate(tokens)
+        ]
+        if None not in pieces and "\n" not in template.constant.rstrip("\n"):
+            return Value(interpolate([piece for piece in pieces if piece]), STRING)
+    if re.search("[xX]", "".join(specifiers)):
+        raise Untranslatable("this use of the format %x is not translated")
+    for value in values:
+        is_figure = value.type.name == "float" and not any(token[-1] == "s" for token in specifiers)
+        if not is_figure:
+            text_of(ctx, value, node)
+    return Value(call("java.format_string", template.code, *(value.code for value in values)), STRING)
+
+
+def _specified(ctx: Context, specifier: str, value: Value, node: Node) -> Piece | None:
+    if specifier == "%s":
+        return _piece(ctx, value, node)
+    if places := re.fullmatch(r"%\.(\d+)f", specifier):
+        return call("java.fixed", value.code, ast.Constant(int(places[1]))), ""
+    if value.may_be_null and not is_message(node):
+        return None
+    if specifier == "%d":
+        return call("str", value.code), ""
+    if re.fullmatch(r"%(\+?(0?[1-9]\d*)?|,)d", specifier) and not value.may_be_null:
+        return value.code, specifier[1:]
+    masks = {"byte": "0xFF", "short": "0xFFFF", "int": "0xFFFFFFFF", "long": "0xFFFFFFFFFFFFFFFF"}
+    if re.fullmatch(r"%\d*[xX]", specifier) and value.type.primitive in masks:
+        return code("a & mask", a=value.code, mask=atom(masks[value.type.primitive])), specifier[1:]
+    return None
