@@ -49,7 +49,7 @@ class Pipeline:
         return self
 
     def auto_bind_from_package(self, name: str) -> Pipeline:
-        """Register each transform that a package, its modules and its sub-packages define, or keep in a list or dict."""
+        """Register each transform that a package and all below it define, or keep in a list or a dict."""
         for module in _modules_of(name):
             for member in list(vars(module).values()):
                 if isinstance(member, Transform | list | tuple | dict):

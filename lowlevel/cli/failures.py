@@ -42,7 +42,7 @@ def _message(error: BaseException) -> str:
         return str(error)
     if isinstance(error, SyntaxError):
         return "".join(traceback.format_exception_only(error)).strip()
-    text = _SPARK_DETAIL.split(str(error).strip(), maxsplit=1)[0]
+    text = _SPARK_DETAIL.split(str(error).strip(), maxsplit=1)[0].replace("Traceback (most recent call last):\n", "")
     # An error in a UDF arrives with the worker's traceback as its text.
     lines = _QUOTED_FRAME.sub(lambda frame: frame[0] if _is_authors(frame[1]) else "", text).splitlines()
     if len(lines) > _MAX_LINES:

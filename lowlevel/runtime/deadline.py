@@ -15,9 +15,10 @@ from datetime import timedelta
 from lowlevel.contract.errors import JobTimeoutError
 
 _PATIENCE_SECONDS = 0.3
-# An import or an engine's start that is cut short would leave the process unfit for the build's other jobs.
-_STARTING = {"importlib._bootstrap", "lowlevel.api.workspace"}
-_TURNS_TO_START = 200
+# These get a minute to return by themselves. An import or an engine's start that is cut short would leave the process
+# unfit for other jobs, and a call into the JVM would go on to submit its Spark job with no one left to cancel it.
+_DELICATE = {"importlib._bootstrap", "lowlevel.api.workspace", "py4j.java_gateway"}
+_TURNS_FOR_DELICATE = 200
 
 
 class _Expired(KeyboardInterrupt):
@@ -71,7 +72,7 @@ class _Watchdog(threading.Thread):
                 return
             stack = traceback.walk_stack(sys._current_frames()[self._job_thread])
             modules = [str(frame.f_globals.get("__name__")) for frame, _ in stack]
-            if turn > _TURNS_TO_START or not _STARTING.intersection(modules):
+            if turn > _TURNS_FOR_DELICATE or not _DELICATE.intersection(modules):
                 self._interrupt(modules[0])
 
     def _interrupt(self, module: str) -> None:

@@ -140,7 +140,7 @@ class Job:
         for key in self._workspace.ignored_spark_settings:
             yield f"The profile setting {key} had no effect: Spark was already running, and cannot change it."
         if self._plan.has_new_logic and any(output.mode is WriteMode.UPDATE for output in outputs):
-            yield "Earlier rows stay as the old code or parameters made them. --snapshot or semantic_version redoes them."
+            yield "Earlier rows stay as the old code or parameters made them. To redo them, build with --snapshot."
         if error is not None:
             text = str(error)
             for source in self._sources.values():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -148,9 +148,14 @@ class Dataset:
         with self._lease() as lease:
             return compaction.compact(lease, self.path, self.branch, target_bytes)
 
-    def retain(self, *, transactions: int | None = None, newer_than: timedelta | None = None) -> Retention:
-        """Delete all files but those of the last `transactions` writes, or all but those `newer_than` an age."""
-        return retention.retain(self._database, self.path, self.branch, transactions, newer_than)
+    def retain(
+        self, *, transactions: int | None = None, newer_than: timedelta | None = None, ignore: Collection[str] = ()
+    ) -> Retention:
+        """Delete all files but those of the last `transactions` writes, or all but those `newer_than` an age.
+
+        A file that a consumer has not processed is spared, unless `ignore` has its name or one of its outputs.
+        """
+        return retention.retain(self._database, self.path, self.branch, transactions, newer_than, ignore)
 
     def _write(self, kind: TransactionType, table: object) -> Transaction:
         with self.transaction(kind) as txn:

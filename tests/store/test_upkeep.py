@@ -135,7 +135,9 @@ def test_retention_spares_what_a_consumer_has_not_processed_and_says_so(store):
     for _ in range(2):
         raw.retain(transactions=1)
     assert raw.files() == ["3.parquet"]
+    numbered(store, 4)
     assert raw.retain(newer_than=NOW).deleted == ("3.parquet",)
+    assert raw.retain(newer_than=NOW, ignore=["/out"]).deleted == ("4.parquet",)
 
 
 @pytest.mark.parametrize(("content", "problem"), [(None, "missing"), (b"1", "has 1 byte, not 2"), (b"13", "checksum")])

@@ -13,9 +13,13 @@ from lowlevel.cli.terminal import say
 @click.argument("dataset")
 @click.option("--transactions", type=click.IntRange(0), metavar="N", help="Keep the files of the last N writes.")
 @click.option("--newer-than", type=age, help="Keep the files that are newer than this, such as 12h or 30d.")
+@click.option("--ignore", multiple=True, metavar="CONSUMER", help="Spare nothing for this retired transform.")
 @branch_option
-def command(dataset: str, transactions: int | None, newer_than: timedelta | None, branch: str) -> None:
+def command(
+    dataset: str, transactions: int | None, newer_than: timedelta | None, ignore: tuple[str, ...], branch: str
+) -> None:
     """Delete a dataset's older files, except those that a consumer has not processed."""
     if (transactions is None) == (newer_than is None):
         raise click.UsageError("Give either --transactions or --newer-than.")
-    say(f"{dataset}: {existing_dataset(dataset, branch).retain(transactions=transactions, newer_than=newer_than)}")
+    outcome = existing_dataset(dataset, branch).retain(transactions=transactions, newer_than=newer_than, ignore=ignore)
+    say(f"{dataset}: {outcome}")

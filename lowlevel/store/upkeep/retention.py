@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import secrets
 import time
+from collections.abc import Collection
 from datetime import timedelta
 
 from attrs import evolve, frozen
 
 from lowlevel.contract.enums import TransactionType
-from lowlevel.contract.errors import InvalidValueError
-from lowlevel.contract.names import count
+from lowlevel.contract.errors import InvalidValueError, NotFoundError
+from lowlevel.contract.names import count, did_you_mean
 from lowlevel.store.catalog import commits, history, views
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer, consumers_of, processed_through
@@ -36,7 +37,12 @@ class Retention:
 
 
 def retain(
-    database: Database, dataset: str, branch: str, transactions: int | None, newer_than: timedelta | None
+    database: Database,
+    dataset: str,
+    branch: str,
+    transactions: int | None,
+    newer_than: timedelta | None,
+    ignore: Collection[str],
 ) -> Retention:
     if (transactions is None) == (newer_than is None):
         raise InvalidValueError("Say what to retain: either transactions=N or newer_than=timedelta(...).")
@@ -53,7 +59,7 @@ def retain(
             expired = {txn.id for txn in writes[::-1][transactions:]}
         else:
             expired = {txn.id for txn in writes if txn.committed_at.timestamp() <= cutoff}
-        outcome = _choose(session, head, branch, expired)
+        outcome = _choose(session, head, expired, _heeded(consumers_of(session, dataset, branch), ignore))
         if not outcome.deleted:
             return outcome
         draft = commits.Draft(dataset, branch, TransactionType.DELETE, deleted=outcome.deleted, by_retention=True)
@@ -71,12 +77,18 @@ def cutoff_for(age: timedelta, name: str) -> float:
     return time.time() - age.total_seconds()
 
 
-def _choose(session: Session, head: Transaction, branch: str, expired: set[int]) -> Retention:
+def _heeded(consumers: list[Consumer], ignore: Collection[str]) -> list[Consumer]:
+    unwanted = {ignore} if isinstance(ignore, str) else set(ignore)
+    names = {consumer: {consumer.transform, *consumer.outputs} for consumer in consumers}
+    known = set().union(*names.values())
+    for name in sorted(unwanted - known):
+        raise NotFoundError(f"No consumer is called or writes {name!r}.{did_you_mean(name, known)}")
+    return [consumer for consumer in consumers if not names[consumer] & unwanted]
+
+
+def _choose(session: Session, head: Transaction, expired: set[int], consumers: list[Consumer]) -> Retention:
     old = [file for file in views.files(session, head) if file.transaction in expired]
-    progress = {
-        consumer: processed_through(session, head, consumer.seen)
-        for consumer in consumers_of(session, head.dataset, branch)
-    }
+    progress = {consumer: processed_through(session, head, consumer.seen) for consumer in consumers}
     safe_through = min(progress.values(), default=head.id)
     newest = max((file.transaction for file in old), default=0)
     return Retention(
