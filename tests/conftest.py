@@ -12,6 +12,12 @@ settings.register_profile("long", max_examples=2000, **_COMMON)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+def pytest_configure(config):
+    # For tests/deployment/stack.py, which moves the `store` fixture to PostgreSQL and S3.
+    config.addinivalue_line("markers", "sqlite: keeps its SQLite catalog and local folder on any stack")
+    config.addinivalue_line("markers", "local_disk: keeps its data in a local folder on any stack")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def no_warm_spark(tmp_path_factory):
     """A developer's own `lowlevel spark start` must not capture the tests."""

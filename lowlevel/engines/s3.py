@@ -90,7 +90,11 @@ class Bucket:
 
     def for_polars(self) -> dict[str, Any]:
         bucket = self.resolved()
-        options = {"aws_endpoint_url": bucket.endpoint, "aws_region": bucket.region}
+        options = {
+            "aws_endpoint_url": bucket.endpoint,
+            "aws_endpoint_url_s3": bucket.endpoint,
+            "aws_region": bucket.region,
+        }
         if bucket.endpoint and bucket.endpoint.startswith("http://"):
             options["aws_allow_http"] = "true"
         return {"storage_options": _given(options), "credential_provider": self._keys_for_polars}
