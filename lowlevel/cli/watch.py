@@ -41,6 +41,7 @@ def keep_building(
     has_built = False
     while True:
         code.forget()
+        launch.forget_if_dead()
         datasets: _Datasets | None = None
         try:
             project = Project.load(folder)

@@ -64,11 +64,11 @@ class Call(Peer):
     work: object
 
 
-def take_turns(peers, rounds, warm_up):
+def take_turns(peers, rounds, warm_up, first_turn=0):
     """Each peer's median time, by name. The order rotates, so that none always runs in the wake of another."""
     names = list(peers)
     times = {name: [] for name in names}
-    for turn in range(warm_up + rounds):
+    for turn in range(first_turn, first_turn + warm_up + rounds):
         first = turn % len(names)
         for name in names[first:] + names[:first]:
             peers[name].prepare(turn)

@@ -2,6 +2,7 @@
 
 import os
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -109,6 +110,8 @@ class Project:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            # A test run that a shell put in the background would hand down an ignored SIGINT.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process:
             running = Running(process)
             try:
@@ -134,6 +137,10 @@ class Running:
             printed += line or ""
         assert text is None or text in printed, printed
         return printed
+
+    def wait_for(self, path):
+        eventually(lambda: path.exists() or self.process.poll() is not None)
+        assert path.exists(), self.read_until(None)
 
     def next_build(self):
         return self.read_until("Watching")

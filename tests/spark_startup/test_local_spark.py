@@ -105,7 +105,7 @@ def test_nothing_outlives_a_build_that_is_ended(project, how):
     project.store.dataset("/in").append(ids(1))
 
     with project.started("build") as build:
-        eventually((project.folder / "started").exists)
+        build.wait_for(project.folder / "started")
         processes = build.spark_processes()
         build.process.send_signal(how)
         printed = build.read_until(None)

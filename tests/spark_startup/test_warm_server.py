@@ -134,9 +134,9 @@ class TestRunning:
                     client.write("late.py", f"STEP = {late}")
                     assert client.lowlevel("build").stderr.count("Warning") == 0
                     assert client.output() == [1 + early + late]
-                assert jvm_of(state).children()
+                assert not have_ended(jvm_of(state).children())
 
-        eventually(lambda: not jvm_of(state).children())
+        eventually(lambda: have_ended(jvm_of(state).children()))
 
     def test_executors_write_plain_files(self, client):
         client.write_transforms("""
@@ -159,8 +159,8 @@ class TestRunning:
         client.write_transforms(ENDLESS)
         client.store.dataset("/in").append(ids(1))
 
-        with client.started("build"):
-            eventually((client.folder / "started").exists)
+        with client.started("build") as build:
+            build.wait_for(client.folder / "started")
             workers = jvm_of(state).children(recursive=True)
 
         assert workers
@@ -202,11 +202,11 @@ class TestRunning:
 @needs_server
 def test_it_exits_when_idle_but_not_while_it_is_used(tmp_path, monkeypatch):
     monkeypatch.setenv("LOWLEVEL_SPARK_STATE", str(tmp_path))
-    server, _ = warm.start({}, idle_seconds=1)
+    server, _ = warm.start({}, idle_seconds=2)
     try:
         processes = [psutil.Process(server.pid), jvm_of(tmp_path)]
         with warm.lease() as leased:
-            time.sleep(2)
+            time.sleep(3)
             assert leased == warm.running() == server
         eventually(lambda: have_ended(processes))
         assert warm.running() is None

@@ -38,8 +38,7 @@ def get_session(settings: Mapping[str, str]) -> SparkSession:
     """
     global _started
     with _lock:
-        if _started is not None and not _started.is_alive():
-            stop()
+        forget_if_dead()
         session = _existing_session() or _session_on_callers_jvm(settings)
         if session is not None:
             return session
@@ -47,6 +46,13 @@ def get_session(settings: Mapping[str, str]) -> SparkSession:
         with _native_interrupt_handler_kept():
             _started = _start(settings)
         return _started.session
+
+
+def forget_if_dead() -> None:
+    """PySpark holds on to a session whose JVM or server has gone, and asks it even when a UDF is only declared."""
+    with _lock:
+        if _started is not None and not _started.is_alive():
+            stop()
 
 
 def refresh() -> None:

@@ -21,6 +21,8 @@ from lowlevel.contract.errors import SetupError
 from lowlevel.engines.spark import connect, folders, quiet, warm, workout
 from lowlevel.engines.spark.driver import Driver, start_driver
 
+# Enough for the JVM to compile what every build runs, the opening of a session included.
+_WARM_UP_SESSIONS = 3
 _POLL_SECONDS = 0.25
 
 
@@ -36,7 +38,8 @@ def serve(settings: Mapping[str, str], idle_seconds: float) -> None:
     folders.client_paths().mkdir(mode=0o700, exist_ok=True)
     port, token = _free_port(), secrets.token_urlsafe(32)
     with warm.lock(warm.RUNNING), closing(start_driver(_with_connect(settings, port, token))) as driver:
-        _warm_up(port, token)
+        for _ in range(_WARM_UP_SESSIONS):
+            _warm_up(port, token)
         server = warm.Server(
             os.getpid(), port, token, idle_seconds, sys.prefix, pyspark.__version__, warm.digest(settings)
         )

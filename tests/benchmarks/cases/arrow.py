@@ -95,8 +95,13 @@ def run(folder, quick):
     took = take_turns(peers, rounds, warm_up=commits)
     check_equal(*(peer.result() for peer in peers.values()))
     work = f"1,000-row Arrow increment, commits {commits + 1} to {commits + rounds}"
-    return [
-        Row(work, took["ours"], "the floor: read, filter, write, fsync, SQLite commit", took["floor"], at_most=3),
-        Row(work, took["ours"], "delta-rs", took["delta"], faster=10),
-        Row(work, took["ours"], "pyiceberg", took["iceberg"], faster=10),
-    ]
+    yield Row(work, took["ours"], "the floor: read, filter, write, fsync, SQLite commit", took["floor"], at_most=3)
+    yield Row(work, took["ours"], "delta-rs", took["delta"], faster=10)
+    yield Row(work, took["ours"], "pyiceberg", took["iceberg"], faster=10)
+
+    # pyiceberg stays behind here, to keep the run short.
+    done, last = commits + rounds, 10 * commits
+    peers = {name: peers[name] for name in ("ours", "delta")}
+    took = take_turns(peers, commits, warm_up=last - commits - done, first_turn=done)
+    check_equal(*(peer.result() for peer in peers.values()))
+    yield Row(f"The same, commits {last - commits + 1} to {last:,}", took["ours"], "delta-rs", took["delta"], faster=10)
