@@ -72,7 +72,7 @@ def test_an_increment_takes_the_same_catalog_work_at_any_age(tmp_path, monkeypat
         for _ in range(builds):
             store.dataset("/in").append(ids(1))
             steps.clear()
-            build(store, copier())
+            build(store, copier(limit=1))
         return len(steps)
 
     monkeypatch.setattr(sqlite3, "connect", counting_connect)

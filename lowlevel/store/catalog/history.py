@@ -22,6 +22,9 @@ _COLUMNS = """
     t.id, t.dataset, t.branch, t.type, t.committed_at, t.files_added, t.files_removed, t.rows_added, t.by_retention,
     t.job, t.parent, t.line, t.view_after, t.last_job, t.last_built, t.plain, t.spec"""
 
+# One expression, since of two upper bounds a planner uses only one for its index range, and maybe the looser.
+LAST_OF_LINE = "CASE WHEN l.last_txn < :through THEN l.last_txn ELSE :through END"
+
 _specs_by_digest: dict[str, TableSpec] = {}
 
 
@@ -81,8 +84,8 @@ def of_dataset(session: Session, dataset: str) -> list[Transaction]:
 
 def log(session: Session, last: Transaction, *, after: int = 0, through: int | None = None) -> list[Transaction]:
     """The history that ends in `last`, oldest first, or its part in `(after, through]`."""
-    source = """lineage l CROSS JOIN transactions t
-        WHERE l.line = :line AND t.line = l.ancestor AND t.id > :after AND t.id <= :through AND t.id <= l.last_txn
+    source = f"""lineage l CROSS JOIN transactions t
+        WHERE l.line = :line AND t.line = l.ancestor AND t.id > :after AND t.id <= {LAST_OF_LINE}
         ORDER BY t.id"""
     bound = last.id if through is None else min(through, last.id)
     return _select(session, source, line=last.line, after=after, through=bound)

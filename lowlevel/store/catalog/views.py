@@ -17,9 +17,9 @@ _FILE_COLUMNS = "f.id, f.txn, f.path, f.spec, f.row_count, f.size, f.blob_key, f
 _BLOB_ROWS = "(SELECT b.row_count FROM blobs b WHERE b.blob_key = f.blob_key)"
 
 # CROSS JOIN fixes SQLite's join order, so that the plan does not hang on statistics.
-_IN_VIEW = """
+_IN_VIEW = f"""
     FROM lineage l CROSS JOIN files f
-    WHERE l.line = :line AND f.line = l.ancestor AND f.txn > :after AND f.txn <= :through AND f.txn <= l.last_txn
+    WHERE l.line = :line AND f.line = l.ancestor AND f.txn > :after AND f.txn <= {history.LAST_OF_LINE}
     AND NOT EXISTS (
         SELECT 1 FROM removals r CROSS JOIN lineage rl
         WHERE r.file = f.id AND r.txn <= :head AND rl.line = :line AND rl.ancestor = r.line AND r.txn <= rl.last_txn
@@ -34,7 +34,8 @@ def files(session: Session, view: Transaction, window: Window | None = None) -> 
 
 def files_at(session: Session, view: Transaction, paths: Collection[str]) -> dict[str, DataFile]:
     """Those of these paths that a view holds."""
-    sql = f"SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} {_IN_VIEW} AND f.path"
+    # Adding zero hides the range of transactions from the planner, which would prefer it to the index of paths.
+    sql = f"SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} {_IN_VIEW.replace('f.txn', 'f.txn + 0')} AND f.path"
     return {row[2]: _file(session, row) for row in _where_in(session, sql, list(paths), **_bounds(view))}
 
 
@@ -64,11 +65,11 @@ def transactions_with_files(session: Session, view: Transaction, after: int, lim
 
 def losses(session: Session, view: Transaction, seen: Seen) -> tuple[Loss, ...]:
     """The files that a baseline within this view had taken, and that the view no longer holds."""
-    sql = """
+    sql = f"""
         SELECT r.txn, f.path, f.txn, r.cause FROM lineage l CROSS JOIN removals r CROSS JOIN files f
-        WHERE l.line = :line AND r.line = l.ancestor AND r.txn > :after AND r.txn <= :head AND r.txn <= l.last_txn
+        WHERE l.line = :line AND r.line = l.ancestor AND r.txn > :after AND r.txn <= {history.LAST_OF_LINE}
         AND f.id = r.file"""
-    removals = sorted(session.query(sql, line=view.line, after=seen.transaction, head=view.id))
+    removals = sorted(session.query(sql, line=view.line, after=seen.transaction, through=view.id))
     lost = {path: None for _, path, written_in, _ in removals if written_in <= seen.through}
     rewritten = files_at(session, view, lost)
     found = {path: Loss(path, Removal.REPLACED, file.transaction) for path, file in rewritten.items()}
