@@ -229,7 +229,7 @@ def blind(command):
 
 
 # Many short-lived JVMs share the machine.
-FRUGAL_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+FRUGAL_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xverify:none"
 
 
 class Cluster:
@@ -263,6 +263,7 @@ class Cluster:
             "spark.cores.max": str(cores),
             "spark.driver.host": HOST,
             "spark.driver.bindAddress": HOST,
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
             "spark.executor.extraJavaOptions": FRUGAL_JVM,
             "spark.pyspark.python": sys.executable,
             "spark.scheduler.minRegisteredResourcesRatio": "1",

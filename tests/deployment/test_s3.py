@@ -1,8 +1,11 @@
 """Data on S3, through every engine but Spark."""
 
 import io
+import os
 import pickle
 import random
+import subprocess
+import sys
 import threading
 import traceback
 import wave
@@ -61,6 +64,36 @@ def test_the_stores_endpoint_reaches_each_engine(relayed, engine, monkeypatch):
 def test_another_fsspec_store(catalog, engine, tmp_path):
     with Store.create(f"memory://{tmp_path.name}", catalog) as store:
         follow_compaction(store, engine)
+
+
+READS_BY_URI = """
+from typing import Annotated
+
+import pandas
+import polars
+
+from lowlevel import *
+
+
+@compute
+def parse(
+    job: TransformContext, data: Annotated[FoundryInput, Input("/in")], out: Annotated[FoundryOutput, Output("/out")]
+):
+    uri = data.as_files().get_file_system().uri("a.csv")
+    frames = [polars.scan_csv(uri).collect(), polars.DataFrame(pandas.read_csv(uri)), job.duckdb().read_csv(uri).pl()]
+    out.get_dataframe_writer(polars.concat(frames)).write(WriteMode.SNAPSHOT)
+"""
+
+
+def test_the_projects_endpoint_reaches_a_reader_that_a_transform_opens(lake, s3, catalog, tmp_path):
+    put(lake.dataset("/in"), {"a.csv": b"id\n7\n"})
+    (tmp_path / "transforms.py").write_text(READS_BY_URI)
+    (tmp_path / "lowlevel.toml").write_text(
+        f"[store]\nlocation = '{lake.location}'\ncatalog = '{catalog}'\noptions.endpoint = '{s3.endpoint}'"
+    )
+    variables = os.environ | servers.aws_variables(f"http://{servers.HOST}:1")
+    subprocess.run([sys.executable, "-m", "lowlevel", "build"], cwd=tmp_path, env=variables, check=True)
+    assert ids_in(lake.dataset("/out")) == [7, 7, 7]
 
 
 def test_a_written_file_is_not_read_back(relayed, relay):

@@ -26,7 +26,7 @@ def ship(spark: Any, modules: Iterable[str], *, is_connect: bool) -> None:
     packages = {name.partition(".")[0] for name in modules} - {"__main__", "lowlevel"}
     target = spark if is_connect else spark.sparkContext
     with _lock:
-        archives = [_own_archive(), *filter(None, map(_archive, sorted(packages)))]
+        archives = filter(None, [_own_archive(), *map(_archive, sorted(packages))])
         sent = _sent.setdefault(target, set())
         for archive in archives:
             if is_connect and archive.name not in sent:
@@ -48,8 +48,8 @@ def _add(context: Any, archive: Path, *, is_new: bool) -> None:
 
 
 @cache
-def _own_archive() -> Path:
-    return _write("lowlevel", dict(_members("lowlevel", Path(__file__).parents[2])))
+def _own_archive() -> Path | None:
+    return _archive("lowlevel")
 
 
 def _archive(package: str) -> Path | None:
