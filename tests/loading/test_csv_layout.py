@@ -123,6 +123,11 @@ def test_a_missing_column_is_refused_unless_the_dataset_is_replaced(load):
     assert load(content, ORDERS.schema, replacing=True).to_pylist() == [{"order_id": 1, "zip": "75001"}]
 
 
+def test_the_header_may_be_far_down(load, monkeypatch):
+    monkeypatch.setattr("lowlevel.cli.loading.delimited.CHUNK_CHARACTERS", 50)
+    assert load("a remark\n" * 300 + CLEAN, header_line=301) == ORDERS
+
+
 def test_a_header_alone_adds_no_rows(load):
     assert load(HEADER, ORDERS.schema) == ORDERS.schema.empty_table()
 
@@ -159,6 +164,7 @@ CELLS = st.text(alphabet="ab é,;\t|\"'\\\n\r", min_size=1, max_size=6).map(lamb
 )
 def test_what_a_csv_writer_writes_comes_back(load, monkeypatch, rows, mark):
     monkeypatch.setattr("lowlevel.cli.loading.delimited.CHUNK_CHARACTERS", 30)
+    monkeypatch.setattr("lowlevel.cli.loading.delimited._HEAD_ROWS", 3)
     text = io.StringIO()
     csv.writer(text, delimiter=mark).writerows([("n", "left", "right"), *rows])
     assert [tuple(row.values()) for row in load(text.getvalue()).to_pylist()] == rows

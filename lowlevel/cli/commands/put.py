@@ -12,6 +12,8 @@ import click
 
 from lowlevel.cli.loading.options import Options
 from lowlevel.cli.loading.sources import Source, raw_sources, table_sources
+from lowlevel.cli.options import branch_option
+from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.enums import TransactionType
@@ -72,7 +74,7 @@ def _types(_context: click.Context, _option: click.Parameter, values: tuple[str,
     help="Add the files; let them replace everything; or let each replace the file of its name.",
 )
 @click.option("--raw", is_flag=True, help="Keep the files as bytes, and not as a table.")
-@click.option("--branch", default=DEFAULT_BRANCH, show_default=True, help="The branch to commit to.")
+@branch_option
 @click.option("--prefix", metavar="FOLDER", help="A folder to put in front of each logical path.")
 @click.option("--as", "read_as", type=click.Choice(["csv", "jsonl", "parquet"]), help="The format, whatever the name.")
 @click.option("--encoding", default="utf-8", show_default=True, callback=_encoding, help="The encoding of text files.")
@@ -118,7 +120,7 @@ def command(
     if base and kind is TransactionType.APPEND:
         _check_names_are_free(base, sources)
 
-    with target.transaction(kind) as txn:
+    with Progress(f"reading {count(len(sources), 'file')}"), target.transaction(kind) as txn:
         if raw:
             for source in sources:
                 with source.file.open("rb") as stream:

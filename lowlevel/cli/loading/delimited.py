@@ -32,11 +32,12 @@ class DelimitedFile:
     def __init__(self, text: TextIO, known: Collection[str], options: Options, note: Callable[[str], None]) -> None:
         self._options = options
         csv.field_size_limit(MAX_CELL_CHARACTERS)
-        lines = text.readlines(CHUNK_CHARACTERS)
-        hint = _EXCEL_HINT.fullmatch(lines[0]) if lines else None
+        first = text.readline()
+        hint = _EXCEL_HINT.fullmatch(first)
         # Titles are not split, so a stray quote in one does no harm.
         skipped = options.header_line - 1 if options.header_line else int(bool(hint))
-        del lines[:skipped]
+        opening = itertools.islice(itertools.chain([first], iter(text.readline, "")), skipped, skipped + _HEAD_ROWS)
+        lines = [*opening, *text.readlines(CHUNK_CHARACTERS)]
         self.separator = options.separator or (hint[1] if hint else _sniff(lines[:_HEAD_ROWS], known))
         # Those who write a decimal comma part their fields with something else.
         self.point_is_usual = self.separator in (",", _NO_SEPARATOR)

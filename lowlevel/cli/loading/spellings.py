@@ -24,9 +24,9 @@ INFERRED = (pa.bool_(), pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us"
 
 _TRUE, _FALSE = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 _GAPS = " '\u2019\u00a0\u202f\u2009"
-_LEADING_ZERO = r"^[-+]?0\d"
-# Telephone numbers, parts such as 12E3, and network addresses.
-_CODE = r"^(\+\d{7,}|\d+[eE]\d+|\d+( \d+){2,}|\d+(\.[12]\d\d){3})$"
+_LEADING_ZERO = r"^[-+(]?0\d"
+# Telephone numbers, footnotes, parts such as 12E3, and network addresses.
+_CODE = r"^(\+\d{7,}|\(\d+\)|\d+-|\d+[eE]\d+|\d+( \d+){2,}|\d+(\.[12]\d\d){3})$"
 _MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)?"
 _MONTHS += " nov(?:ember)? dec(?:ember)?"
 _MOMENT = (
@@ -112,6 +112,7 @@ def _number(mark: str, values: pa.Array) -> pa.Array:
     group = f"[{',' if mark == '.' else '.'}{_GAPS}]"
     whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}})"
     digits = rf"(({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d{{1,3}})?|NaN|nan|[Ii]nf(inity)?)"
+    values = _replace(values, r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2")  # As accountants write a loss.
     _require(_matches(values, f"^[-+\u2212]?{digits}$"))
     values = pc.replace_substring(_replace(values, rf"^\+|{group}", ""), "\u2212", "-")
     return pc.replace_substring(values, mark, ".")
