@@ -65,8 +65,8 @@ def generate(
         if any(made):
             steps.append(Step(tuple(filter(None, made))))
 
-    def append(feed: _Feed, share: float) -> Change | None:
-        return feed.append(share) if _appends(changes) else None
+    def append(feed: _Feed, share: float, parts: int = 1) -> Change | None:
+        return feed.append(share, parts) if _appends(changes) else None
 
     for feed in moving:
         play(append(feed, chance.uniform(0.3, 0.6)))
@@ -80,14 +80,13 @@ def generate(
     for kind, feed in upsets:
         if kind not in changes:
             continue
+        if feed in moving and feed.is_thin:
+            play(append(feed, 1, parts=2))
         if kind == "force":
             steps.append(Step(force=True))
-        elif feed not in moving and kind == "snapshot":
+        elif kind == "snapshot" and feed not in moving:
             play(feed.begin(whole=True))
         else:
-            # A change that finds the view nearly empty would prove little.
-            refill = append(feed, 1) if feed.is_thin else None
-            play(refill)
             play(getattr(feed, kind)())
     if delete_last and "delete" in changes and moving:
         play(moving[0].delete(for_good=True))
@@ -135,16 +134,18 @@ class _Feed:
 
     @property
     def is_thin(self) -> bool:
-        return 3 * sum(map(len, self._view.values())) < len(self._order)
+        """Whether too little lies outside the largest file to show what a change to that file does to the rest."""
+        sizes = sorted(map(len, self._view.values()))
+        return 5 * sum(sizes[:-1]) < len(self._order)
 
     def begin(self, *, whole: bool) -> Change:
         self._view = {}
         units = sorted(self._order) if whole else _share(self._order, self._chance.uniform(0.2, 0.5))
-        return self._change("snapshot", self._laid_out(units, parts=1 if whole else 2))
+        return self._change("snapshot", self._laid_out(units, parts=2))
 
-    def append(self, share: float) -> Change | None:
+    def append(self, share: float, parts: int) -> Change | None:
         units = _share(self._absent(), share)
-        return self._change("append", self._laid_out(units)) if units else None
+        return self._change("append", self._laid_out(units, parts)) if units else None
 
     def empty(self) -> Change:
         return self._change("append", self._laid_out([]))
@@ -191,7 +192,7 @@ class _Feed:
     def _laid_out(self, units: list[int], parts: int = 1) -> dict[str, list[int]]:
         if self._names is not None:
             return {self._names[unit]: [unit] for unit in units}
-        cut = self._chance.randrange(1, len(units)) if parts > 1 and len(units) > 1 else 0
+        cut = round(len(units) * self._chance.uniform(0.35, 0.65)) if parts > 1 and len(units) > 1 else 0
         pieces = [units[:cut], units[cut:]] if cut else [units]
         self._parts += len(pieces)
         return {

@@ -43,6 +43,15 @@ def test_a_history_touches_only_paths_that_it_may(size, delete_last):
                 assert {"append": not any(present), "snapshot": True}.get(change.kind, all(present))
 
 
+def test_a_replaced_file_has_others_beside_it_and_a_forced_build_has_rows():
+    for seed in range(100):
+        history = generate({"/a": ROWS}, seed=seed)
+        for index, step in enumerate(history):
+            if step.force or step.changes[0].kind == "update":
+                sizes = sorted(map(len, views(history[:index])["/a"].values()))
+                assert sum(sizes[:-1]) >= 4
+
+
 def test_appends_alone_bring_each_row_once_and_in_order():
     history = generate({"/a": ROWS}, changes=["append"])
     assert len(history) > 2

@@ -11,6 +11,8 @@ import click
 
 from lowlevel.api.transforms import Transform
 from lowlevel.cli.failures import describe_failure
+from lowlevel.cli.options import branch_option
+from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import InvalidValueError, SetupError
@@ -18,7 +20,6 @@ from lowlevel.contract.names import count
 from lowlevel.runtime.graph import check_inputs_exist, schedule
 from lowlevel.runtime.request import Request
 from lowlevel.store.dataset import Dataset
-from lowlevel.store.records import DEFAULT_BRANCH
 from lowlevel.store.store import Store
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 )
 @click.option("--fixed", metavar="DATASET", multiple=True, help="An input that keeps its rows. Repeatable.")
 @click.option("--ignore-column", "ignored", metavar="NAME", multiple=True, help="One that may differ. Repeatable.")
-@click.option("--branch", default=DEFAULT_BRANCH, show_default=True, help="The branch to sample.")
+@branch_option
 def command(
     targets: tuple[str, ...],
     rows: int,
@@ -67,35 +68,37 @@ def command(
         "profiles": request.profiles,
     }
     samples = _Samples(store, request, transforms, rows, seed, settings)
+    kinds = [kind.strip() for kind in changes.split(",")] if changes else CHANGES
+
+    def check(transform: Transform) -> str:
+        if transform.is_high_level or not transform.inputs:
+            return f"skipped, as it {'always rebuilds' if transform.inputs else 'has no input'}"
+        started = time.monotonic()
+        done = verify(
+            transform,
+            samples.inputs_of(transform),
+            seed=seed,
+            rounds=rounds,
+            changes=kinds,
+            fixed=[path for path in fixed if path in transform.input_paths],
+            ignore_columns=ignored,
+            **settings,
+        )
+        builds = count(done.builds, "build")
+        return f"{click.style('ok', fg='green')}, {builds} checked in {time.monotonic() - started:.1f} s"
 
     failed = 0
     for transform in (step.transform for step in steps if step.is_target):
-        click.echo(printable(f"{transform.name}: "), nl=False)
-        if transform.is_high_level or not transform.inputs:
-            click.echo(f"skipped, as it {'always rebuilds' if transform.inputs else 'has no input'}")
-            continue
-        started = time.monotonic()
         try:
-            done = verify(
-                transform,
-                samples.inputs_of(transform),
-                seed=seed,
-                rounds=rounds,
-                changes=[kind.strip() for kind in changes.split(",")] if changes else CHANGES,
-                fixed=[path for path in fixed if path in transform.input_paths],
-                ignore_columns=ignored,
-                **settings,
-            )
+            with Progress(f"verifying {transform.name}"):
+                verdict = check(transform)
         except SetupError:
-            click.echo()
             raise
         except Exception as error:
             failed += 1
-            click.secho("FAILED", fg="red", bold=True)
-            click.echo(f"\n{printable(describe_failure(error), keep_lines=True)}\n")
-        else:
-            click.secho("ok", fg="green", nl=False)
-            click.echo(f", {count(done.builds, 'build')} checked in {time.monotonic() - started:.1f} s")
+            story = printable(describe_failure(error), keep_lines=True)
+            verdict = f"{click.style('FAILED', fg='red', bold=True)}\n\n{story}\n"
+        click.echo(f"{printable(transform.name)}: {verdict}")
     if failed:
         raise click.ClickException(f"{count(failed, 'transform')} did not pass.")
 
