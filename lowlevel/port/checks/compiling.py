@@ -32,14 +32,15 @@ class Classes:
         if not hasattr(spark, "_jsparkSession") or ".connect." in type(spark).__module__:
             raise SetupError("A check runs Java inside Spark's own JVM, which a Spark Connect session does not reach.")
         self._context: Any = spark.sparkContext
+        jvm: Any = spark._jvm
         self._loader = spark._jsparkSession.sharedState().jarClassLoader()
-        compiled = _compile(files, jars, encoding, self._context._jvm.java.lang.System)
+        compiled = _compile(files, jars, encoding, jvm.java.lang.System)
         api = {source.relative_to(API).with_suffix("").as_posix() for source in API.rglob("*.java")}
         stems = (name.removesuffix(".class") for name in compiled)
         self.names = sorted(stem.replace("/", ".") for stem in stems if stem.partition("$")[0] not in api)
         for jar in (*jars, self._pack(compiled)):
             self._context._jsc.addJar(jar.resolve().as_uri())
-            self._loader.addURL(self._context._jvm.java.io.File(str(jar.resolve())).toURI().toURL())
+            self._loader.addURL(jvm.java.io.File(str(jar.resolve())).toURI().toURL())
 
     def create(self, name: str) -> Any:
         """A new instance of a class that takes no arguments."""

@@ -10,9 +10,12 @@ from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library import table
 from lowlevel.port.library.dispatch import handles
 from lowlevel.port.python.naming import common_package, subpackage
+from lowlevel.port.source import syntax
 from lowlevel.port.source.types import STRING
 from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.values import Call, Value
+
+PROFILES_NOTE = "a build needs these profiles to be defined in lowlevel.toml"
 
 
 def _with_first(ctx: Context, found: Call, text: str) -> Value | None:
@@ -50,4 +53,17 @@ def _profiles(ctx: Context, found: Call) -> None:
     ctx.note(found.node, PROFILES_NOTE)
 
 
-PROFILES_NOTE = "a build needs these profiles to be defined in lowlevel.toml"
+@handles("DataFrameWriter.write", "FoundryOutput.getFileSystem")
+def _write(ctx: Context, found: Call) -> None:
+    """Leaves the translation to the table, and points out Java's most costly default."""
+    method = ctx.frame.node
+    calls = (node for node in syntax.walk(method) if node.type == "method_invocation")
+    readers = ("readForRange", "getFileSystem")
+    reads_part = any(
+        syntax.name_of(each) in readers and syntax.parts(syntax.child(each, "arguments")) for each in calls
+    )
+    if not found.arguments and reads_part and "UPDATE" not in syntax.mentioned_names(method):
+        message = (
+            "no mode means SNAPSHOT, which the port spells out; after an UNPROCESSED read it drops all earlier rows"
+        )
+        ctx.note(found.node, message)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from attrs import evolve
 
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library.dispatch import handles
-from lowlevel.port.python.code import call, code, spread
+from lowlevel.port.python.code import Unfinished, call, code, spread
 from lowlevel.port.source import syntax
-from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, NULL, OBJECT, STRING, Type, array_of
+from lowlevel.port.source.model import Parameter
+from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, NULL, OBJECT, STRING, VOID, Type, array_of
 from lowlevel.port.translate.calls import gathered
 from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.conversions import coerce
@@ -140,3 +142,42 @@ def _positional(ctx: Context, found: Call) -> Value | None:
             found.receiver.element_traits,
         )
     return None
+
+
+@handles("Arrays::asList")
+def _as_list(ctx: Context, found: Call) -> Value | None:
+    """Varargs arrive as a tuple, which would never equal a list."""
+    only = found.arguments[0] if len(found.arguments) == 1 else None
+    if only and isinstance(only.slot, Parameter) and only.slot.node.type == "spread_parameter":
+        return Value(call("list", only.code), Type("List", only.type.arguments), only.traits)
+    return None
+
+
+@handles("BigDecimal::new")
+def _decimal(ctx: Context, found: Call) -> Value | None:
+    is_plain = len(found.arguments) == 1 and re.fullmatch(r"-?\d+(\.\d+)?", str(found.arguments[0].constant))
+    return Value(call("Decimal", found.arguments[0].code), found.receiver.type) if is_plain else None
+
+
+@handles("Enum.ordinal")
+def _ordinal(ctx: Context, found: Call) -> Value | None:
+    is_own = ctx.program.class_of(found.receiver.type) is not None
+    return Value(call("java.natural_order", found.receiver.code), INT) if is_own else None
+
+
+@handles("Object::getClass", "Object.getClass", "Class.getName")
+def _get_class(ctx: Context, found: Call) -> Value:
+    """Good for naming a logger, and for nothing else."""
+    return Value(Unfinished(), Type("Class"))
+
+
+@handles("PrintWriter.printf", "PrintWriter.format", "System.out::printf")
+def _printf(ctx: Context, found: Call) -> Value:
+    text = formatted(ctx, found.arguments[0], found.arguments[1:], found.node).code
+    template = 'print(a, end="")' if found.receiver.is_class else "this.write(a)"
+    return Value(code(template, this=found.receiver.code, a=text), VOID)
+
+
+@handles("Function::identity", "UnaryOperator::identity")
+def _identity(ctx: Context, found: Call) -> Value:
+    return Value(code("lambda item: item"), Type("UnaryOperator", (INFERRED,)), pending=found)

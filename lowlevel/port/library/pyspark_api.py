@@ -28,9 +28,18 @@ _OWNERS: dict[str, tuple[object, str | None]] = {
     "RelationalGroupedDataset.": (GroupedData, None),
 }
 _RESULTS = {
-    "Column": "Column", "DataFrame": "Dataset<Row>", "GroupedData": "RelationalGroupedDataset", "None": "void",
-    "WindowSpec": "WindowSpec", "StructType": "StructType", "SparkSession": "SparkSession", "int": "long",
-    "bool": "boolean", "List[str]": "String[]", "List[Row]": "Row[]", "List[DataFrame]": "Dataset<Row>[]",
+    "Column": "Column",
+    "DataFrame": "Dataset<Row>",
+    "GroupedData": "RelationalGroupedDataset",
+    "None": "void",
+    "WindowSpec": "WindowSpec",
+    "StructType": "StructType",
+    "SparkSession": "SparkSession",
+    "int": "long",
+    "bool": "boolean",
+    "List[str]": "String[]",
+    "List[Row]": "Row[]",
+    "List[DataFrame]": "Dataset<Row>[]",
 }
 # What a parameter's annotation must mention for it to take a value of each Java type.
 _ACCEPTS = {

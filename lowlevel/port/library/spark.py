@@ -9,7 +9,7 @@ from attrs import evolve
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library.dispatch import handles
 from lowlevel.port.library.pyspark_api import as_column
-from lowlevel.port.python.code import atom, call, code, render
+from lowlevel.port.python.code import call, code, render
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import BOOLEAN, COLUMN, FRAME, INFERRED, LAMBDA, OBJECT, ROW, VOID, Type, functional
 from lowlevel.port.translate.context import Context
@@ -56,8 +56,17 @@ def _udf(ctx: Context, found: Call) -> Value | None:
     if odd := [kind for kind in kinds if kind.name not in _UDF_TYPES and not ctx.is_a(kind, "Seq", "[]")]:
         raise Untranslatable(f"a UDF that takes {odd[0]} is not translated")
     made = function(ctx, source, [placeholder(kind) for kind in kinds])
-    target = code("a.register", a=found.receiver.code) if name else atom("F.udf")
-    return Value(call(target, *(each.code for each in name), made.code, result.code), Type("UserDefinedFunction"))
+    # Whether Arrow is the default depends on the version, and it converts results by other rules than Java's.
+    udf = code("F.udf(a, b, useArrow=False)", a=made.code, b=result.code)
+    registered = code("a.register(b, c)", a=found.receiver.code, b=name[0].code, c=udf) if name else udf
+    return Value(registered, Type("UserDefinedFunction"))
+
+
+@handles("UserDefinedFunction.apply", "functions::callUDF", "functions::call_udf")
+def _apply(ctx: Context, found: Call) -> None:
+    outer = found.node.parent and found.node.parent.parent
+    if outer and outer.type == "method_invocation" and syntax.name_of(outer) in ("when", "otherwise"):
+        ctx.note(found.node, "Spark runs a Python UDF on every row, even where a `when` passes it over")
 
 
 @handles("Dataset.agg", "RelationalGroupedDataset.agg")
@@ -88,10 +97,9 @@ def _item_type(found: Call) -> list[ast.expr]:
     return [] if _item(found) == ROW else [ast.Constant(_SQL_NAMES[_item(found).name])]
 
 
-def _takes_function(found: Call) -> bool:
-    return bool(found.arguments) and (
-        found.arguments[0].type == LAMBDA or functional(found.arguments[0].type) is not None
-    )
+def _takes_function(ctx: Context, found: Call) -> bool:
+    kinds = ctx.program.lineage(found.arguments[0].type) if found.arguments else []
+    return LAMBDA in kinds or any(map(functional, kinds))
 
 
 @handles("Dataset.collectAsList", "Dataset.collect", "Dataset.toLocalIterator", "Dataset.first", "Dataset.head")
@@ -116,7 +124,7 @@ def _collect(ctx: Context, found: Call) -> Value | None:
 
 @handles("Dataset.filter")
 def _filter(ctx: Context, found: Call) -> Value | None:
-    if not _takes_function(found) or _item(found) == _FILE:
+    if not _takes_function(ctx, found) or _item(found) == _FILE:
         return None
     test = function(ctx, found.arguments[0], [placeholder(_item(found))], BOOLEAN).code
     return Value(call("java.filter_rows", found.receiver.code, test, *_item_type(found)), found.receiver.type)
@@ -124,7 +132,7 @@ def _filter(ctx: Context, found: Call) -> Value | None:
 
 @handles("Dataset.map", "Dataset.flatMap")
 def _map(ctx: Context, found: Call) -> Value | None:
-    if not _takes_function(found) or len(found.arguments) != 2 or found.arguments[1].type.name != "Encoder":
+    if not _takes_function(ctx, found) or len(found.arguments) != 2 or found.arguments[1].type.name != "Encoder":
         return None
     source, encoder = found.arguments
     made = encoder.type.element
@@ -169,20 +177,11 @@ def _col(ctx: Context, found: Call) -> Value:
     return Value(code("a[b]", a=found.receiver.code, b=found.arguments[0].code), COLUMN)
 
 
-@handles("DataFrameWriter.write", "FoundryOutput.getFileSystem")
-def _write(ctx: Context, found: Call) -> None:
-    """Leaves the translation to the table, and points out Java's most costly default."""
-    modules = ctx.facts.reachable(ctx.unit.module)
-    method = ctx.frame.node
-    is_decided = "UPDATE" in syntax.mentioned_names(method)
-    if not found.arguments and not is_decided and any("UNPROCESSED" in syntax.mentioned_names(m.root) for m in modules):
-        if {"readForRange", "getFileSystem"} & syntax.mentioned_names(ctx.unit.module.root) and "ange" in syntax.text(
-            method
-        ):
-            ctx.note(
-                found.node,
-                "no mode means SNAPSHOT, which the port spells out; after an UNPROCESSED read it drops all earlier rows",
-            )
+@handles("DataFrameNaFunctions.fill")
+def _fill(ctx: Context, found: Call) -> None:
+    value = found.arguments[0]
+    if value.type.is_integral and abs(value.constant or 0) > 2**53:
+        raise Untranslatable("PySpark would round this number to a double")
 
 
 @handles("StructType.add")

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library.dispatch import handles
-from lowlevel.port.python.code import Unfinished, atom, call, code, indent, listed, negate, render
+from lowlevel.port.python.code import Unfinished, atom, call, code, indent, listed, negate, render, render_test
 from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, STRING, VOID, Type
 from lowlevel.port.translate.blocks import body_of
 from lowlevel.port.translate.context import Context, Loop
@@ -90,6 +90,15 @@ def _match(ctx: Context, found: Call) -> Value:
     return Value(negate(result) if found.name == "noneMatch" else result, BOOLEAN)
 
 
+@handles("Stream.sum")
+def _sum(ctx: Context, found: Call) -> Value | None:
+    item = Type(found.receiver.type.element.primitive)
+    # Java compensates for rounding as it adds doubles.
+    return (
+        Value(call("sum" if item.is_integral else "math.fsum", found.receiver.code), item) if item.is_number else None
+    )
+
+
 @handles("Stream.toArray")
 def _to_array(ctx: Context, found: Call) -> Value:
     return Value(listed(found.receiver.code), Type("[]", found.receiver.type.arguments), found.receiver.traits)
@@ -139,13 +148,23 @@ def _collect(ctx: Context, found: Call) -> Value | None:
         key = function(evolve(ctx, calls_at_once=True), given[0], [element_of(ctx, stream)])
         kind = Type("Map", (key.result.type.boxed, Type("List", kinds)))
         return Value(call("java.group_by", stream.code, key.code), kind, stream.traits | Trait.UNORDERED)
-    if name.endswith("Map") and len(given) == 2:
-        clauses, item, key_value = _applied(ctx, stream, given[0])
-        _, _, value = _applied(ctx, evolve(stream, code=ast.GeneratorExp(item.code, clauses)), given[1])
-        traits = value.container_traits | (Trait.UNORDERED if name == "toMap" else Trait.NONE)
-        kind = Type("Map", (key_value.type.boxed, value.type.boxed))
-        return Value(ast.DictComp(key_value.code, value.code, clauses), kind, traits)
-    return None
+    return _to_map(ctx, stream, collector) if name.endswith("Map") else None
+
+
+def _to_map(ctx: Context, stream: Value, collector: Call) -> Value | None:
+    key_of, value_of, *more = collector.arguments
+    clauses, item, key = _applied(ctx, stream, key_of)
+    _, _, value = _applied(ctx, evolve(stream, code=ast.GeneratorExp(item.code, clauses)), value_of)
+    order = Trait.UNORDERED if collector.name == "toMap" else Trait.NONE
+    kind = Type("Map", (key.type.boxed, value.type.boxed))
+    if not more:
+        return Value(ast.DictComp(key.code, value.code, clauses), kind, value.container_traits | order)
+    combine = function(evolve(ctx, calls_at_once=True), more[0], [value, value], value.type).code
+    empty = inline(ctx, more[1], []) if more[1:] else Value(code("{}"), kind, order)
+    if empty is None:
+        return None
+    entries = ast.GeneratorExp(ast.Tuple([key.code, value.code]), clauses)
+    return Value(call("java.merge_all", empty.code, entries, combine), kind, value.container_traits | empty.traits)
 
 
 @handles("Stream.sorted", "List.sort", "Collections::sort", "Arrays::sort", "Stream.min", "Stream.max")
@@ -207,7 +226,12 @@ def _for_each(ctx: Context, found: Call) -> Value:
         if done is None:
             raise Untranslatable("this action is not translated")
         body = [ctx.show(done.code)]
-    head = f"for {', '.join(render(name.code) for name in names)} in {ctx.show(iterable(ctx, source, found.node))}:"
+    target, turns = ", ".join(render(name.code) for name in names), iterable(ctx, source, found.node)
+    match turns:
+        case ast.GeneratorExp(elt=ast.Name(id=kept), generators=[ast.comprehension(ifs=[test]) as only]):
+            if kept == target:
+                turns, body = only.iter, [f"if {render_test(test)}:", *indent(body)]
+    head = f"for {target} in {ctx.show(turns)}:"
     ctx.prelude.extend([head, *indent(body)])
     return NOTHING
 

@@ -12,6 +12,7 @@ be null, and a `~` that its order is open. The first row that fits wins. These p
     any       anything, as it is               number    any number, as it is
     text      anything, as Java spells it      regex     a pattern, which is checked if it is a constant
     items<E>  an array or a collection         literal   a column, or a value that Spark makes a literal of
+    charset   a Charset, or a known name       algorithm the name of a known digest
 """
 
 from __future__ import annotations
@@ -48,6 +49,8 @@ from lowlevel.port.translate.texts import text_of
 from lowlevel.port.translate.values import Call, Trait, Value, union
 
 _ROW = re.compile(r"(::)?([\w$|]+)(?:\((.*?)\))? (\S+?)([?~]?) = (.*?)(?: \|\| (.*))?")
+_CHARSETS = {"UTF-8": "utf-8", "UTF8": "utf-8", "ISO-8859-1": "latin-1", "US-ASCII": "ascii", "WINDOWS-1252": "cp1252"}
+_DIGESTS = {"MD5": "md5", "SHA-1": "sha1", "SHA-256": "sha256", "SHA-512": "sha512"}
 _FILLING = ("add", "put", "set", "merge", "compute", "push")
 
 
@@ -93,10 +96,13 @@ def constant(owner: Type, name: str) -> Value | None:
 
 
 def apply(ctx: Context, key: str, call: Call) -> Value | None:
+    is_view = getattr(getattr(call.receiver.code, "func", None), "attr", "") in ("keys", "values", "items")
+    if is_view and call.name.startswith(("remove", "retain", "clear")):
+        raise Untranslatable("changing a map through its keys, values or entries is not translated")
     for row in ROWS.get(key, []):
         kinds = _parameter_types(row, call.arguments)
         if kinds is not None and (bound := _bind(ctx, row, kinds, call)) is not None:
-            return _fill(evolve(ctx, calls_at_once=True), row, kinds, bound, call)
+            return _fill(ctx, row, kinds, bound, call)
     return None
 
 
@@ -125,9 +131,10 @@ def _bind(ctx: Context, row: Row, kinds: list[Type], call: Call) -> dict[str, Ty
     expected = call.expected if call.expected not in (None, VOID) else INFERRED
     wishes = zip(row.result.arguments, (expected or INFERRED).arguments, strict=False)
     for variable, wish in [(row.result, expected)] if _is_variable(row.result) and not seen else wishes:
-        if wish and wish != INFERRED and _is_variable(variable) and variable.name not in bound:
-            if all(ctx.program.distance(each, wish.boxed) is not None for each in seen.get(variable.name, [])):
-                bound[variable.name] = wish.boxed
+        if not wish or wish == INFERRED or not _is_variable(variable) or variable.name in bound:
+            continue
+        if all(ctx.program.distance(each, wish.boxed) is not None for each in seen.get(variable.name, [])):
+            bound[variable.name] = wish.boxed
     return {name: common_type(ctx, types).boxed for name, types in seen.items()} | bound
 
 
@@ -142,7 +149,9 @@ def _fits(ctx: Context, kind: Type, given: Type, bound: dict[str, Type], seen: d
     if kind.name in ("items", "spread"):
         is_collection = is_iterable(ctx, Value(ast.Constant(None), given))
         return is_collection and (not given.arguments or _fits(ctx, kind.element, given.element, bound, seen))
-    wanted = STRING if kind.name == "regex" else bound.get(kind.name, kind)
+    if kind.name == "charset":
+        return given.name in ("Charset", "String")
+    wanted = STRING if kind.name in ("regex", "algorithm") else bound.get(kind.name, kind)
     if wanted.name == given.name == "[]" and _is_variable(wanted.element):
         return _fits(ctx, wanted.element, given.element, bound, seen)
     if functional(wanted) and given != LAMBDA:
@@ -181,16 +190,29 @@ def _argument(ctx: Context, kind: Type, value: Value, bound: dict[str, Type], ca
             return evolve(value, code=literal(ctx, value))
         case "items":
             return evolve(value, code=iterable(ctx, value, call.node))
+        case "charset":
+            return value if value.type != STRING else _named(value, _CHARSETS, "Charset")
+        case "algorithm":
+            return _named(value, _DIGESTS, "String")
         case "regex":
             return _checked_regex(ctx, value, call)
     if _is_variable(kind) and value.type != LAMBDA and bound.get(kind.name, INFERRED) == INFERRED:
         return value
-    converted = coerce(ctx, value, substitute(kind, dict.fromkeys("EKVTR", INFERRED) | bound))
+    # A function that is passed as an item, as to `add`, is kept for later.
+    at = evolve(ctx, calls_at_once=functional(kind) is not None)
+    converted = coerce(at, value, substitute(kind, dict.fromkeys("EKVTR", INFERRED) | bound))
     made = value.type if functional(value.type) else converted.type
     for variable, found in zip(kind.arguments, made.arguments, strict=False):
         if _is_variable(variable) and bound.get(variable.name, INFERRED) == INFERRED:
             bound[variable.name] = found
     return converted
+
+
+def _named(value: Value, known: dict[str, str], kind: str) -> Value:
+    name = known.get(str(value.constant).upper())
+    if name is None:
+        raise Untranslatable(f"only the names {', '.join(known)} are translated here")
+    return Value(ast.Constant(name), Type(kind))
 
 
 def _checked_regex(ctx: Context, value: Value, call: Call) -> Value:

@@ -37,15 +37,13 @@ def call(function: ast.expr | str, *arguments: ast.expr) -> ast.expr:
 
 def arguments_of(expression: ast.expr, *functions: str) -> list[ast.expr] | None:
     """The arguments, if the expression calls one of these functions."""
-    is_match = isinstance(expression, ast.Call) and isinstance(expression.func, ast.Name | ast.Attribute)
-    if is_match and isinstance(expression, ast.Call) and _dotted(expression.func) in functions:
-        return expression.args
-    return None
+    return expression.args if isinstance(expression, ast.Call) and dotted(expression.func) in functions else None
 
 
-def _dotted(expression: ast.expr) -> str:
+def dotted(expression: ast.expr) -> str:
+    """A name such as `java.trim`. It holds a `?` if the expression is more than that."""
     if isinstance(expression, ast.Attribute):
-        return f"{_dotted(expression.value)}.{expression.attr}"
+        return f"{dotted(expression.value)}.{expression.attr}"
     return expression.id if isinstance(expression, ast.Name) else "?"
 
 
@@ -66,6 +64,7 @@ def spread(items: ast.expr) -> list[ast.expr]:
 
 def listed(items: ast.expr) -> ast.expr:
     """A new list of the items."""
+    items = (arguments_of(items, "iter") or [items])[0]
     if isinstance(items, ast.GeneratorExp):
         return ast.ListComp(items.elt, items.generators)
     is_new = isinstance(items, ast.List | ast.ListComp) or arguments_of(items, "list", "sorted") is not None
@@ -77,7 +76,7 @@ def subscript(container: ast.expr, index: ast.expr) -> ast.expr:
     if isinstance(container, ast.Name):
         match index:
             case ast.BinOp(left=size, op=ast.Sub(), right=ast.Constant(value=1)):
-                if [_dotted(each) for each in arguments_of(size, "len") or []] == [container.id]:
+                if [dotted(each) for each in arguments_of(size, "len") or []] == [container.id]:
                     index = ast.Constant(-1)
             case _:
                 index = (arguments_of(index, f"{container.id}.__fields__.index") or [index])[0]
@@ -136,7 +135,7 @@ class _Fill(ast.NodeTransformer):
         return spread(filled) if isinstance(filled, ast.expr) else list(filled)
 
     def visit_Call(self, node: ast.Call) -> Any:
-        function = _dotted(node.func)
+        function = dotted(node.func)
         self.generic_visit(node)
         match function, node.args:
             case "list", [items]:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-_MODULES = (
-    "abc base64 contextlib dataclasses datetime decimal enum functools gzip hashlib io itertools logging math posixpath \
-shutil sys uuid"
-)
+_MODULES = """abc base64 contextlib dataclasses datetime decimal enum functools gzip io itertools logging math
+posixpath shutil sys uuid"""
 _FROM = {
     "collections.abc": "Callable Collection Iterable Iterator",
     "decimal": "Decimal",

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import keyword
-import os.path
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import count
+from itertools import count, takewhile
 
 from lowlevel.port.python.imports import IMPORTS
 from lowlevel.port.source import syntax
@@ -15,8 +14,8 @@ from lowlevel.port.source.model import JavaClass, Method, Module
 from lowlevel.port.source.program import Program
 from lowlevel.port.source.types import functional
 
-_BUILTINS = """abs all any bool bytearray bytes chr dict enumerate float hash hex int isinstance iter len list map max min next object
-ord print range reversed set sorted str sum super tuple type Exception NotImplementedError OSError RuntimeError
+_BUILTINS = """abs all any bool bytearray bytes chr dict float hash hex int isinstance iter len list map max min
+next object ord print range round set sorted str sum super tuple Exception NotImplementedError OSError RuntimeError
 ValueError IndexError"""
 # Translated code may use any of these, so no Java name may hide one.
 RESERVED = frozenset((*keyword.kwlist, *_BUILTINS.split(), *IMPORTS, "self", "cls", "annotations"))
@@ -44,7 +43,7 @@ def claim(wanted: str, taken: set[str], reserved: Iterable[str] = RESERVED) -> s
 def common_package(program: Program) -> list[str]:
     """The part of the Java package names that the Python package's own name replaces."""
     packages = [module.package.split(".") if module.package else [] for module in program.modules]
-    return list(os.path.commonprefix(packages))
+    return [names[0] for names in takewhile(lambda names: len(set(names)) == 1, zip(*packages, strict=False))]
 
 
 def subpackage(java_package: str, program: Program) -> tuple[str, ...]:
@@ -66,9 +65,18 @@ def name_program(program: Program) -> None:
         _name_members(program, cls, attributes[cls])
     for cls in classes:
         for method in (*cls.methods, *cls.constructors):
-            taken = set(cls.module.python_names)
+            taken = visible_names(method)
             for parameter in method.parameters:
                 parameter.python_name = claim(snake(parameter.name), taken)
+
+
+def visible_names(method: Method) -> set[str]:
+    """The module's names that a variable of this method must not hide. Its own is free unless it calls itself."""
+    calls = (node for node in syntax.walk(method.node) if node.type in ("method_invocation", "method_reference"))
+    is_recursive = any(
+        syntax.text(node.child_by_field_name("name") or node.children[-1]) == method.name for node in calls
+    )
+    return method.owner.module.python_names - ({method.python_name} if method.is_global and not is_recursive else set())
 
 
 def _name_modules(program: Program) -> None:
@@ -150,7 +158,7 @@ def _function_name(method: Method) -> str:
     if method.is_compute and method.is_global:
         return snake(cls.name).lower()
     is_private = "private" in syntax.keywords(method.node)
-    name = "_" * is_private + snake(method.name).lstrip("_")
+    name = "_" * is_private + snake(method.name).lstrip("_") or "call"
     first = next(each for each in cls.methods if each.name == method.name)
     if first is method:
         return name

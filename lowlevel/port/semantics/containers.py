@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, MutableMapping, MutableSet
 from typing import Any, TypeVar
 
@@ -59,6 +60,21 @@ class TreeMap(dict[_K, _V]):
         return [(key, self[key]) for key in self]
 
 
+class Lookahead(Iterator[_K]):
+    """An iterator that can say whether there is more."""
+
+    def __init__(self, items: Iterator[_K]) -> None:
+        self._items = items
+        self._ahead: list[_K] = []
+
+    def has_next(self) -> bool:
+        self._ahead = self._ahead or list(itertools.islice(self._items, 1))
+        return bool(self._ahead)
+
+    def __next__(self) -> _K:
+        return self._ahead.pop() if self._ahead else next(self._items)
+
+
 def natural_order(item: Any) -> Any:
     """The key by which Java sorts: an enum by its position, a string by its UTF-16 units."""
     if isinstance(item, enum.Enum):
@@ -113,7 +129,7 @@ def position(items: list[_K], item: _K) -> int:
     return items.index(item) if item in items else -1
 
 
-def compute_if_absent(mapping: MutableMapping[_K, _V], key: _K, make: Callable[[_K], _V]) -> _V:
+def compute_if_absent(mapping: MutableMapping[_K, _V], key: _K, make: Callable[[_K], _V]) -> Any:
     """`Map.computeIfAbsent`, to which null is the same as absent."""
     value = mapping.get(key)
     if value is None and (value := make(key)) is not None:
@@ -215,3 +231,10 @@ def enum_value(members: type[_E], name: str) -> _E:
     if name not in members.__members__:
         raise ValueError(f"No enum constant {members.__name__}.{name}")
     return members[name]
+
+
+def merge_all(mapping: dict[_K, _V], entries: Iterable[tuple[_K, _V]], combine: Callable[[_V, _V], _V]) -> dict[_K, _V]:
+    """`Collectors.toMap` with a function for the values of equal keys."""
+    for key, value in entries:
+        merge(mapping, key, value, combine)
+    return mapping

@@ -176,6 +176,11 @@ def parse_decimal(text: str) -> Decimal:
     return Decimal(text)
 
 
+def multiply(first: Decimal, second: Decimal) -> Decimal:
+    """The exact product. BigDecimal has no negative zero."""
+    return EXACT.plus(EXACT.multiply(first, second))
+
+
 def set_scale(number: Decimal | Fraction, scale: int, rounding: str) -> Decimal:
     """The number rounded to so many decimal places."""
     tenths, rest = divmod(abs(Fraction(number)) * Fraction(10) ** (scale + 1), 1)

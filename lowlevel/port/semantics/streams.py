@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 import shutil
 import tempfile
@@ -88,3 +89,18 @@ class Buffer(io.BytesIO):
 
     def close(self) -> None:
         pass
+
+
+class Digest:
+    """`MessageDigest`, which starts afresh after each digest."""
+
+    def __init__(self, algorithm: str) -> None:
+        self._state = hashlib.new(algorithm)
+
+    def update(self, data: bytes) -> None:
+        self._state.update(data)
+
+    def digest(self, data: bytes = b"") -> bytes:
+        self.update(data)
+        finished, self._state = self._state, hashlib.new(self._state.name)
+        return finished.digest()

@@ -56,7 +56,7 @@ def fixed(number: float | Decimal | None, places: int) -> str:
 
 
 def format_string(template: str, *values: Any) -> str:
-    """`String.format` in an English locale, for `%s`, `%d`, `%f`, `%b`, `%n` and `%%`."""
+    """`String.format` in an English locale, for `%s`, `%d`, `%f`, `%x`, `%b`, `%n` and `%%`."""
     remaining = iter(values)
 
     def fill(specifier: re.Match[str]) -> str:
@@ -66,10 +66,12 @@ def format_string(template: str, *values: Any) -> str:
         value = values[int(position) - 1] if position else next(remaining)
         if kind == "b":
             text = to_string(value is not None and value is not False)
-        elif kind not in ("s", "d", "f"):
+        elif kind not in ("s", "d", "f", "x", "X"):
             raise NotImplementedError(f"The format {specifier[0]} is not translated")
         elif kind == "s" or value is None:
             text = to_string(value)[: int(precision) if precision else None]
+        elif kind in "xX":
+            text = format(value, kind).zfill(int(width) if "0" in flags else 0)
         elif not math.isfinite(value):
             text = "+" * ("+" in flags and value > 0) + to_string(value)
         else:
@@ -190,3 +192,21 @@ class StringBuilder:
 
     def __str__(self) -> str:
         return from_chars(self._chars)
+
+
+class Splitter:
+    """Guava's, which splits at plain text and keeps empty strings unless told otherwise."""
+
+    def __init__(self, separator: str, trims: bool = False, omits: bool = False) -> None:
+        self._separator, self._trims, self._omits = separator, trims, omits
+
+    def trim_results(self) -> Splitter:
+        return Splitter(self._separator, True, self._omits)
+
+    def omit_empty_strings(self) -> Splitter:
+        return Splitter(self._separator, self._trims, True)
+
+    def split(self, text: str) -> list[str]:
+        spaces = re.sub("[\x1c-\x1f]", "", _WHITESPACE) + "\x85\xa0\u2007\u202f" if self._trims else ""
+        parts = (part.strip(spaces) for part in text.split(self._separator))
+        return [part for part in parts if part or not self._omits]

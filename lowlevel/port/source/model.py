@@ -114,7 +114,7 @@ class Method:
 
     @property
     def is_compute(self) -> bool:
-        return "Compute" in syntax.annotations(self.node)
+        return "Compute" in syntax.annotations_on(self.node)
 
     @property
     def body(self) -> Node | None:

@@ -125,8 +125,7 @@ def _listed(node: Node) -> list[Node]:
 
 def _read_members(program: Program, cls: JavaClass) -> None:
     components = read_parameters(program, cls, cls.node.child_by_field_name("parameters"))
-    for each in components:
-        cls.fields[each.name] = Field(cls, each.node, each.node, each.name, each.type, False, True)
+    cls.fields = {each.name: Field(cls, each.node, each.node, each.name, each.type, False, True) for each in components}
     for node in cls.body:
         words = syntax.keywords(node)
         if node.type in ("field_declaration", "constant_declaration"):

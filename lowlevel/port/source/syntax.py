@@ -75,7 +75,7 @@ def keywords(declaration: Node) -> set[str]:
     return {word.type for modifiers in parts(declaration, "modifiers") for word in modifiers.children}
 
 
-def annotations(declaration: Node) -> dict[str, Node]:
+def annotations_on(declaration: Node) -> dict[str, Node]:
     """A declaration's annotations by their simple names."""
     found = (node for group in parts(declaration, "modifiers") for node in parts(group))
     return {name_of(node).rpartition(".")[2]: node for node in found}

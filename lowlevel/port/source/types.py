@@ -29,6 +29,7 @@ _CHILDREN = {
     "SortedMap": "TreeMap",
     "Seq": "Buffer WrappedArray ArraySeq",
     "Stream": "IntStream",
+    "Iterator": "Lookahead",
     "CharSequence": "String StringBuilder",
     "StringBuilder": "StringBuffer",
     "Number": "Byte Short Integer Long Float Double BigDecimal",

@@ -15,8 +15,16 @@ from lowlevel.port.translate.conversions import BITS, renumber, wrapped
 from lowlevel.port.translate.values import Value
 
 _EXACT: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": numbers.div, "%": numbers.rem,
-    "&": operator.and_, "|": operator.or_, "^": operator.xor, "<<": operator.lshift, ">>": operator.rshift,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": numbers.div,
+    "%": numbers.rem,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
 }
 _FLOATING = {**_EXACT, "/": numbers.divide, "%": numbers.fmod}
 

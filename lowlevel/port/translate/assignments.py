@@ -8,11 +8,12 @@ from attrs import evolve
 from tree_sitter import Node
 
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import Lines, is_plain, render
+from lowlevel.port.python.code import Lines, call, is_plain, render
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Field
 from lowlevel.port.source.program import with_dimensions
 from lowlevel.port.source.types import INT, STRING, Type
+from lowlevel.port.translate.blocks import store
 from lowlevel.port.translate.context import Context, Sink, expression, statement
 from lowlevel.port.translate.conversions import coerce, convert
 from lowlevel.port.translate.hints import hint
@@ -44,6 +45,12 @@ def _initialize(ctx: Context, declarator: Node, declared: Type) -> Lines:
 
     def take(_: Context, value: Value) -> Lines:
         is_known = is_steady and syntax.unwrap(initializer).type != "switch_expression"
+        if (
+            value.type.name == "Iterator"
+            and is_steady
+            and f"{syntax.text(name)}.hasNext" in syntax.text(ctx.frame.node)
+        ):
+            value = evolve(value, code=call("java.Lookahead", value.code), type=Type("Lookahead", value.type.arguments))
         variable = ctx.declare(name, value.type, value.traits, value.constant if is_known else None)
         return [definition(ctx, render(variable.code), variable, value)]
 
@@ -56,7 +63,15 @@ def _initialize(ctx: Context, declarator: Node, declared: Type) -> Lines:
 def definition(ctx: Context, target: str, variable: Value, value: Value) -> str:
     """The first assignment, annotated where the value alone does not show the type."""
     shown = ctx.show(value.code)
-    is_bare = shown in ("[]", "{}", "set()", "None", "java.TreeMap()", "java.TreeSet()", "java.OrderedSet()")
+    is_bare = shown.startswith("[None] *") or shown in (
+        "[]",
+        "{}",
+        "set()",
+        "None",
+        "java.TreeMap()",
+        "java.TreeSet()",
+        "java.OrderedSet()",
+    )
     return f"{target}: {hint(ctx, variable.type, variable.traits)} = {shown}" if is_bare else f"{target} = {shown}"
 
 
@@ -93,6 +108,8 @@ def assignment(ctx: Context, node: Node) -> Lines:
 
     def take(_: Context, value: Value) -> Lines:
         _learn(ctx, target, array, value)
+        if isinstance(target.code, ast.Subscript):
+            return store(ctx, target.code.value, target.code.slice, value.code)
         return [f"{name} = {ctx.show(value.code)}"]
 
     if node.type == "assignment_expression" and symbol_of(node) == "=":
@@ -123,8 +140,8 @@ def _updated(ctx: Context, node: Node, target: Value) -> Value:
 @expression("assignment_expression", "update_expression")
 def _inline(ctx: Context, node: Node, expected: Type | None) -> Value:
     target, array = _target(ctx, syntax.parts(node)[0])
-    if not isinstance(target.code, ast.Name) or isinstance(target.slot, Field):
-        raise Untranslatable("an assignment to a field or an element inside an expression is not translated")
+    if not isinstance(target.code, ast.Name) or "." in target.code.id:
+        raise Untranslatable("an assignment to an attribute or an element inside an expression is not translated")
     if node.type == "assignment_expression" and symbol_of(node) == "=":
         value = convert(ctx, syntax.child(node, "right"), target.type)
     else:

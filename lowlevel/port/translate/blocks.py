@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from lowlevel.port.python.code import Lines, render
+from lowlevel.port.python.code import Lines, atom, dotted, render
 from lowlevel.port.python.comments import follows_code
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import VOID
 from lowlevel.port.translate.context import Context, statement
 from lowlevel.port.translate.conversions import convert
+
+_STEPPING = re.compile(r"next|java\.read_line|.*\.(pop|next_entry|read|find)")
+_STEPPING_OR_OWN = re.compile(_STEPPING.pattern + r"|(?!(len|str|ord|chr|min|max|abs)$)\w+|self\..*")
 
 
 def sequence(
@@ -26,7 +30,8 @@ def sequence(
         if is_comment and len(added) == 1 and lines and lines[-1] and previous and follows_code(node):
             lines[-1] += f"  {added[0]}"
         elif added:
-            has_gap = previous is not None and lines and syntax.line(node) > syntax.last_line(previous) + 1
+            is_next = previous is not None and previous == node.prev_named_sibling
+            has_gap = is_next and previous and lines and syntax.line(node) > syntax.last_line(previous) + 1
             lines += [""] * bool(has_gap) + added
         previous = node
     return lines
@@ -61,8 +66,25 @@ def effect(ctx: Context, node: Node) -> Lines:
         case ast.Constant():
             return []
         case ast.Call(func=ast.Attribute(value=container, attr="__setitem__"), args=[key, item]):
-            return [f"{render(ast.Subscript(container, key))} = {ctx.show(item)}"]
+            return store(ctx, container, key, item)
     return [ctx.show(value.code)]
+
+
+def store(ctx: Context, container: ast.expr, key: ast.expr, item: ast.expr) -> Lines:
+    """`container[key] = item`. Java works out the key first, and Python the item."""
+    key_first = _has_effect(key, _STEPPING_OR_OWN) or (
+        _has_effect(item, _STEPPING) and not isinstance(key, ast.Constant)
+    )
+    if key_first and not isinstance(item, ast.Constant):
+        name = ctx.fresh_name("position")
+        return [f"{name} = {ctx.show(key)}", f"{render(ast.Subscript(container, atom(name)))} = {ctx.show(item)}"]
+    return [f"{render(ast.Subscript(container, key))} = {ctx.show(item)}"]
+
+
+def _has_effect(expression: ast.expr, callees: re.Pattern[str]) -> bool:
+    nodes = list(ast.walk(expression))
+    called = (dotted(node.func) for node in nodes if isinstance(node, ast.Call))
+    return any(isinstance(node, ast.NamedExpr) for node in nodes) or any(map(callees.fullmatch, called))
 
 
 def with_globals(ctx: Context, body: Lines) -> Lines:

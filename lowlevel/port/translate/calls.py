@@ -62,6 +62,14 @@ def _with_chain_comments(result: Value, receiver: Value, mark: str) -> Value:
     if isinstance(outer, ast.Call) and isinstance(outer.func, ast.Attribute) and outer.func.value is receiver.code:
         marked = ast.Attribute(receiver.code, mark + outer.func.attr)
         return evolve(result, code=ast.Call(marked, outer.args, outer.keywords))
+    if isinstance(outer, ast.Attribute) and outer.value is receiver.code:
+        return evolve(result, code=ast.Attribute(receiver.code, mark + outer.attr))
+    # The calls of a builder have become the items of a literal.
+    if isinstance(outer, ast.Dict) and isinstance(receiver.code, ast.Dict) and outer.keys[len(receiver.code.keys) :]:
+        key = outer.keys[-1]
+        return evolve(result, code=ast.Dict([*outer.keys[:-1], key and with_marks(key, mark)], outer.values))
+    if isinstance(outer, ast.List) and isinstance(receiver.code, ast.List) and outer.elts[len(receiver.code.elts) :]:
+        return evolve(result, code=ast.List([*outer.elts[:-1], with_marks(outer.elts[-1], mark)]))
     return result
 
 
@@ -89,11 +97,8 @@ def invoke(ctx: Context, found: Call) -> Value:
     cls = ctx.program.class_of(receiver.type)
     methods = ctx.program.methods(cls, found.name) if cls else []
     methods = [method for method in methods if _takes(method, len(found.arguments))]
-    if cls and cls.kind == "record" and found.name in cls.fields and not found.arguments:
-        if not any(method.owner is cls for method in methods):
-            if not methods:
-                return read_field(ctx, cls.fields[found.name], receiver)
-            ctx.facts.learn(methods[0].original, ctx.facts.of(cls.fields[found.name]))
+    if cls and cls.kind == "record" and found.name in cls.fields and not (methods or found.arguments):
+        return read_field(ctx, cls.fields[found.name], receiver)
     if methods:
         return _call_own(ctx, found, choose(ctx, methods, found.arguments))
     for base in ctx.program.lineage(receiver.type):
@@ -155,6 +160,8 @@ def _parameter_types(ctx: Context, method: Method, arguments: list[Value]) -> tu
 def passed(ctx: Context, method: Method, arguments: list[Value]) -> list[ast.expr]:
     """The Python arguments for a method of the tree, whose parameters learn what they may be given."""
     kinds, gathers = _parameter_types(ctx, method, arguments)
+    if method in ctx.facts.untranslated and method.node != ctx.frame.outermost.node:
+        ctx.depend_on_untranslated(f"{method.name}()")
     parameters, result = method.original.parameters, []
     for index, (argument, kind) in enumerate(zip(arguments, kinds, strict=True)):
         value, parameter = coerce(ctx, argument, kind), parameters[min(index, len(parameters) - 1)]

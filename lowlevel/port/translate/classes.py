@@ -27,8 +27,8 @@ class Chunk:
     """One definition at the top level of a module."""
 
     lines: Lines
-    # True for an assignment or a static block, which runs when the module is imported.
-    runs: bool = False
+    # For an assignment or a static block, the class whose initialization it is a step of.
+    initializes: JavaClass | None = None
 
 
 @frozen
@@ -100,7 +100,7 @@ def _static(ctx: Context, member: Member, taken: set[str]) -> Iterator[Chunk]:
     if node.type in CLASSES:
         yield from chunks(ctx.unit, next(each for each in cls.module.classes if each.node == node), member, taken)
     elif node.type == "static_initializer":
-        yield Chunk(_commented(ctx.unit, member, _static_block(ctx, node)), runs=True)
+        yield Chunk(_commented(ctx.unit, member, _static_block(ctx, node)), cls)
     elif method := next((each for each in cls.methods if each.node == node), None):
         comments, docstring = documented(ctx.unit, member)
         yield Chunk([*comments, *methods.define(ctx, method, docstring)])
@@ -111,7 +111,7 @@ def _static(ctx: Context, member: Member, taken: set[str]) -> Iterator[Chunk]:
         if field.declaration == node and field.name != "serialVersionUID":
             problems = methods.refusals(ctx, node)
             lines = [] if _is_lost(ctx, field) and not problems else fields.global_field(ctx, field)
-            yield Chunk(_commented(ctx.unit, member, lines), runs=True)
+            yield Chunk(_commented(ctx.unit, member, lines), None if field in ctx.facts.constants else cls)
 
 
 def _is_lost(ctx: Context, field: Field) -> bool:
@@ -207,7 +207,6 @@ def _enum_constants(ctx: Context, constants: list[Member]) -> Lines:
         try:
             lines += _commented(ctx.unit, member, [f"{name} = {_enum_value(ctx, member.node, seen)}"])
         except Untranslatable as error:
-            ctx.unit.untranslated.update(ctx.cls.fields.values())
             lines += [f"def {name}(self) -> NoReturn:", *indent(ctx.refuse(member.node, error))]
     if len({repr(each) for each in seen}) < len(seen):
         # Python would make aliases of members with equal values.

@@ -14,7 +14,7 @@ from lowlevel.port.python.code import Lines, atom, render, string_literal
 from lowlevel.port.python.comments import InlineComments, original_text
 from lowlevel.port.python.naming import claim, snake
 from lowlevel.port.source import syntax
-from lowlevel.port.source.model import Field, JavaClass, Module
+from lowlevel.port.source.model import Field, JavaClass, Method, Module
 from lowlevel.port.source.program import Program
 from lowlevel.port.source.types import Type
 from lowlevel.port.translate.references import References
@@ -52,7 +52,7 @@ class Unit:
     references: References
     comments: InlineComments = Factory(InlineComments)
     findings: set[Finding] = Factory(set)
-    untranslated: set[Field] = Factory(set)
+    untranslated: set[Field | Method] = Factory(set)
 
 
 @define(eq=False)
@@ -65,8 +65,14 @@ class Frame:
     parent: Frame | None = None
     has_self: bool = False
     runs_on_import: bool = False
+    # True if running it may reach a statement that was refused.
+    is_incomplete: bool = False
     globals: set[str] = Factory(set)
     captured: dict[str, Variable] = Factory(dict)
+
+    @property
+    def outermost(self) -> Frame:
+        return self.parent.outermost if self.parent else self
 
     def nested(self, node: Node, *, runs_now: bool = False) -> Frame:
         return Frame(node, set(self.taken), dict(self.names), self, self.has_self, self.runs_on_import and runs_now)
@@ -151,12 +157,19 @@ class Context:
         """Reports a problem, and gives the original text above a statement that raises."""
         problem = Finding(self.unit.module.label, error.line or syntax.line(node), str(error))
         self.unit.findings.add(problem)
+        self.frame.outermost.is_incomplete = True
         self.unit.comments.unshown(node)
         return [
             "# TODO: port by hand.",
             *original_text(node),
             f"raise NotImplementedError({string_literal(str(problem))})",
         ]
+
+    def depend_on_untranslated(self, name: str) -> None:
+        """Code that runs on import is refused in turn, so that the module can still be imported."""
+        if self.frame.runs_on_import:
+            raise Untranslatable(f"it needs {name}, which is not wholly translated")
+        self.frame.outermost.is_incomplete = True
 
     def note(self, node: Node, message: str) -> None:
         line = syntax.line(node.child_by_field_name("name") or node)

@@ -19,6 +19,8 @@ from lowlevel.port.translate.hints import runtime_class
 _CATCHABLE = """Throwable Exception RuntimeException IOException IllegalArgumentException NumberFormatException
 ArithmeticException IndexOutOfBoundsException ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException
 DateTimeParseException AnalysisException"""
+# Only known names of charsets and digests are translated.
+_NEVER_THROWN = ("NoSuchAlgorithmException", "UnsupportedEncodingException")
 _CLOSEABLE = ("InputStream", "OutputStream", "Reader", "Writer", "Stream")
 
 
@@ -71,6 +73,9 @@ def _open(ctx: Context, resource: Node) -> list[str]:
 def _handler(ctx: Context, clause: Node) -> Lines:
     parameter, body = syntax.parts(clause, "catch_formal_parameter")[0], syntax.child(clause, "body")
     kinds = [ctx.type_at(each) for each in syntax.parts(syntax.parts(parameter, "catch_type")[0])]
+    kinds = [kind for kind in kinds if kind.name not in _NEVER_THROWN]
+    if not kinds:
+        return []
     if unknown := [kind for kind in kinds if kind.name not in _CATCHABLE.split() and not ctx.program.class_of(kind)]:
         error = Untranslatable(f"Python does not raise where Java throws {unknown[0]}, so it cannot be caught")
         error.line = syntax.line(clause)

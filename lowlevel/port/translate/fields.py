@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from attrs import evolve
+from tree_sitter import Node
 
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import Lines, indent
@@ -53,12 +56,13 @@ def instance_fields(ctx: Context) -> Lines:
             lines += block(inner, node)
         for field in ctx.cls.fields.values():
             if field.declaration == node and not field.is_global:
-                lines += comments_before(inner, field) + inner.guarded(node, lambda at, f=field: initialize(at, f))  # type: ignore[misc]
+                lines += _comments_before(inner, field) + inner.guarded(node, partial(initialize, field=field))
     return lines
 
 
-def comments_before(ctx: Context, field: Field) -> Lines:
-    found, node = [], field.declaration.prev_named_sibling
+def _comments_before(ctx: Context, field: Field) -> Lines:
+    found: list[Node] = []
+    node = field.declaration.prev_named_sibling
     while node is not None and node.type in syntax.COMMENTS:
         found.insert(0, node)
         node = node.prev_named_sibling

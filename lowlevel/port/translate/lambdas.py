@@ -10,8 +10,8 @@ from attrs import evolve, frozen
 from tree_sitter import Node
 
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import Lines, Unfinished, atom, call, code, indent, render
-from lowlevel.port.python.naming import snake
+from lowlevel.port.python.code import Lines, Unfinished, atom, call, code, dotted, indent, render
+from lowlevel.port.python.naming import RESERVED, snake
 from lowlevel.port.source import syntax
 from lowlevel.port.source.reading import read_parameters
 from lowlevel.port.source.types import INFERRED, LAMBDA, OBJECT, VOID, Type, functional
@@ -92,11 +92,13 @@ def function(ctx: Context, source: Value, parameters: Sequence[Value], result: T
         return _define(ctx, node, parameters, result, None)
     names = [render(value.code) for value in values]
     target = body.code
-    if isinstance(target, ast.Call) and not target.keywords and [render(each) for each in target.args] == names:
-        if isinstance(target.func, ast.Name) and target.func.id.partition(".")[0] not in names:
-            if not _bound_early(ctx, inner):
-                return Function(target.func, body)
-    signature_text = ", ".join([*names, *(f"{name}={name}" for name in _bound_early(ctx, inner))])
+    bound = _bound_early(ctx, inner)
+    if isinstance(target, ast.Call) and not (bound or target.keywords) and list(map(dotted, target.args)) == names:
+        callee = dotted(target.func).split(".")
+        # Spark inspects a UDF's signature, which a built-in function may not have.
+        if callee[0] not in (*names, "?") and (len(callee) > 1 or callee[0] not in RESERVED) and callee[0] != "math":
+            return Function(target.func, body)
+    signature_text = ", ".join([*names, *(f"{name}={name}" for name in bound)])
     lambda_ = code(f"lambda {signature_text}: None")
     assert isinstance(lambda_, ast.Lambda)
     return Function(ast.Lambda(lambda_.args, body.code), body)
@@ -114,6 +116,8 @@ def parameter_name(ctx: Context, source: Value, fallback: Type, index: int = 0) 
 def inline(ctx: Context, source: Value, arguments: Sequence[Value], result: Type = INFERRED) -> Value | None:
     """The function's body as one expression over the arguments, which must be names. None if it needs statements."""
     node = source.pending
+    if isinstance(node, Call) and node.name == "identity":
+        return arguments[0]
     if not isinstance(node, Node):
         made = function(ctx, source, arguments, result)
         return evolve(made.result, code=call(made.code, *(value.code for value in arguments)))
@@ -125,8 +129,9 @@ def inline(ctx: Context, source: Value, arguments: Sequence[Value], result: Type
         body = _sole_expression(shape.body)
         if body is None or any(each.type in _NEEDS_DEF for each in syntax.walk(body)):
             return None
-        for name, argument, declared in zip(shape.names, arguments, shape.types or [None] * 23, strict=False):
-            inner.bind(syntax.text(name), evolve(argument, type=declared or argument.type, slot=ctx.slot_at(name)))
+        kinds = shape.types or [each.type for each in arguments]
+        for name, argument, kind in zip(shape.names, arguments, kinds, strict=False):
+            inner.bind(syntax.text(name), evolve(argument, type=kind, slot=ctx.slot_at(name)))
         value = convert(inner, body, result)
     if inner.prelude and node.type == "method_reference":
         raise Untranslatable("this method reference is not translated")

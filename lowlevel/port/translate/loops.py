@@ -13,9 +13,9 @@ from lowlevel.port.python.code import Lines, arguments_of, call, code, indent, n
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Field
 from lowlevel.port.source.program import with_dimensions
-from lowlevel.port.source.types import BOOLEAN, INT, Type
+from lowlevel.port.source.types import BOOLEAN, INT, STRING, Type
 from lowlevel.port.translate.arithmetic import arithmetic
-from lowlevel.port.translate.blocks import block, effect, sequence, statements_in
+from lowlevel.port.translate.blocks import block, effect
 from lowlevel.port.translate.branches import test_of
 from lowlevel.port.translate.context import Context, Loop, statement
 from lowlevel.port.translate.conversions import coerce, convert, is_literal
@@ -59,7 +59,17 @@ def _for_each(ctx: Context, node: Node) -> Lines:
     value = coerce(ctx, evolve(item, code=variable.code), declared).code
     value = code("java.wrap(a, 8)", a=value) if source.type == BYTES else value
     widening = [] if value is variable.code else [f"{render(variable.code)} = {render(value)}"]
-    return [f"for {render(variable.code)} in {ctx.show(items)}:", *indent(widening + block(inner, body))]
+    return [f"for {render(variable.code)} in {ctx.show(_plainly(items))}:", *indent(widening + block(inner, body))]
+
+
+def _plainly(items: ast.expr) -> ast.expr:
+    """What a `for` goes through, without the steps that Python takes by itself."""
+    match items:
+        case ast.Call(func=ast.Attribute(value=mapping, attr="keys")):
+            return mapping
+        case ast.Call(func=ast.Name(id="list"), args=[chars]) if arguments_of(chars, "java.chars"):
+            return chars
+    return items
 
 
 def _only_parts(name: Node, body: Node) -> bool:
@@ -80,8 +90,6 @@ def _for_entries(ctx: Context, node: Node, items: ast.expr, entry: Value) -> Lin
 def _while(ctx: Context, node: Node) -> Lines:
     condition, body, inner = syntax.child(node, "condition"), syntax.child(node, "body"), _inside(ctx, node)
     source = " ".join(syntax.text(syntax.unwrap(condition)).split())
-    if found := re.fullmatch(r"(\w+)\.hasNext\(\)", source):
-        return _drain(inner, node, found[1])
     test = convert(ctx, condition, BOOLEAN).code
     if found := re.fullmatch(r"\((\w+) = .*\) != null", source):
         variable = ctx.variables.get(found[1])
@@ -104,22 +112,6 @@ def _is_last_use(ctx: Context, loop: Node, name: str) -> bool:
     return not any(each.type == "identifier" and syntax.text(each) == name for each in later)
 
 
-def _drain(ctx: Context, node: Node, iterator: str) -> Lines:
-    """`while (it.hasNext()) { T item = it.next(); ... }`, since a Python iterator cannot be asked ahead."""
-    body = statements_in(syntax.child(node, "body"))
-    first, source = next((each for each in body if each.type not in syntax.COMMENTS), node), ctx.variable(iterator)
-    declarator = next(iter(syntax.parts(first, "variable_declarator")), None)
-    value = declarator and declarator.child_by_field_name("value")
-    if not (source and declarator and value and syntax.text(value) == f"{iterator}.next()"):
-        raise Untranslatable("a `hasNext` loop is translated only if it begins by naming the next item")
-    declared, item = ctx.type_at(syntax.child(first, "type")), element_of(ctx, source)
-    variable = ctx.declare(
-        syntax.child(declarator, "name"), item.type if declared.name == "var" else declared, item.traits
-    )
-    rest = sequence(ctx, [each for each in body if each != first])
-    return [f"for {render(variable.code)} in {render(source.code)}:", *indent(rest)]
-
-
 @statement("do_statement")
 def _do(ctx: Context, node: Node) -> Lines:
     def leave(at: Context) -> Lines:
@@ -134,8 +126,8 @@ def _do(ctx: Context, node: Node) -> Lines:
 @statement("for_statement")
 def _for(ctx: Context, node: Node) -> Lines:
     outer, body = evolve(ctx.block(), repeats=True), syntax.child(node, "body")
-    if counting := _counting(outer, node):
-        return counting
+    if direct := _counting(outer, node) or _reading(outer, node):
+        return direct
 
     def run(at: Context, field: str) -> Lines:
         nodes = node.children_by_field_name(field)
@@ -146,6 +138,19 @@ def _for(ctx: Context, node: Node) -> Lines:
     head = f"while {test_of(outer, condition) if condition else 'True'}:"
     inner = _inside(outer, node, Loop(step=lambda _: run(outer, "update")))
     return [*start, head, *indent(block(inner, body) + run(outer, "update"))]
+
+
+def _reading(ctx: Context, node: Node) -> Lines:
+    """`for (String line = reader.readLine(); line != null; line = reader.readLine())`."""
+    head = r"for\s*\(\s*String (\w+) = ((\w+)\.readLine\(\));\s*\1 != null;\s*\1 = \2\s*\)"
+    found = re.match(head, syntax.text(node))
+    reader = found and ctx.variable(found[3])
+    if not reader or reader.type.name != "BufferedReader":
+        return []
+    inner, declarator = _inside(ctx, node), syntax.child(syntax.child(node, "init"), "declarator")
+    line = inner.declare(syntax.child(declarator, "name"), STRING)
+    body = block(inner, syntax.child(node, "body"))
+    return [f"for {render(line.code)} in java.lines({render(reader.code)}):", *indent(body)]
 
 
 def _counting(ctx: Context, node: Node) -> Lines:

@@ -11,9 +11,10 @@ from tree_sitter import Node
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library.foundry import PROFILES_NOTE
 from lowlevel.port.python.code import Lines, atom, call, indent, render, spread
+from lowlevel.port.python.naming import visible_names
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Method, Parameter
-from lowlevel.port.source.types import STRING, VOID, Type, array_of, functional
+from lowlevel.port.source.types import STRING, VOID, Type, array_of
 from lowlevel.port.translate.blocks import block, sequence, with_globals
 from lowlevel.port.translate.calls import constructor_of, items, passed, unknown_traits
 from lowlevel.port.translate.context import Context, Frame, Sink, statement
@@ -22,8 +23,8 @@ from lowlevel.port.translate.creation import exception_arguments
 from lowlevel.port.translate.hints import hint
 from lowlevel.port.translate.values import Trait, Value
 
-_WITHOUT_EFFECT = """Override SuppressWarnings Deprecated FunctionalInterface SafeVarargs Serial VisibleForTesting Nullable
-Nonnull NotNull CheckForNull CanIgnoreReturnValue CheckReturnValue SuppressFBWarnings Input Output Compute"""
+_WITHOUT_EFFECT = """Override SuppressWarnings Deprecated FunctionalInterface SafeVarargs Serial VisibleForTesting
+Nullable Nonnull NotNull CheckForNull CanIgnoreReturnValue CheckReturnValue SuppressFBWarnings Input Output Compute"""
 _DECORATORS = {
     "UseIncrementalOptions": ("use_incremental_options", Type("IncrementalOptions")),
     "MaxAllowedDuration": ("max_allowed_duration", STRING),
@@ -35,7 +36,7 @@ _PLATFORM = ("StopPropagating", "StopRequiring", "AdditionalInputs")
 def refusals(ctx: Context, declaration: Node) -> Lines:
     """A refusal for each annotation that may have an effect which the port would lose."""
     lines = []
-    for name, node in syntax.annotations(declaration).items():
+    for name, node in syntax.annotations_on(declaration).items():
         if name not in _DECORATORS and name not in _WITHOUT_EFFECT.split():
             why = "has no counterpart off the platform" if name in _PLATFORM else "is not translated"
             lines += ctx.refuse(node, Untranslatable(f"@{name} {why}"))
@@ -45,7 +46,7 @@ def refusals(ctx: Context, declaration: Node) -> Lines:
 def enter(ctx: Context, method: Method) -> Context:
     """The context of a method's body, with its parameters in scope."""
     names = {each.name: each.python_name for each in method.parameters}
-    frame = Frame(method.node, {*ctx.unit.module.python_names, *names.values()}, names)
+    frame = Frame(method.node, {*visible_names(method), *names.values()}, names)
     frame.has_self = not method.is_global
 
     def take(at: Context, value: Value) -> Lines:
@@ -55,7 +56,7 @@ def enter(ctx: Context, method: Method) -> Context:
     inner = Context(ctx.unit, ctx.cls, frame, returns=Sink(method.result, take, leaves=True))
     is_called_back = method.python_name == "__call__"
     for mine, shared in zip(method.parameters, method.original.parameters, strict=True):
-        is_marked = {"Nullable", "CheckForNull"} & set(syntax.annotations(mine.node))
+        is_marked = {"Nullable", "CheckForNull"} & set(syntax.annotations_on(mine.node))
         ctx.facts.learn(
             shared, Trait.NULL if is_marked else unknown_traits(mine.type) if is_called_back else Trait.NONE
         )
@@ -65,33 +66,33 @@ def enter(ctx: Context, method: Method) -> Context:
 
 def define(ctx: Context, method: Method, docstring: Lines, body: Callable[[Context], Lines] | None = None) -> Lines:
     inner = enter(ctx, method)
-    problems = [line for each in (method, *method.parameters) for line in refusals(ctx, each.node)]
+    problems = [
+        line for node in (method.node, *(each.node for each in method.parameters)) for line in refusals(ctx, node)
+    ]
     if method.is_compute:
         problems += refusals(ctx, method.owner.node)
-    if body is not None:
-        lines = body(inner)
-    else:
-        lines = block(inner, method.body) if method.body else []
-    if method.is_varargs and method.body and _changes_array(method.parameters[-1], method.body):
+    lines = body(inner) if body else block(inner, method.body) if method.body else []
+    if method.is_varargs and method.body and _needs_list(method.parameters[-1], method.body):
         lines.insert(0, f"{method.parameters[-1].python_name} = list({method.parameters[-1].python_name})")
     decorators = _decorators(ctx, method, problems) if method.is_compute else []
     if method.body is None and body is None:
         decorators, lines = ["@abc.abstractmethod"], [] if docstring else ["..."]
+    if inner.frame.is_incomplete:
+        ctx.unit.untranslated.add(method)
     head = _signature(ctx, method, problems)
     comments = [] if method.node is method.owner.node else ctx.unit.comments.unshown(method.node)
     return [*comments, *decorators, head, *indent([*docstring, *with_globals(inner, problems + lines)])]
 
 
-def _changes_array(parameter: Parameter, body: Node) -> bool:
-    """Varargs arrive as a tuple, which will not do if they are stored, sorted or assigned to."""
-    uses = [
-        each.parent for each in syntax.walk(body) if each.type == "identifier" and syntax.text(each) == parameter.name
-    ]
-    for use in filter(None, uses):
-        outer = use.parent
-        is_assigned = use.type == "array_access" and outer is not None and outer.type == "assignment_expression"
-        is_sorted = outer is not None and syntax.text(outer).startswith("Arrays.sort(")
-        if is_assigned or is_sorted or use.type in ("assignment_expression", "return_statement", "variable_declarator"):
+def _needs_list(parameter: Parameter, body: Node) -> bool:
+    """Varargs arrive as a tuple, which will do only as long as they are merely read."""
+    uses = (each for each in syntax.walk(body) if each.type == "identifier" and syntax.text(each) == parameter.name)
+    for use in filter(None, (each.parent for each in uses)):
+        outer = use.parent or use
+        is_item = use.type == "array_access" and outer.type not in ("assignment_expression", "update_expression")
+        is_passed = use.type == "argument_list" and outer.child_by_field_name("object") is not None
+        is_passed = is_passed and not syntax.text(outer).startswith(("Arrays.sort", "Arrays.equals"))
+        if not (is_item or is_passed or use.type in ("enhanced_for_statement", "field_access")):
             return True
     return False
 
@@ -106,12 +107,11 @@ def _signature(ctx: Context, method: Method, problems: Lines) -> str:
             plain = hint(ctx, mine.type, ctx.facts.of(shared))
             parameters.append(f"{mine.python_name}: {_annotated(ctx, mine.node, plain, problems)}")
     result = hint(ctx, VOID if method.python_name == "__init__" else method.result, ctx.facts.of(method.original))
-    head = f"def {method.python_name}({', '.join(parameters)}) -> {_annotated(ctx, method.node, result, problems)}:"
-    return head
+    return f"def {method.python_name}({', '.join(parameters)}) -> {_annotated(ctx, method.node, result, problems)}:"
 
 
 def _annotated(ctx: Context, declaration: Node, plain: str, problems: Lines) -> str:
-    for name, node in syntax.annotations(declaration).items():
+    for name, node in syntax.annotations_on(declaration).items():
         if name in ("Input", "Output") and (arguments := _arguments(ctx, node, STRING, problems)):
             return f"Annotated[{plain.removesuffix(' | None')}, {render(call(name, *arguments))}]"
     return plain
@@ -119,7 +119,7 @@ def _annotated(ctx: Context, declaration: Node, plain: str, problems: Lines) -> 
 
 def _decorators(ctx: Context, method: Method, problems: Lines) -> Lines:
     lines = ["@compute"]
-    for name, node in (syntax.annotations(method.owner.node) | syntax.annotations(method.node)).items():
+    for name, node in (syntax.annotations_on(method.owner.node) | syntax.annotations_on(method.node)).items():
         if name in _DECORATORS and (arguments := _arguments(ctx, node, _DECORATORS[name][1], problems)):
             lines.append(f"@{render(call(_DECORATORS[name][0], *arguments))}")
             if name == "TransformProfiles":
@@ -189,7 +189,3 @@ def constructor(ctx: Context, method: Method, docstring: Lines, initialize: Call
         return [lines[0].replace("self = ", "return ", 1)] if len(lines) == 1 else [*lines, "return self"]
 
     return ["@classmethod"] * (method.python_name != "__init__") + define(ctx, method, docstring, body)
-
-
-def is_functional_base(type_: Type) -> bool:
-    return functional(type_) is not None

@@ -44,7 +44,7 @@ def translate(program: Program, package: str) -> list[Ported]:
             earlier.append(facts.copy())
             units = [Unit(program, module, facts, References(package, module, facts)) for module in program.modules]
             sources = [_module(unit) for unit in units]
-            facts.untranslated = {field for unit in units for field in unit.untranslated}
+            facts.untranslated = {member for unit in units for member in unit.untranslated}
             facts.has_problems = any(each.is_problem for unit in units for each in unit.findings)
     return [Ported(unit.module, source, sorted(unit.findings)) for unit, source in zip(units, sources, strict=True)]
 
@@ -124,7 +124,7 @@ def _names(tree: ast.AST) -> set[str]:
 
 
 def _in_order(body: list[Chunk]) -> list[Chunk]:
-    """The chunks in their own order, except that Python must have seen a definition before it runs code that uses it."""
+    """The chunks in their own order, except that a definition must come before the code that runs it."""
     trees = [ast.parse("\n".join(chunk.lines)) for chunk in body]
     homes = {name: index for index, tree in reversed(list(enumerate(trees))) for name in _defined(tree)}
     order: list[int] = []
@@ -134,9 +134,13 @@ def _in_order(body: list[Chunk]) -> list[Chunk]:
         if index in started:
             return
         started.add(index)
-        if body[index].runs:
-            needs = [earlier for earlier in range(index) if body[earlier].runs]
-            needs += [each for each in sorted(closure(index)) if not body[each].runs or each < index]
+        if owner := body[index].initializes:
+            # Java initializes another class as a whole, when it is first used.
+            used = closure(index)
+            others = {body[each].initializes for each in used} - {owner, None}
+            needs = [earlier for earlier in range(index) if body[earlier].initializes is owner]
+            needs += [each for each in sorted(used) if not body[each].initializes]
+            needs += [each for each, chunk in enumerate(body) if chunk.initializes in others]
         else:
             needs = [homes[name] for name in sorted(_needed_to_define(trees[index])) if name in homes]
         for need in needs:

@@ -130,8 +130,7 @@ def read_field(ctx: Context, field: Field, owner: Value | None) -> Value:
             changes=not field.is_final,
         )
         if field in ctx.facts.untranslated:
-            if ctx.frame.runs_on_import:
-                raise Untranslatable(f"it needs {field.name}, which is not translated")
+            ctx.depend_on_untranslated(field.name)
             return Value(call(result), field.type)
     else:
         assert owner is not None

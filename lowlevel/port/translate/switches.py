@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from itertools import pairwise
 
 from attrs import define, evolve
 from tree_sitter import Node
@@ -111,7 +112,7 @@ def _cases(body: Node) -> list[_Case]:
             else:
                 case.body.append(part)
     if not syntax.parts(body, "switch_rule"):
-        for case, following in reversed(list(zip(cases, cases[1:], strict=False))):
+        for case, following in reversed(list(pairwise(cases))):
             if not any(map(syntax.always_jumps, case.body)):
                 case.body = case.body + following.body
     return [case for case in cases if case.labels or case.is_default]

@@ -7,6 +7,7 @@ import functools
 import re
 from itertools import groupby
 
+from attrs import evolve
 from tree_sitter import Node
 
 from lowlevel.port.findings import Untranslatable
@@ -16,7 +17,7 @@ from lowlevel.port.semantics.strings import to_string
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import STRING, VOID, Type
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.conversions import is_literal
+from lowlevel.port.translate.conversions import BITS, is_literal
 from lowlevel.port.translate.values import Trait, Value
 
 _STRINGS = ("String", "char", "Path", "Pattern")
@@ -92,6 +93,12 @@ def _piece(ctx: Context, value: Value, node: Node) -> Piece:
     return text_of(ctx, value, node), ""
 
 
+def _pieces(ctx: Context, node: Node, value: Value) -> list[Piece]:
+    """An operand of `+`. One that is an f-string already is taken apart again."""
+    inner: list[Piece] | None = vars(value.code).get("pieces")
+    return inner or [_piece(ctx, value, node)]
+
+
 def _is_text_block(value: Value) -> bool:
     return isinstance(value.code, ast.Name) and value.code.id.startswith('"""')
 
@@ -99,11 +106,11 @@ def _is_text_block(value: Value) -> bool:
 def concatenate(ctx: Context, terms: list[tuple[Node, Value]]) -> Value:
     is_known = all(value.constant is not None and value.type.name != "float" for _, value in terms)
     constant = "".join(to_string(value.constant) for _, value in terms) if is_known else None
-    lines = [[_piece(ctx, value, node) for node, value in group] for _, group in groupby(terms, _line)]
+    lines = [[each for term in group for each in _pieces(ctx, *term)] for _, group in groupby(terms, _line)]
     pieces = [piece for line in lines for piece in line]
-    if len(terms) == 2 and all(value.type == STRING and not value.may_be_null for _, value in terms):
-        if not all(isinstance(piece, str) for piece in pieces):
-            return Value(code("a + b", a=terms[0][1].code, b=terms[1][1].code), STRING, constant=constant)
+    is_pair = len(pieces) == len(terms) == 2 and all(each.type == STRING and not each.may_be_null for _, each in terms)
+    if is_pair and not all(isinstance(piece, str) for piece in pieces):
+        return Value(code("a + b", a=terms[0][1].code, b=terms[1][1].code), STRING, constant=constant)
     whole = interpolate(pieces)
     if len(lines) > 1 and len(render(whole)) > _LONG_LINE:
         # A long query keeps the line breaks that its author chose.
@@ -127,6 +134,7 @@ def interpolate(pieces: list[Piece]) -> ast.expr:
             operands.append(ast.Constant("".join(map(str, run))))
         elif fits and (len(run) > 1 or run[0][1]):
             operands.append(atom('f"' + "".join(map(_inside_f_string, run)) + '"'))
+            vars(operands[-1])["pieces"] = run
         else:
             operands += [_formatted(*piece) for piece in run if not isinstance(piece, str)]
     return functools.reduce(lambda a, b: code("a + b", a=a, b=b), operands or [ast.Constant("")])
@@ -160,7 +168,7 @@ def formatted(ctx: Context, template: Value, values: list[Value], node: Node) ->
     if unknown := [token for token in specifiers if token[-1] not in "sdfbxX"]:
         raise Untranslatable(f"the format {unknown[0]} is not translated")
     in_place = is_literal(template.code) or _is_text_block(template) or render(template.code).startswith(("(", 'f"'))
-    if (in_place or re.search("[xX]", "".join(specifiers))) and len(specifiers) == len(values):
+    if in_place and len(specifiers) == len(values):
         remaining = iter(values)
         pieces = [
             {"%n": "\n", "%%": "%"}.get(token) or _specified(ctx, token, next(remaining), node) if index % 2 else token
@@ -168,8 +176,12 @@ def formatted(ctx: Context, template: Value, values: list[Value], node: Node) ->
         ]
         if None not in pieces and "\n" not in template.constant.rstrip("\n"):
             return Value(interpolate([piece for piece in pieces if piece]), STRING)
-    if re.search("[xX]", "".join(specifiers)):
-        raise Untranslatable("this use of the format %x is not translated")
+    in_turn = [token for token in specifiers if "$" not in token]
+    if any(token[-1] in "xX" and "$" in token for token in specifiers):
+        raise Untranslatable("the format %x with a position is not translated")
+    for index, token in enumerate(in_turn[: len(values)]):
+        if token[-1] in "xX":
+            values[index] = evolve(values[index], code=_unsigned(values[index]))
     for value in values:
         is_figure = value.type.name == "float" and not any(token[-1] == "s" for token in specifiers)
         if not is_figure:
@@ -188,7 +200,11 @@ def _specified(ctx: Context, specifier: str, value: Value, node: Node) -> Piece 
         return call("str", value.code), ""
     if re.fullmatch(r"%(\+?(0?[1-9]\d*)?|,)d", specifier) and not value.may_be_null:
         return value.code, specifier[1:]
-    masks = {"byte": "0xFF", "short": "0xFFFF", "int": "0xFFFFFFFF", "long": "0xFFFFFFFFFFFFFFFF"}
-    if re.fullmatch(r"%\d*[xX]", specifier) and value.type.primitive in masks:
-        return code("a & mask", a=value.code, mask=atom(masks[value.type.primitive])), specifier[1:]
-    return None
+    return (_unsigned(value), specifier[1:]) if re.fullmatch(r"%\d*[xX]", specifier) else None
+
+
+def _unsigned(value: Value) -> ast.expr:
+    """`%x` shows a negative number as its bits."""
+    if value.type.primitive not in BITS:
+        raise Untranslatable(f"the format %x of {value.type} is not translated")
+    return code("a & mask", a=value.code, mask=atom("0x" + "F" * (BITS[value.type.primitive] // 4)))

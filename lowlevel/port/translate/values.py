@@ -13,7 +13,7 @@ from attrs import Factory, define, frozen
 from tree_sitter import Node
 
 from lowlevel.port.python.code import Unfinished
-from lowlevel.port.source.model import Field, Module
+from lowlevel.port.source.model import Field, Method, Module
 from lowlevel.port.source.types import VOID, Type
 
 
@@ -90,7 +90,7 @@ class Facts:
     traits: dict[Hashable, Trait] = Factory(dict)
     constants: dict[Field, Any] = Factory(dict)
     imports: set[tuple[Module, Module]] = Factory(set)
-    untranslated: set[Field] = Factory(set)
+    untranslated: set[Field | Method] = Factory(set)
     has_problems: bool = False
 
     def copy(self) -> Facts:

@@ -22,11 +22,11 @@ TABLE = """
 [HashMap]
 ::new() HashMap<K,V>~ = {}
 ::new(int) HashMap<K,V>~ = {}
-::new(Map<K,V>) HashMap<K,V>~ = dict(a.items())
+::new(Map<K,V>) HashMap<K,V>~ = dict(a)
 
 [LinkedHashMap]
 ::new() LinkedHashMap<K,V> = {}
-::new(Map<K,V>) LinkedHashMap<K,V> = dict(a.items())
+::new(Map<K,V>) LinkedHashMap<K,V> = dict(a)
 
 [TreeMap]
 ::new() TreeMap<K,V> = java.TreeMap()
@@ -123,7 +123,7 @@ remove(E) boolean = java.remove(this, a) || this.discard(a)
 
 [ImmutableMap]
 ::builder() ImmutableMap.Builder<K,V> = {}
-::copyOf(Map<K,V>) Map<K,V> = dict(a.items())
+::copyOf(Map<K,V>) Map<K,V> = dict(a)
 
 [ImmutableList.Builder]
 ::new() ImmutableList.Builder<T> = []
@@ -147,7 +147,7 @@ getOrDefault(K, V) V = this.get(a, b)
 containsKey(K) boolean = a in this
 containsValue(V) boolean = a in this.values()
 put(K, V) void = this.__setitem__(a, b)
-putAll(Map<K,V>) void = this.update(a.items())
+putAll(Map<K,V>) void = this.update(a)
 putIfAbsent(K, V) void = java.put_if_absent(this, a, b)
 computeIfAbsent(K, Function<K,V>) V = java.compute_if_absent(this, a, b)
 merge(K, V, BinaryOperator<V>) V = java.merge(this, a, b, c)
@@ -176,6 +176,7 @@ ifPresent(Consumer<E>) void = java.if_present(this, a)
 ::rangeClosed(int, int) Stream<Integer> = range(a, b + 1)
 
 [Stream]
+::of(T[]) Stream<T> = a
 ::of(T...) Stream<T> = [*rest]
 ::empty() Stream<T> = []
 ::concat(Stream<T>, Stream<T>) Stream<T> = [*a, *b]
@@ -189,6 +190,9 @@ count() long = len(list(this))
 findFirst|findAny() Optional<E> = next(iter(this), None)
 reduce(BinaryOperator<E>) Optional<E> = java.reduce(a, this)
 reduce(E, BinaryOperator<E>) E = functools.reduce(b, this, a)
+
+[Lookahead]
+hasNext() boolean = this.has_next()
 
 [Iterator]
 next() E = next(this)

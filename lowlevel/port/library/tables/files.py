@@ -6,6 +6,9 @@ TABLE = r"""
 ::ISO_8859_1 Charset = "latin-1"
 ::US_ASCII Charset = "ascii"
 
+[Charset]
+::forName(charset) Charset = a
+
 [BufferedInputStream]
 ::new(InputStream, int...) InputStream = a
 
@@ -19,6 +22,7 @@ TABLE = r"""
 ::new() ByteArrayOutputStream = java.Buffer()
 toByteArray() byte[] = this.getvalue()
 size() int = len(this.getvalue())
+toString(charset) String = this.getvalue().decode(a, "replace")
 
 [GZIPInputStream]
 ::new(InputStream) InputStream = gzip.GzipFile(fileobj=a, mode="rb")
@@ -50,11 +54,14 @@ flush() void = this.flush()
 
 [InputStreamReader]
 ::new(InputStream) Reader = java.Text(a)
-::new(InputStream, Charset) Reader = java.Text(a, b)
+::new(InputStream, charset) Reader = java.Text(a, b)
 
 [OutputStreamWriter PrintWriter]
 ::new(OutputStream) PrintWriter = java.Text(a)
-::new(OutputStream, Charset) Writer = java.Text(a, b)
+::new(OutputStream, charset) Writer = java.Text(a, b)
+
+[StringReader]
+::new(String) Reader = io.StringIO(a, newline="")
 
 [BufferedReader]
 ::new(Reader, int...) BufferedReader = a
@@ -79,12 +86,19 @@ write|append(char) void = this.write(a)
 ::toByteArray(InputStream) byte[] = a.read()
 
 [IOUtils]
-::toString(InputStream, Charset) String = a.read().decode(b, "replace")
-::readLines(InputStream, Charset) List<String> = list(java.lines(java.Text(a, b)))
-::write(String, OutputStream, Charset) void = b.write(a.encode(c, "replace"))
+::toString(InputStream, charset) String = a.read().decode(b, "replace")
+::readLines(InputStream, charset) List<String> = list(java.lines(java.Text(a, b)))
+::write(String, OutputStream, charset) void = b.write(a.encode(c, "replace"))
 
 [CharStreams]
 ::toString(Reader) String = a.read()
+
+[MessageDigest]
+::getInstance(algorithm) MessageDigest = java.Digest(a)
+update(byte[]) void = this.update(a)
+update(byte[], int, int) void = this.update(a[b:][:c])
+digest() byte[] = this.digest()
+digest(byte[]) byte[] = this.digest(a)
 
 [Base64]
 ::getEncoder() Base64.Encoder = base64

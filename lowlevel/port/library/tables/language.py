@@ -3,7 +3,7 @@
 TABLE = r"""
 [String]
 ::new(char[]) String = java.from_chars(a)
-::new(byte[], Charset) String = a.decode(b, "replace")
+::new(byte[], charset) String = a.decode(b, "replace")
 ::new(byte[]) String = a.decode("utf-8", "replace")
 ::valueOf(char[]) String = java.from_chars(a)
 ::valueOf(text) String = a
@@ -45,7 +45,7 @@ toCharArray() char[] = list(java.chars(this))
 chars() Stream<Integer> = map(ord, java.chars(this))
 lines() Stream<String> = java.lines(io.StringIO(this, newline=""))
 getBytes() byte[] = this.encode("utf-8", "replace")
-getBytes(Charset) byte[] = this.encode(a, "replace")
+getBytes(charset) byte[] = this.encode(a, "replace")
 
 [Locale]
 ::ROOT|US|ENGLISH|UK Locale = None
@@ -77,6 +77,12 @@ setLength(int) void = this.set_length(a)
 ::defaultString(String) String = a or ""
 ::trimToEmpty(String) String = java.trim(a or "")
 ::trimToNull(String) String? = java.trim(a or "") or None
+
+[Splitter]
+::on(text) Splitter = java.Splitter(a)
+trimResults() Splitter = this.trim_results()
+omitEmptyStrings() Splitter = this.omit_empty_strings()
+split|splitToList(String) List<String> = this.split(a)
 
 [Joiner]
 ::on(text) Joiner = a
@@ -227,7 +233,7 @@ doubleValue() double = float(this)
 ::valueOf(double) BigDecimal = Decimal(java.to_string(a))
 add(BigDecimal) BigDecimal = java.EXACT.add(this, a)
 subtract(BigDecimal) BigDecimal = java.EXACT.subtract(this, a)
-multiply(BigDecimal) BigDecimal = java.EXACT.plus(java.EXACT.multiply(this, a))
+multiply(BigDecimal) BigDecimal = java.multiply(this, a)
 divide(BigDecimal, int, RoundingMode) BigDecimal = java.divide_decimals(this, a, b, c)
 setScale(int, RoundingMode) BigDecimal = java.set_scale(this, a, b)
 negate() BigDecimal = java.EXACT.minus(this)
@@ -272,6 +278,12 @@ between(LocalDate, LocalDate) long = (b - a).days
 ::valueOf(String) Date = java.parse_date(a)
 toLocalDate() LocalDate = this
 
+[Timestamp]
+::valueOf(String) Timestamp = datetime.datetime.fromisoformat(a)
+before(Timestamp) boolean = this < a
+after(Timestamp) boolean = this > a
+getTime() long = round(this.timestamp() * 1_000_000) // 1000
+
 [TimeUnit]
 ::SECONDS TimeUnit = 1
 ::MINUTES TimeUnit = 60
@@ -294,9 +306,6 @@ name() String = this.name
 
 [MoreObjects]
 ::firstNonNull(T, T) T = java.or_else(a, b)
-
-[Function UnaryOperator]
-::identity() Function<T,T> = lambda item: item
 
 [System]
 ::lineSeparator() String = "\n"

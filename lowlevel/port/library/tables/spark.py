@@ -161,7 +161,9 @@ apply(any) StructField = this[a]
 size|length() int = len(this)
 
 [StorageLevel]
-::MEMORY_ONLY|MEMORY_AND_DISK|DISK_ONLY() StorageLevel = StorageLevel.MEMORY_AND_DISK
+::MEMORY_ONLY() StorageLevel = StorageLevel.MEMORY_ONLY
+::MEMORY_AND_DISK() StorageLevel = StorageLevel.MEMORY_AND_DISK
+::DISK_ONLY() StorageLevel = StorageLevel.DISK_ONLY
 
 [JavaConverters JavaConversions CollectionConverters]
 ::asScalaBuffer|asScalaIterator|collectionAsScalaIterable|iterableAsScalaIterable|asScala(items<T>) Seq<T> = list(a)

@@ -15,11 +15,11 @@ import scala.collection.immutable.Seq;
 
 public class Frames {
     public static Seq<String> seq(String... names) {
-        return JavaConverters.asScalaBuffer(Arrays.asList(names)).toSeq();
+        return JavaConverters.asScalaBuffer(Arrays.asList(names)).toList();
     }
 
     public static Seq<Column> seq(List<Column> columns) {
-        return JavaConverters.asScalaIteratorConverter(columns.iterator()).asScala().toSeq();
+        return JavaConverters.asScalaIteratorConverter(columns.iterator()).asScala().toList();
     }
 
     public static Column[] cols(List<String> names) {

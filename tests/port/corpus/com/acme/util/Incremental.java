@@ -30,7 +30,7 @@ public final class Incremental {
                 return ReadRange.UNPROCESSED;
             case UPDATED:
             case NEW_VIEW:
-                LOG.warn("Rebuilding 100% of the output because the input is {}", type);
+                LOG.info("Rebuilding 100% of the output because the input is {}", type);
                 return ReadRange.ENTIRE_VIEW;
             default:
                 throw new IllegalArgumentException("Unknown modification type " + type);

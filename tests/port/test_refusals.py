@@ -1,0 +1,132 @@
+"""What has no translation with the same meaning is reported, kept and made to raise. The rest is still ported."""
+
+import pytest
+
+REFUSED = {
+    'return col("a").equals("b");': "is `equalTo` meant?",
+    'return text == "a";': "`==` on String compares identity",
+    "Integer a = 1000, b = 1000; return a == b;": "`==` on Integer compares identity",
+    "return Long.valueOf(1).equals(1);": "always false in Java",
+    "return List.of(1L).contains(1);": "List.contains(int) is not translated",
+    'return "" + 0.1f * text.length();': "Python spells float differently",
+    'return "" + col("a");': "Python spells Column differently",
+    'return "" + new int[0];': "Python spells int[] differently",
+    'return "" + new HashSet<>(List.of("a", "b"));': "hash order",
+    'return text.matches("[a-z&&[^b]]");': "combines character sets",
+    'return text.matches("\\\\p{L}+");': "has no Python form",
+    'return String.format("%e", 1.0);': "the format %e is not translated",
+    "return String.format(text, 1);": "not a constant",
+    "Object boxed = 1L; return lit(boxed);": "would change its column's type",
+    "try { return text.trim(); } catch (NullPointerException e) { return null; }": "cannot be caught",
+    "try { return Integer.parseInt(text); } catch (Exception e) { return e.getMessage(); }": "other messages",
+    "out: for (;;) { for (;;) { break out; } } return null;": "more than one loop",
+    "synchronized (text) { return text; }": "synchronized statement",
+    "return text.intern();": "String.intern() is not translated",
+    'return no_such_function("a");': "is not in the sources",
+    'return functions.typedlit("a", null);': "has no counterpart of functions.typedlit",
+    'return functions.upper(col("a"), 1, 2);': "functions.upper(Column, int, int) is not translated",
+    "return Elsewhere.helper(text);": "Elsewhere.helper(String) is not translated",
+    "return java.nio.file.Paths.get(text);": "java.nio.file.Paths.get(String) is not translated",
+    "Map<String, String> m = new HashMap<>(); return m.put(text, text);": "has no Python counterpart",
+    "Map<String, String> m = new HashMap<>(); m.keySet().remove(text); return m;": "through its keys",
+    "return new Object() { int a; int b() { return a; } };": "anonymous class",
+}
+
+
+@pytest.mark.parametrize(("body", "reason"), REFUSED.items())
+def test_refused(translate, body, reason):
+    done = translate(A=f"static int fine() {{ return 1; }}\nstatic Object f(String text) {{\n{body}\n}}")
+    assert [(problem.file, problem.line) for problem in done.problems] == [("A.java", 4)]
+    assert reason in done.problems[0].message
+    module = done.load("a")
+    assert module.fine() == 1
+    with pytest.raises(NotImplementedError, match=r"A\.java:4"):
+        module.f("x")
+
+
+def test_the_original_stays_beside_the_raise(translate):
+    done = translate(
+        A="""
+        static int f(int n) {
+            n += 1;
+            // the odd one
+            Thread.sleep(
+                n);
+            return n;
+        }"""
+    )
+    assert done.text("a") == (
+        "def f(n: int) -> int:\n"
+        "    n += 1\n"
+        "    # the odd one\n"
+        "    # TODO: port by hand.\n"
+        "    # Thread.sleep(\n"
+        "    #     n);\n"
+        '    raise NotImplementedError("A.java:5: Thread.sleep(int) is not translated")\n'
+        "    return n\n"
+    )
+
+
+def test_a_catch_does_not_swallow_what_is_left_to_do(translate):
+    done = translate(
+        A="""
+        static int helper() { return Mystery.value(); }
+        static int f() { try { return helper(); } catch (Exception e) { return 0; } }"""
+    )
+    with pytest.raises(NotImplementedError):
+        done.load("a").f()
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        "static final List<String> NAMES = Mystery.load();",
+        "static final List<String> NAMES = new ArrayList<>(); static { NAMES.add(Mystery.name()); }",
+        "static final List<String> NAMES; static { NAMES = Mystery.load(); }",
+        "static final List<String> NAMES = load(); static List<String> load() { return Mystery.load(); }",
+    ],
+)
+def test_a_refused_constant_raises_when_it_is_used_and_not_on_import(translate, members):
+    done = translate(
+        A=members, B="static final int N = A.NAMES.size(); static int f() { return N; } static int g() { return 2; }"
+    )
+    assert "A.java" in {problem.file for problem in done.problems}
+    module = done.load("b")
+    assert module.g() == 2
+    with pytest.raises(NotImplementedError):
+        module.f()
+
+
+def test_access_control_is_not_dropped_in_silence(translate):
+    done = translate(
+        A="""
+        @Compute public void run(
+            @StopPropagating(markings = {"x"}) @Input("/in") FoundryInput in, @Output("/out") FoundryOutput out) {}"""
+    )
+    assert [str(problem) for problem in done.problems] == [
+        "A.java:3: @StopPropagating has no counterpart off the platform"
+    ]
+    with pytest.raises(NotImplementedError):
+        done.load("a").a(None, None)
+
+
+def test_an_unknown_superclass_stops_construction(translate):
+    done = translate(A="static class B extends Mystery { int f() { return 1; } }")
+    assert "the supertype Mystery" in done.problems[0].message
+    with pytest.raises(NotImplementedError):
+        done.load("a").B()
+
+
+@pytest.mark.parametrize(
+    ("body", "note"),
+    [
+        ('for (String key : Map.of("a", 1, "b", 2).keySet()) { text += key; }', "order of a hash map"),
+        ("assert text != null;", "skips an `assert`"),
+        ("text.split(text);", "made at run time"),
+        ('when(col("a").isNotNull(), callUDF("f", col("a")));', "on every row"),
+    ],
+)
+def test_noted(translate, body, note):
+    done = translate(A=f"static void f(String text) {{ {body} }}")
+    assert done.problems == []
+    assert [note in each.message for each in done.notes] == [True]
