@@ -22,6 +22,8 @@ from attrs import frozen
 from lowlevel.engines.bytecode import is_library
 
 _ATOMS = (str, bytes, int, float, type(None), enum.Enum, decimal.Decimal, datetime.date, datetime.timedelta, PurePath)
+# On a cluster these are often on the path without being installed.
+_NEVER_THE_PROJECT = ("lowlevel", "pyspark", "py4j")
 _MAX_DEPTH = 12
 
 
@@ -78,7 +80,7 @@ def _imports(source: bytes, package: str) -> frozenset[str]:
 
 def _locate(name: str, own_package: str) -> Iterator[Path]:
     top, *inner = name.split(".")
-    if top == "lowlevel":
+    if top in _NEVER_THE_PROJECT:
         return
     try:
         spec = importlib.util.find_spec(top)
@@ -88,7 +90,7 @@ def _locate(name: str, own_package: str) -> Iterator[Path]:
         return
     folders = [Path(folder) for folder in spec.submodule_search_locations or ()]
     for root in folders or ([Path(spec.origin).with_suffix("")] if spec.has_location and spec.origin else []):
-        if top == own_package or not is_library(root):
+        if top == own_package or not (is_library(root) or any(root.parent.glob(f"{top}-*.dist-info"))):
             base = root.joinpath(*inner)
             yield from [path for path in (base / "__init__.py", Path(f"{base}.py")) if path.is_file()][:1]
 

@@ -31,7 +31,7 @@ from lowlevel import (
     transform_profiles,
     use_incremental_options,
 )
-from tests.support import In, Out, copier, delete, ids, ids_in, put, told
+from tests.support import In, Out, copier, delete, ids, ids_in, put, run_python, told
 
 
 @pytest.fixture(autouse=True)
@@ -239,3 +239,14 @@ def test_a_job_is_stale_when_a_module_that_it_imports_changes(store, tmp_path, m
     job, *_ = built_after(deeper="LIMIT = 1")
     assert (job.reason, job.inputs[0].type) == ("its code changed", ModificationType.UNCHANGED)
     assert "Earlier rows stay" in job.notes[0]
+
+
+def test_a_library_outside_site_packages_is_not_project_code(tmp_path):
+    (tmp_path / "vendored-1.0.dist-info").mkdir()
+    for name in ("vendored", "pyspark", "helper"):
+        (tmp_path / f"{name}.py").touch()
+    (tmp_path / "job.py").write_text(
+        "import helper, pyspark, vendored, lowlevel, tests.support as s\n@lowlevel.compute\ndef job(out: s.Out): ..."
+    )
+    script = "import job, lowlevel; print(*lowlevel.Pipeline(job.job).transforms[0].code.modules)"
+    assert set(run_python(script, tmp_path).split()) == {"job", "helper", "tests", "tests.support"}
