@@ -21,6 +21,7 @@ REFUSED = {
     "try { return Integer.parseInt(text); } catch (Exception e) { return e.getMessage(); }": "other messages",
     "out: for (;;) { for (;;) { break out; } } return null;": "more than one loop",
     "synchronized (text) { return text; }": "synchronized statement",
+    "try { return text; } catch (RuntimeException e) { return 1; } catch (Exception e) { return 2; }": "tell apart",
     "return text.intern();": "String.intern() is not translated",
     'return no_such_function("a");': "is not in the sources",
     'return functions.typedlit("a", null);': "has no counterpart of functions.typedlit",
@@ -122,6 +123,7 @@ def test_an_unknown_superclass_stops_construction(translate):
     [
         ('for (String key : Map.of("a", 1, "b", 2).keySet()) { text += key; }', "order of a hash map"),
         ("assert text != null;", "skips an `assert`"),
+        ("Row row = null; lit(row.get(0));", "makes an int or a double literal"),
         ("text.split(text);", "made at run time"),
         ('when(col("a").isNotNull(), callUDF("f", col("a")));', "on every row"),
     ],
@@ -130,3 +132,15 @@ def test_noted(translate, body, note):
     done = translate(A=f"static void f(String text) {{ {body} }}")
     assert done.problems == []
     assert [note in each.message for each in done.notes] == [True]
+
+
+def test_an_enum_with_bodies_raises_where_its_members_are_used(translate):
+    done = translate(
+        A="""
+        enum Sign { PLUS { int of(int n) { return n; } },
+            MINUS { int of(int n) { return -n; } }; int of(int n) { return 0; } }
+        static int f() { return Sign.MINUS.of(1); }"""
+    )
+    assert "constant with a body" in done.problems[0].message
+    with pytest.raises(NotImplementedError):
+        done.load("a").f()

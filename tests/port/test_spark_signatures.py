@@ -29,7 +29,8 @@ def calls(spark):
         pattern = rf"public (?:static )?org.apache.spark.sql.Column org.apache.spark.sql.{owner}\.([\w$]+)\((.*?)\)"
         for name, spelled in sorted(re.findall(pattern, "\n".join(each.toString() for each in methods))):
             kinds = spelled.split(",") if spelled else []
-            if all(kind in _ARGUMENTS for kind in kinds) and not any(kind.endswith("[]") for kind in kinds[:-1]):
+            is_callable = name != "char" and not any(kind.endswith("[]") for kind in kinds[:-1])
+            if is_callable and all(kind in _ARGUMENTS for kind in kinds):
                 yield f"{receiver}.{name}({', '.join(_ARGUMENTS[kind].format(n) for n, kind in enumerate(kinds))})"
 
 

@@ -133,8 +133,8 @@ def _check(
     for original in chosen:
         try:
             with Progress(f"checking {original.name}"):
-                settings = {"ignore_columns": ignored, "parameters": request.parameters}
-                verdict = check(original, ports, samples(original), seed=seed, changes=kinds, **settings)  # type: ignore[arg-type]
+                settings: dict[str, Any] = {"ignore_columns": ignored, "parameters": request.parameters}
+                verdict = check(original, ports, samples(original), seed=seed, changes=kinds, **settings)
             fault, summary = verdict.fault, f"agrees in {count(verdict.builds, 'build')}"
         except InvalidValueError as error:
             fault = str(error)

@@ -58,7 +58,7 @@ def _format(ctx: Context, found: Call) -> Value:
 
 @handles("Throwable.getMessage")
 def _message(ctx: Context, found: Call) -> Value:
-    if not is_message(found.node) and not ctx.program.class_of(found.receiver.type):
+    if not is_message(found.node):
         raise Untranslatable("Python's exceptions have other messages, so only a log or another exception may use one")
     return Value(call("str", found.receiver.code), STRING)
 
@@ -181,3 +181,11 @@ def _printf(ctx: Context, found: Call) -> Value:
 @handles("Function::identity", "UnaryOperator::identity")
 def _identity(ctx: Context, found: Call) -> Value:
     return Value(code("lambda item: item"), Type("UnaryOperator", (INFERRED,)), pending=found)
+
+
+@handles("DateTimeFormatter::ofPattern")
+def _date_pattern(ctx: Context, found: Call) -> Value:
+    pattern = found.arguments[0]
+    if not re.fullmatch(r"((yyyy|uuuu)(?![yu])|MM(?!M)|dd(?!d)|[-/._ ])+", pattern.constant or ""):
+        raise Untranslatable("only a constant date pattern of yyyy, MM, dd and separators is translated")
+    return Value(pattern.code, found.receiver.type)

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyspark
 from pyspark.sql import Column, DataFrame, GroupedData, Window, WindowSpec, functions
+from tree_sitter import Node
 
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import arguments_of, atom, call, code, spread
@@ -76,7 +77,7 @@ def member(key: str) -> tuple[str, Any] | None:
     return next(((each, getattr(owner, each)) for each in spellings if hasattr(owner, each)), None)
 
 
-def literal(ctx: Context, value: Value) -> ast.expr:
+def literal(ctx: Context, value: Value, node: Node) -> ast.expr:
     """A value for Spark to make a literal of. PySpark would make an int of a long, and a double of a float."""
     kind = value.type.primitive
     if kind in _CASTS and (kind != "long" or value.constant is None or -(2**31) <= value.constant < 2**31):
@@ -86,11 +87,13 @@ def literal(ctx: Context, value: Value) -> ast.expr:
         raise Untranslatable("a long or a float may hide in this Object, and would change its column's type")
     if kind not in (*_LITERALS, "long", "LocalDate", "Date", "Timestamp") and value.type != Type.parse("byte[]"):
         raise Untranslatable(f"{value.type} is not translated as a Spark literal")
+    if value.type in (OBJECT, INFERRED) and value.constant is None:
+        ctx.note(node, "if this value is a small long or a float, PySpark makes an int or a double literal of it")
     return value.code
 
 
-def as_column(ctx: Context, value: Value) -> ast.expr:
-    result = literal(ctx, value)
+def as_column(ctx: Context, value: Value, node: Node) -> ast.expr:
+    result = literal(ctx, value, node)
     return result if result is not value.code or value.type.name == "Column" else call("F.lit", result)
 
 
@@ -148,7 +151,7 @@ def _arguments(ctx: Context, key: str, found: Call, parameters: list[inspect.Par
         is_text = follows_column and value.type.name == "String" and not re.search(r"\bstr\b|Any", accepted)
         if is_text and key.startswith("functions::") and found.name not in _NAME_AFTER_COLUMN:
             result.append(call("F.lit", value.code))
-        elif (argument := _argument(ctx, accepted, value)) is not None:
+        elif (argument := _argument(ctx, accepted, value, found.node)) is not None:
             result.append(argument)
         else:
             return None
@@ -156,18 +159,18 @@ def _arguments(ctx: Context, key: str, found: Call, parameters: list[inspect.Par
     return result if len(result) >= required else None
 
 
-def _argument(ctx: Context, accepted: str, value: Value) -> ast.expr | None:
+def _argument(ctx: Context, accepted: str, value: Value, at: Node) -> ast.expr | None:
     if value.type == LAMBDA:
         node = value.pending
         pairs = node is not None and not isinstance(node, Call) and node.children[0].named_child_count == 2
         wanted = "Function2<Column,Column,Column>" if pairs else "Function1<Column,Column>"
         return coerce(ctx, value, Type.parse(wanted)).code if "Callable" in accepted else None
     if re.search(_ANY_LITERAL, accepted) and not re.match(r"(Optional\[)?(Dict|List|Mapping)", accepted):
-        return literal(ctx, value)
+        return literal(ctx, value, at)
     if _accepts(ctx, accepted, value.type):
         return value.code
     is_plain_value = value.type.is_number or value.type.primitive == "boolean" or is_literal(value.code)
-    return as_column(ctx, value) if is_plain_value and "Column" in accepted else None
+    return as_column(ctx, value, at) if is_plain_value and "Column" in accepted else None
 
 
 def _accepts(ctx: Context, accepted: str, given: Type) -> bool:

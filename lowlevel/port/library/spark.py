@@ -27,7 +27,7 @@ _UDF_TYPES = (*_SQL_NAMES, "Float", "Short", "Byte", "Object", "BigDecimal", "Da
 
 @handles("functions::lit")
 def _lit(ctx: Context, found: Call) -> Value:
-    return Value(as_column(ctx, found.arguments[0]), COLUMN)
+    return Value(as_column(ctx, found.arguments[0], found.node), COLUMN)
 
 
 @handles("Column.equals")
@@ -94,7 +94,7 @@ def _item(found: Call) -> Type:
 
 def _item_type(found: Call) -> list[ast.expr]:
     """The last argument of the helpers for typed datasets."""
-    return [] if _item(found) == ROW else [ast.Constant(_SQL_NAMES[_item(found).name])]
+    return [] if _item(found) in (ROW, _FILE) else [ast.Constant(_SQL_NAMES[_item(found).name])]
 
 
 def _takes_function(ctx: Context, found: Call) -> bool:
@@ -124,10 +124,11 @@ def _collect(ctx: Context, found: Call) -> Value | None:
 
 @handles("Dataset.filter")
 def _filter(ctx: Context, found: Call) -> Value | None:
-    if not _takes_function(ctx, found) or _item(found) == _FILE:
+    if not _takes_function(ctx, found):
         return None
     test = function(ctx, found.arguments[0], [placeholder(_item(found))], BOOLEAN).code
-    return Value(call("java.filter_rows", found.receiver.code, test, *_item_type(found)), found.receiver.type)
+    helper = "java.SomeFiles" if _item(found) == _FILE else "java.filter_rows"
+    return Value(call(helper, found.receiver.code, test, *_item_type(found)), found.receiver.type)
 
 
 @handles("Dataset.map", "Dataset.flatMap")
@@ -160,6 +161,12 @@ def _foreach(ctx: Context, found: Call) -> Value | None:
     return Value(code("a.foreach(b)", a=found.receiver.code, b=action.code), VOID)
 
 
+@handles("Dataset.repartition", "Dataset.coalesce")
+def _spread_files(ctx: Context, found: Call) -> Value | None:
+    """lowlevel spreads files over the executors by itself."""
+    return found.receiver if found.receiver.type.element == _FILE else None
+
+
 @handles("Dataset.count")
 def _count(ctx: Context, found: Call) -> Value | None:
     is_files = found.receiver.type.element == _FILE
@@ -170,6 +177,11 @@ def _count(ctx: Context, found: Call) -> Value | None:
 def _transform(ctx: Context, found: Call) -> Value:
     step = function(evolve(ctx, calls_at_once=True), found.arguments[0], [placeholder(found.receiver.type)], INFERRED)
     return Value(code("a.transform(b)", a=found.receiver.code, b=step.code), step.result.type)
+
+
+@handles("Dataset.withColumns")
+def _with_columns(ctx: Context, found: Call) -> None:
+    ctx.note(found.node, "Java may add more than four columns in a hash order, where Python keeps the map's")
 
 
 @handles("Dataset.col", "Dataset.apply")
@@ -188,14 +200,15 @@ def _fill(ctx: Context, found: Call) -> None:
 def _add_field(ctx: Context, found: Call) -> Value | None:
     """Java's `add` gives a new schema, where PySpark's changes the one that it is called on."""
     schema, arguments = found.receiver.code, [each.code for each in found.arguments]
-    if len(arguments) > 3:
+    if len(arguments) > 3 and found.arguments[3].type.name != "String":
         return None
     if len(arguments) > 1 and found.arguments[1].type.name == "String":
         known = _SIMPLE_TYPES.get(str(found.arguments[1].constant).lower())
         arguments[1] = code(f"T.{known}Type()") if known else call("T.DataType.fromDDL", arguments[1])
     is_new = render(schema).startswith("T.StructType(")
     target = schema if is_new else code("T.StructType(list(a))", a=schema)
-    keywords = [ast.keyword("nullable", each) for each in arguments[2:]]
+    keywords = [ast.keyword("nullable", each) for each in arguments[2:3]]
+    keywords += [ast.keyword("metadata", code('{"comment": a}', a=each)) for each in arguments[3:]]
     return Value(ast.Call(ast.Attribute(target, "add"), arguments[:2], keywords), found.receiver.type)
 
 

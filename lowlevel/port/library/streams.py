@@ -13,8 +13,9 @@ from lowlevel.port.python.code import Unfinished, atom, call, code, indent, list
 from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, STRING, VOID, Type
 from lowlevel.port.translate.blocks import body_of
 from lowlevel.port.translate.context import Context, Loop
+from lowlevel.port.translate.conversions import coerce
 from lowlevel.port.translate.iteration import element_of, iterable
-from lowlevel.port.translate.lambdas import function, inline, parameter_name, shape_of
+from lowlevel.port.translate.lambdas import Function, function, inline, parameter_name, shape_of
 from lowlevel.port.translate.values import NOTHING, Call, Trait, Value
 
 _MAPPED = {
@@ -116,7 +117,14 @@ def _collection_to_array(ctx: Context, found: Call) -> Value:
     *(f"Collectors::{name}" for name in ("joining", "toMap", "groupingBy", "toCollection")),
     *("ImmutableList::toImmutableList", "ImmutableSet::toImmutableSet", "ImmutableMap::toImmutableMap"),
     *(f"Comparator::{name}" for name in ("comparing", "comparingInt", "comparingLong", "comparingDouble")),
-    *("Comparator::naturalOrder", "Comparator::reverseOrder", "Collections::reverseOrder", "Ordering.reversed"),
+    *(
+        "Comparator::naturalOrder",
+        "Comparator::reverseOrder",
+        "Collections::reverseOrder",
+        "Ordering.reversed",
+        "Entry::comparingByKey",
+        "Entry::comparingByValue",
+    ),
 )
 def _later(ctx: Context, found: Call) -> Value:
     """A collector or an ordering, whose lambdas get their types only from the stream that it is given to."""
@@ -193,9 +201,12 @@ def _ordering(ctx: Context, item: Value, order: Value | None) -> list[ast.keywor
     if spec and spec.name == "reversed":
         inner = _ordering(ctx, item, spec.receiver)
         return inner[:-1] if inner and inner[-1].arg == "reverse" else inner + reverse
-    if spec and len(spec.arguments) > spec.name.startswith("comparing"):
+    if spec and len(spec.arguments) > (spec.receiver.type.name == "Comparator" and spec.name.startswith("comparing")):
         raise Untranslatable("this comparator is not translated")
     key = function(ctx, spec.arguments[0], [item]) if spec and spec.arguments else None
+    if spec and spec.receiver.type.name == "Entry":
+        index = int(spec.name == "comparingByValue")
+        key = Function(code(f"lambda entry: entry[{index}]"), evolve(item, type=item.type.argument(index)))
     kind = key.result.type if key else item.type
     is_plain = kind.is_number or kind.name in ("LocalDate", "Date", "Timestamp", "BigDecimal", "boolean", "Boolean")
     if not is_plain and not ctx.is_a(kind, "String", "Path", "Enum"):
@@ -234,6 +245,15 @@ def _for_each(ctx: Context, found: Call) -> Value:
     head = f"for {target} in {ctx.show(turns)}:"
     ctx.prelude.extend([head, *indent(body)])
     return NOTHING
+
+
+@handles("Optional.orElse")
+def _or_else(ctx: Context, found: Call) -> Value | None:
+    """An `OptionalDouble` widens its fallback."""
+    item, fallback = found.receiver.type.element, found.arguments[0]
+    if not (item.is_number and fallback.type.is_primitive):
+        return None
+    return Value(call("java.or_else", found.receiver.code, coerce(ctx, fallback, item).code), item)
 
 
 @handles("Optional.orElseThrow")

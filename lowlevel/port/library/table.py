@@ -187,7 +187,7 @@ def _argument(ctx: Context, kind: Type, value: Value, bound: dict[str, Type], ca
         case "text":
             return Value(text_of(ctx, value, call.node), STRING)
         case "literal":
-            return evolve(value, code=literal(ctx, value))
+            return evolve(value, code=literal(ctx, value, call.node))
         case "items":
             return evolve(value, code=iterable(ctx, value, call.node))
         case "charset":
@@ -233,6 +233,7 @@ def _traits(ctx: Context, row: Row, kinds: list[Type], values: list[Value], call
     if call.name.startswith(_FILLING) and call.receiver.slot is not None:
         for slot in (call.receiver.slot, (call.receiver.slot, "filled")):
             ctx.facts.learn(slot, added & ~Trait.UNORDERED)
+    added |= Trait.HOLDS_NULL if call.receiver.type.name == "Row" else Trait.NONE
     held = evolve(call.receiver, traits=call.receiver.traits & ~Trait.NULL | added)
     if _is_variable(row.result):
         return held.element_traits

@@ -144,6 +144,13 @@ class _Fill(ast.NodeTransformer):
                 return made
         return node
 
+    def visit_IfExp(self, node: ast.IfExp) -> Any:
+        self.generic_visit(node)
+        match node.test:
+            case ast.Compare(left=ast.Constant(value=a), ops=[ast.Eq()], comparators=[ast.Constant(value=b)]):
+                return node.body if a == b else node.orelse
+        return node
+
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         return subscript(self.visit(node.value), self.visit(node.slice))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 _MODULES = """abc base64 contextlib dataclasses datetime decimal enum functools gzip io itertools logging math
-posixpath shutil sys uuid"""
+posixpath shutil sys time uuid"""
 _FROM = {
     "collections.abc": "Callable Collection Iterable Iterator",
     "decimal": "Decimal",

@@ -159,6 +159,9 @@ def _function_name(method: Method) -> str:
         return snake(cls.name).lower()
     is_private = "private" in syntax.keywords(method.node)
     name = "_" * is_private + snake(method.name).lstrip("_") or "call"
+    if method.is_static and method.result == cls.type and not is_private:
+        # `Parcel.of(...)` would make little sense as a bare `of(...)`.
+        name = f"{snake(cls.name)}_{name}"
     first = next(each for each in cls.methods if each.name == method.name)
     if first is method:
         return name

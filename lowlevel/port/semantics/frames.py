@@ -50,3 +50,24 @@ def agg(groups: DataFrame | GroupedData, functions: Mapping[str, str]) -> DataFr
     names = {"average": "avg", "mean": "avg", "size": "count", "std": "stddev"}
     pairs = [(names.get(function.lower(), function.lower()), column) for column, function in functions.items()]
     return groups.agg(*(F.call_function(name, F.lit(1) if column == "*" else column) for name, column in pairs))
+
+
+class SomeFiles:
+    """Those files of a `files_as_dataset()` that pass a test."""
+
+    def __init__(self, files: Any, test: Callable[[Any], bool]) -> None:
+        self._files, self._test = files, test
+
+    def foreach(self, action: Callable[[Any], object]) -> None:
+        test = self._test
+        self._files.foreach(lambda file: action(file) if test(file) else None)
+
+    def flat_map(self, function: Callable[[Any], Iterable[Any]], schema: T.StructType) -> Any:
+        test = self._test
+        return self._files.flat_map(lambda file: function(file) if test(file) else (), schema)
+
+    def collect(self) -> list[Any]:
+        return [file for file in self._files.collect() if self._test(file)]
+
+    def count(self) -> int:
+        return len(self.collect())

@@ -207,3 +207,17 @@ def to_int_exact(number: int) -> int:
     if int32(number) != number:
         raise OverflowError("integer overflow")
     return number
+
+
+class Counter:
+    """An `AtomicInteger` or `AtomicLong`, as a number that a lambda can change."""
+
+    def __init__(self, value: int = 0) -> None:
+        self.value = value
+
+    def set(self, value: int) -> None:
+        self.value = value
+
+    def add(self, amount: int) -> int:
+        self.value += amount
+        return self.value

@@ -126,6 +126,16 @@ def last_index_of(text: str, part: str) -> int:
     return chars(text).rfind(chars(part))
 
 
+def pad_start(text: Any, size: int, filler: str) -> Any:
+    """The text, filled up on the left to so many Java chars. Null stays null."""
+    return None if text is None else filler * (size - length(text)) + text
+
+
+def pad_end(text: Any, size: int, filler: str) -> Any:
+    """The text, filled up on the right to so many Java chars. Null stays null."""
+    return None if text is None else text + filler * (size - length(text))
+
+
 def trim(text: str) -> str:
     """`trim`, which takes off control characters but not a no-break space."""
     return text.strip("".join(map(chr, range(0x21))))

@@ -33,7 +33,7 @@ _CHILDREN = {
     "CharSequence": "String StringBuilder",
     "StringBuilder": "StringBuffer",
     "Number": "Byte Short Integer Long Float Double BigDecimal",
-    "Enum": "ReadRange WriteMode DataFrameModificationType FilesModificationType IncrementalOptions",
+    "Enum": "ReadRange WriteMode DataFrameModificationType FilesModificationType IncrementalOptions DayOfWeek",
     "InputStream": "BufferedInputStream ByteArrayInputStream GZIPInputStream ZipInputStream",
     "OutputStream": "BufferedOutputStream ByteArrayOutputStream",
     "Reader": "BufferedReader InputStreamReader",

@@ -15,7 +15,7 @@ from lowlevel.port.source.types import VOID
 from lowlevel.port.translate.context import Context, statement
 from lowlevel.port.translate.conversions import convert
 
-_STEPPING = re.compile(r"next|java\.read_line|.*\.(pop|next_entry|read|find)")
+_STEPPING = re.compile(r"next|java\.read_line|.*\.(pop|add|next_entry|read|find)")
 _STEPPING_OR_OWN = re.compile(_STEPPING.pattern + r"|(?!(len|str|ord|chr|min|max|abs)$)\w+|self\..*")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterator
 
 from attrs import evolve, frozen
@@ -15,9 +14,8 @@ from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Field, JavaClass, Method
 from lowlevel.port.source.reading import CLASSES
 from lowlevel.port.source.types import functional
-from lowlevel.port.translate import fields, methods
+from lowlevel.port.translate import enums, fields, methods
 from lowlevel.port.translate.blocks import block
-from lowlevel.port.translate.calls import constructor_of, items, passed
 from lowlevel.port.translate.context import Context, Frame, Unit
 from lowlevel.port.translate.hints import hint, runtime_class
 
@@ -144,11 +142,16 @@ def _class(ctx: Context, own: list[Member], docstring: Lines) -> Lines:
     cls = ctx.cls
     bases, problems = _bases(ctx)
     body = _record_fields(ctx) if cls.kind == "record" else []
-    body += _enum_constants(ctx, [each for each in own if each.node.type == "enum_constant"])
+    if cls.kind == "enum":
+        constants = [each for each in own if each.node.type == "enum_constant"]
+        values, properties = enums.members(ctx, [each.node for each in constants])
+        body += [line for pair in zip(constants, values, strict=True) for line in _commented(ctx.unit, *pair)]
+        body += properties
+        own = [each for each in own if each.node.type != "constructor_declaration"]
     needs_init = any(not each.is_global for each in cls.fields.values()) or any(m.node.type == "block" for m in own)
     if problems:
         body += ["def __new__(cls, *args: Any) -> NoReturn:", *indent(problems)]
-    if needs_init and not cls.constructors:
+    if needs_init and not cls.constructors and cls.kind != "enum":
         inner = methods.enter(ctx, Method(cls, cls.node, cls.name, [], cls.type))
         body += ["def __init__(self) -> None:", *indent(methods.super_call(inner, []) + fields.instance_fields(inner))]
     for member in own:
@@ -197,36 +200,3 @@ def _record_fields(ctx: Context) -> Lines:
                 ctx.facts.learn(method.original, ctx.facts.of(field))
                 accessors += [f"def {method.python_name}(self) -> {typed}:", f"    return self.{field.python_name}"]
     return lines + accessors
-
-
-def _enum_constants(ctx: Context, constants: list[Member]) -> Lines:
-    lines: Lines = []
-    seen: list[list[object]] = []
-    for member in constants:
-        name = ctx.cls.fields[syntax.name_of(member.node)].python_name
-        try:
-            lines += _commented(ctx.unit, member, [f"{name} = {_enum_value(ctx, member.node, seen)}"])
-        except Untranslatable as error:
-            lines += [f"def {name}(self) -> NoReturn:", *indent(ctx.refuse(member.node, error))]
-    if len({repr(each) for each in seen}) < len(seen):
-        # Python would make aliases of members with equal values.
-        lines += ["def __new__(cls, *args: Any) -> Any:", "    member = object.__new__(cls)"]
-        lines += ["    member._value_ = len(cls.__members__)", "    return member"]
-    return lines
-
-
-def _enum_value(ctx: Context, node: Node, seen: list[list[object]]) -> str:
-    if node.child_by_field_name("body"):
-        raise Untranslatable("an enum constant with a body is not translated")
-    given = node.child_by_field_name("arguments")
-    inner = evolve(ctx, prelude=[])
-    arguments = items(inner, given) if given else []
-    constructor = constructor_of(inner, ctx.cls, arguments)
-    if constructor is None:
-        return "enum.auto()"
-    values = passed(inner, constructor, arguments)
-    if constructor.python_name != "__init__" or inner.prelude:
-        raise Untranslatable("this way of making an enum constant is not translated")
-    seen.append([each.constant for each in arguments if each.constant is not None])
-    is_single = len(values) == 1 and isinstance(values[0], ast.Constant)
-    return ctx.show(values[0] if is_single else ast.Tuple(values))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from tree_sitter import Node
 
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library import dispatch
-from lowlevel.port.python.code import atom, call, code
+from lowlevel.port.python.code import atom, call, code, render
 from lowlevel.port.source import syntax
 from lowlevel.port.source.program import with_dimensions
 from lowlevel.port.source.types import INT, STRING, Type, array_of
@@ -32,10 +33,30 @@ def default_value(type_: Type) -> Value:
 @expression("object_creation_expression")
 def _new(ctx: Context, node: Node, expected: Type | None) -> Value:
     kind = ctx.type_at(syntax.child(node, "type"))
-    if body := syntax.parts(node, "class_body"):
+    body = syntax.parts(node, "class_body")
+    if body and not ctx.is_a(kind, "Collection", "Map"):
         return ctx.expression(body[0], kind if kind.arguments or expected is None else expected)
     hinted = kind if kind.arguments else expected
-    return construct(ctx, Call(node, class_name(kind), "new", items(ctx, syntax.child(node, "arguments")), hinted))
+    made = construct(ctx, Call(node, class_name(kind), "new", items(ctx, syntax.child(node, "arguments")), hinted))
+    return _double_braced(ctx, made, body[0]) if body else made
+
+
+def _double_braced(ctx: Context, empty: Value, body: Node) -> Value:
+    """`new HashMap<>() {{ put(key, value); }}` as a literal."""
+    kinds, rows = empty.type.arguments, []
+    blocks = syntax.parts(body)
+    for each in syntax.parts(blocks[0]) if [block.type for block in blocks] == ["block"] else [body]:
+        is_filling = re.match(r"(put|add)\s*\(", syntax.text(each)) and not syntax.parts(each)[0].child_by_field_name(
+            "object"
+        )
+        given = items(ctx, syntax.child(syntax.parts(each)[0], "arguments")) if is_filling else []
+        if len(given) != len(kinds) or not render(empty.code).endswith(("{}", "[]", "()")):
+            raise Untranslatable("an anonymous collection is translated only if it does nothing but `put` or `add`")
+        rows.append([coerce(ctx, value, kind) for value, kind in zip(given, kinds, strict=True)])
+    firsts, lasts = [row[0].code for row in rows], [row[-1].code for row in rows]
+    literal = ast.Dict([*firsts], lasts) if len(kinds) == 2 else ast.List(firsts)
+    result = call(empty.code.func, literal) if isinstance(empty.code, ast.Call) else literal
+    return Value(result, empty.type, empty.traits | gathered([value for row in rows for value in row]))
 
 
 def construct(ctx: Context, found: Call) -> Value:

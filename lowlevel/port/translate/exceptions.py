@@ -37,6 +37,9 @@ def _throw(ctx: Context, node: Node) -> Lines:
 @statement("try_statement", "try_with_resources_statement")
 def _try(ctx: Context, node: Node) -> Lines:
     handlers = [line for clause in syntax.parts(node, "catch_clause") for line in _handler(ctx.block(), clause)]
+    caught = [line.partition(" as ")[0].rstrip(":") for line in handlers if line.startswith("except ")]
+    if len(set(caught)) < len(caught) or "except Exception" in caught[:-1]:
+        raise Untranslatable("Python cannot tell apart the exceptions that these `catch` clauses do")
     if ctx.facts.has_problems and any(line.startswith(("except Exception", "except (")) for line in handlers):
         handlers = [
             "except NotImplementedError:",

@@ -56,11 +56,11 @@ def instance_fields(ctx: Context) -> Lines:
             lines += block(inner, node)
         for field in ctx.cls.fields.values():
             if field.declaration == node and not field.is_global:
-                lines += _comments_before(inner, field) + inner.guarded(node, partial(initialize, field=field))
+                lines += comments_before(inner, field) + inner.guarded(node, partial(initialize, field=field))
     return lines
 
 
-def _comments_before(ctx: Context, field: Field) -> Lines:
+def comments_before(ctx: Context, field: Field) -> Lines:
     found: list[Node] = []
     node = field.declaration.prev_named_sibling
     while node is not None and node.type in syntax.COMMENTS:

@@ -16,10 +16,11 @@ PipelineDefiner ReadRange WriteMode IncrementalOptions PortableFile ReadOnlyLogi
 DatasetFormatSettings StorageLevel AnalysisException"""
 _EXCEPTIONS = {
     "Exception": "Throwable Exception",
-    "RuntimeError": "RuntimeException IllegalStateException UnsupportedOperationException",
-    "ValueError": "IllegalArgumentException DateTimeParseException",
+    "RuntimeError": "RuntimeException IllegalStateException UnsupportedOperationException UncheckedIOException",
+    "ValueError": "IllegalArgumentException",
+    "java.DateTimeParseError": "DateTimeParseException",
     "java.NumberFormatError": "NumberFormatException",
-    "OSError": "IOException UncheckedIOException",
+    "OSError": "IOException",
     "ArithmeticError": "ArithmeticException",
     "IndexError": "IndexOutOfBoundsException ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException",
     "LookupError": "NoSuchElementException",
@@ -31,7 +32,7 @@ _RENAMED = {
     "bool": "boolean",
     "int": "byte short int long",
     "float": "float double Number",
-    "str": "char String Path Pattern Charset",
+    "str": "char String Path Pattern Charset DateTimeFormatter",
     "Decimal": "BigDecimal",
     "datetime.date": "LocalDate Date",
     "datetime.datetime": "Timestamp",

@@ -112,6 +112,8 @@ def _field_access(ctx: Context, node: Node, expected: Type | None) -> Value:
             return read_field(ctx, field, owner)
         if f"{cls.qualified}.{name}" in ctx.program.classes:
             return class_name(Type(f"{cls.qualified}.{name}"))
+    elif dotted == "Map.Entry":
+        return class_name(Type("Entry"))
     elif owner.is_class and (constant := table.constant(owner.type, name)):
         return constant
     raise Untranslatable(f"{owner.type.name}.{name} is not translated")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from lowlevel.port.python.code import Lines, atom
 from lowlevel.port.python.naming import RESERVED, claim, snake
@@ -30,8 +31,12 @@ class References:
         # Importing a name copies it, which is too early in a cycle and goes stale if it is assigned again.
         in_cycle = self._module in self._facts.reachable(home)
         whole, single = home.python_path, (*home.python_path, name)
-        is_whole = in_cycle or changes or (self._is_free(whole) if qualified else not self._is_free(single))
-        path = whole if is_whole or not self._is_free(single) else single
+        if in_cycle or changes:
+            path = whole
+        elif any(map(_holds_spark_objects, self._facts.reachable(home))):
+            path = single
+        else:
+            path = whole if (qualified and self._is_free(whole)) or not self._is_free(single) else single
         if path not in self._imported:
             wanted = path[-1] if self._is_free(path) else "_".join((self.package, *path)[-2:]).replace(".", "_")
             self._imported[path] = claim(wanted, self.aliases, self._blocked())
@@ -53,6 +58,12 @@ class References:
 
     def _blocked(self) -> set[str]:
         return self.local_names | self._module.python_names | RESERVED
+
+
+def _holds_spark_objects(module: Module) -> bool:
+    """A UDF takes along every module that it names, whole, and these cannot be sent to a worker."""
+    kinds = (str(field.type) for cls in module.classes for field in cls.fields.values() if field.is_global)
+    return any(re.search(r"\b(Column|WindowSpec|UserDefinedFunction|Dataset|SparkSession)\b", kind) for kind in kinds)
 
 
 def _variable_names(module: Module) -> set[str]:

@@ -47,7 +47,9 @@ def is_message(node: Node) -> bool:
             return True
         if outer.type == "method_invocation" and node.type == "argument_list":
             callee = syntax.text(outer).partition("(")[0]
-            if re.fullmatch(r"(?i)(\w*log(ger)?|System\.(out|err))\s*\.\w+", callee):
+            if re.fullmatch(
+                r"(?i)(this\.)?\w*log(ger)?\s*\.(trace|debug|info|warn|error)|System\.(out|err)\.\w+", callee
+            ):
                 return True
             if callee != "String.format":
                 return False

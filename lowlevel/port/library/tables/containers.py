@@ -56,6 +56,9 @@ TABLE = """
 ::copyOfRange(T[], int, int) T[] = java.sub_list(a, b, c)
 ::toString(String[]) String = java.to_string(a)
 
+[[]]
+clone() E[] = this[:]
+
 [Collections]
 ::emptyList() List<T> = []
 ::emptySet() Set<T> = set()
@@ -70,6 +73,7 @@ TABLE = """
 ::unmodifiableMap(Map<K,V>) Map<K,V> = a
 ::reverse(List) void = a.reverse()
 ::addAll(List<T>, T...) void = a.extend([*rest])
+::addAll(Set<T>, T...) void = a.update([*rest])
 ::max(Collection<T>) T = max(a, key=java.natural_order)
 ::min(Collection<T>) T = min(a, key=java.natural_order)
 
@@ -165,7 +169,6 @@ isEmpty() boolean = this is None
 get|getAsInt|getAsLong|getAsDouble() E = java.require(this)
 orElse(null) E? = this
 orElse(E) E = java.or_else(this, a)
-orElse(number) E = java.or_else(this, a)
 orElseGet(Supplier<E>) E = java.or_else_get(this, a)
 map(Function<E,R>) Optional<R> = java.if_present(this, a)
 filter(Predicate<E>) Optional<E> = java.only_if(this, a)

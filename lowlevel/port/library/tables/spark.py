@@ -52,6 +52,7 @@ dropDuplicates() Dataset<E> = this.dropDuplicates()
 dropDuplicates(items<String>) Dataset<E> = this.dropDuplicates(list(a))
 dropDuplicates(String, String...) Dataset<E> = this.dropDuplicates([a, *rest])
 join(Dataset) Dataset<Row> = this.crossJoin(a)
+sqlContext() SparkSession = this.sparkSession
 na() DataFrameNaFunctions = this.na
 takeAsList(int) List<Row> = this.take(a)
 show(boolean) void = this.show(truncate=a)
@@ -72,6 +73,7 @@ replace(items<String>, Map) Dataset<Row> = this.replace(b, subset=a)
 
 [SparkSession]
 ::active() SparkSession = SparkSession.active()
+sqlContext() SparkSession = this
 udf() UDFRegistration = this.udf
 sql(String) Dataset<Row> = this.sql(a)
 table(String) Dataset<Row> = this.table(a)

@@ -190,6 +190,17 @@ public final class Idioms {
                 + empty.isEmpty() + !List.of().isEmpty() + -(-score) + (char) ('a' + 1) + (score - (score - 1)) + 1e-5 * 3 + 100 / 3 / 2.0;
     }
 
+    public static String audits() {
+        List<String> auditLog = new ArrayList<>();
+        boolean passed = auditLog.isEmpty();
+        auditLog.add("passed=" + passed);
+        int[] counts = {3, 1};
+        int[] copy = counts.clone();
+        copy[0]++;
+        double best = Stream.<Integer>empty().mapToDouble(n -> n).max().orElse(0);
+        return auditLog + "" + counts[0] + copy[0] + best;
+    }
+
     public static String switches() {
         StringBuilder out = new StringBuilder();
         for (String word : new String[] {"one", "two", "many"}) {

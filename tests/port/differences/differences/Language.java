@@ -3,6 +3,9 @@ package differences;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.*;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -286,6 +289,20 @@ public final class Language {
                 .map(shout)
                 .filter(word -> !word.startsWith("P"))
                 .collect(Collectors.joining(",", "<", ">"));
+    }
+
+    public static String dates() {
+        DateTimeFormatter german = DateTimeFormatter.ofPattern("dd.MM.yyyy");
+        String all = "";
+        for (String text : List.of("30.02.2023", "1.02.2023", "32.01.2023", "2023-02-30")) {
+            try {
+                LocalDate day = text.contains("-") ? LocalDate.parse(text) : LocalDate.parse(text, german);
+                all += day.format(german) + day.getDayOfWeek() + ChronoUnit.MONTHS.between(LocalDate.of(2024, 3, 27), day);
+            } catch (DateTimeParseException e) {
+                all += "!";
+            }
+        }
+        return all + java.sql.Date.valueOf("2023-2-30");
     }
 
     public static String decimals() {

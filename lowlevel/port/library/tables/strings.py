@@ -1,0 +1,132 @@
+"""Strings and regular expressions."""
+
+TABLE = r"""
+[String]
+::new(char[]) String = java.from_chars(a)
+::new(byte[], charset) String = a.decode(b, "replace")
+::new(byte[]) String = a.decode("utf-8", "replace")
+::valueOf(char[]) String = java.from_chars(a)
+::valueOf(text) String = a
+::join(String, items<String>) String = a.join(b)
+::join(String, text...) String = a.join([*rest])
+length() int = java.length(this)
+isEmpty() boolean = this == ""
+isBlank() boolean = java.is_blank(this)
+charAt(int) char = java.char_at(this, a)
+substring(int) String = java.substring(this, a)
+substring(int, int) String = java.substring(this, a, b)
+indexOf(String) int = java.index_of(this, a)
+indexOf(char) int = java.index_of(this, a)
+indexOf(String, int) int = java.index_of(this, a, b)
+indexOf(char, int) int = java.index_of(this, a, b)
+lastIndexOf(String) int = java.last_index_of(this, a)
+lastIndexOf(char) int = java.last_index_of(this, a)
+contains(text) boolean = a in this
+startsWith(String) boolean = this.startswith(a)
+endsWith(String) boolean = this.endswith(a)
+equalsIgnoreCase(String) boolean = java.equals_ignore_case(this, a)
+compareTo(String) int = java.compare_strings(this, a)
+hashCode() int = java.hash_code(this)
+toLowerCase() String = this.lower()
+toLowerCase(Locale) String = this.lower()
+toUpperCase() String = this.upper()
+toUpperCase(Locale) String = this.upper()
+trim() String = java.trim(this)
+strip() String = java.strip(this)
+concat(String) String = this + a
+repeat(int) String = this * a
+replace(text, text) String = this.replace(a, b)
+replaceAll(regex, String) String = java.replace_all(this, a, b)
+replaceFirst(regex, String) String = java.replace_first(this, a, b)
+matches(regex) boolean = java.matches(this, a)
+split(regex) String[] = java.split(this, a)
+split(regex, int) String[] = java.split(this, a, b)
+toCharArray() char[] = list(java.chars(this))
+chars() Stream<Integer> = map(ord, java.chars(this))
+lines() Stream<String> = java.lines(io.StringIO(this, newline=""))
+getBytes() byte[] = this.encode("utf-8", "replace")
+getBytes(charset) byte[] = this.encode(a, "replace")
+
+[Locale]
+::ROOT|US|ENGLISH|UK Locale = None
+
+[StringBuilder StringBuffer]
+::new() StringBuilder = java.StringBuilder()
+::new(int) StringBuilder = java.StringBuilder()
+::new(String) StringBuilder = java.StringBuilder(a)
+append(text) StringBuilder = this.append(a)
+reverse() StringBuilder = this.reverse()
+length() int = len(this)
+charAt(int) char = java.char_at(str(this), a)
+setLength(int) void = this.set_length(a)
+
+[Strings]
+::isNullOrEmpty(String) boolean = not a
+::nullToEmpty(String) String = a or ""
+::emptyToNull(String) String? = a or None
+::repeat(String, int) String = a * b
+::padStart(String, int, char) String = java.pad_start(a, b, c)
+::padEnd(String, int, char) String = java.pad_end(a, b, c)
+
+[StringUtils]
+::EMPTY String = ""
+::isEmpty(String) boolean = not a
+::isNotEmpty(String) boolean = bool(a)
+::isBlank(String) boolean = java.is_blank(a)
+::isNotBlank(String) boolean = not java.is_blank(a)
+::defaultString(String) String = a or ""
+::defaultString(String, String) String = java.or_else(a, b)
+::defaultIfEmpty(String, String) String? = a or b
+::equals(String, String) boolean = a == b
+::upperCase(String) String? = java.if_present(a, str.upper)
+::lowerCase(String) String? = java.if_present(a, str.lower)
+::trim(String) String? = java.if_present(a, java.trim)
+::leftPad(String, int, char) String? = java.pad_start(a, b, c)
+::rightPad(String, int, char) String? = java.pad_end(a, b, c)
+::isNumeric(String) boolean = (a or "").isdecimal()
+::trimToEmpty(String) String = java.trim(a or "")
+::trimToNull(String) String? = java.trim(a or "") or None
+
+[Splitter]
+::on(text) Splitter = java.Splitter(a)
+trimResults() Splitter = this.trim_results()
+omitEmptyStrings() Splitter = this.omit_empty_strings()
+split|splitToList(String) List<String> = this.split(a)
+
+[Joiner]
+::on(text) Joiner = a
+join(items<String>) String = this.join(a)
+
+[Character]
+::isDigit(char) boolean = a.isdecimal()
+::isLetter(char) boolean = a.isalpha()
+::isLetterOrDigit(char) boolean = a.isalpha() or a.isdecimal()
+::isWhitespace(char) boolean = java.is_blank(a)
+::isUpperCase(char) boolean = a.isupper()
+::isLowerCase(char) boolean = a.islower()
+::toUpperCase(char) char = java.upper_char(a)
+::toLowerCase(char) char = java.lower_char(a)
+::toString(char) String = a
+
+[Pattern]
+::CASE_INSENSITIVE PatternFlag = "(?i)"
+::DOTALL PatternFlag = "(?s)"
+::compile(regex) Pattern = a
+::compile(regex, PatternFlag) Pattern = b + a
+::matches(regex, String) boolean = java.matches(b, a)
+::quote(String) String = "\\Q" + a.replace("\\E", "\\E\\\\E\\Q") + "\\E"
+matcher(String) Matcher = java.Matcher(this, a)
+split(String) String[] = java.split(a, this)
+pattern() String = this
+
+[Matcher]
+find() boolean = this.find()
+matches() boolean = this.matches()
+lookingAt() boolean = this.looking_at()
+group() String = this.group()
+group(any) String? = this.group(a)
+start() int = this.start()
+end() int = this.end()
+replaceAll(String) String = this.replace_all(a)
+replaceFirst(String) String = this.replace_first(a)
+"""
