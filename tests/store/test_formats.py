@@ -60,6 +60,7 @@ def test_open_never_creates_and_create_never_overwrites(tmp_path):
         Store.create(unpacked(1, tmp_path))
 
 
+@pytest.mark.sqlite
 def test_an_increment_takes_the_same_catalog_work_at_any_age(tmp_path, monkeypatch):
     steps, connect = [], sqlite3.connect
 
