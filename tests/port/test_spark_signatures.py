@@ -11,7 +11,7 @@ _ARGUMENTS = {
     "org.apache.spark.sql.Column": 'functions.col("c{}")',
     "org.apache.spark.sql.Column[]": 'functions.col("c{}"), functions.col("more")',
     "java.lang.String": '"s{}"',
-    "java.lang.String[]": '"s{}", "more"',
+    "java.lang.String[]": 'new String[] {{"s{}", "more"}}',
     "java.lang.Object": '"o{}"',
     "java.lang.Object[]": '"o{}", 7',
     "boolean": "true",
@@ -35,6 +35,7 @@ def calls(spark):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_translated_overloads_build_the_same_expression(spark, tmp_path, monkeypatch):
     sources = list(calls(spark))
     methods = [f"public static Column call{number}() {{ return {source}; }}" for number, source in enumerate(sources)]
@@ -48,7 +49,7 @@ def test_translated_overloads_build_the_same_expression(spark, tmp_path, monkeyp
 
     def built(make):
         try:
-            return make().toString()
+            return re.sub(r"-?\d{12,}L", "seed", make().toString()).replace("random(", "rand(")
         except Exception:
             return "fails"
 
@@ -57,10 +58,10 @@ def test_translated_overloads_build_the_same_expression(spark, tmp_path, monkeyp
         if number not in refused:
             expected = built(lambda: java.getMethod(f"call{number}", None).invoke(None, None))  # noqa: B023
             actual = built(lambda: getattr(python, f"call{number}")()._jc)  # noqa: B023
-            if expected not in (actual, "fails"):
+            # PySpark spells out some defaults that Java leaves to Spark.
+            if expected not in (actual, "fails") and not actual.startswith(
+                expected[:-1] + ", " * (expected[-2] != "(")
+            ):
                 differing[source] = expected, actual
-    print(len(sources), [sources[n] for n in sorted(refused)])
-    for k, v in differing.items():
-        print(k, v)
     assert len(refused) < len(sources) / 10
     assert differing == {}

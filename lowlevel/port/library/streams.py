@@ -106,7 +106,7 @@ def _to_array(ctx: Context, found: Call) -> Value:
 
 
 @handles("Collection.toArray")
-def _collection_to_array(ctx: Context, found: Call) -> Value:
+def _collection_to_array(ctx: Context, found: Call) -> Value | None:
     return _to_array(
         ctx, evolve(found, receiver=evolve(found.receiver, code=iterable(ctx, found.receiver, found.node)))
     )

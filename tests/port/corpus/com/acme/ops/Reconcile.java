@@ -37,7 +37,7 @@ public final class Reconcile {
         Dataset<Row> orders = ordersHandle.read().filter(IS_OPEN)
                 .withColumn("rn", row_number().over(LATEST)).where("rn = 1").drop("rn").cache();
         Dataset<Row> customers = customersInput.asDataFrame().read();
-        if (orders.isEmpty() || customers.head(1).length == 0) {
+        if (orders.isEmpty() || customers.takeAsList(1).isEmpty()) {
             log.warn("Nothing to reconcile: " + ordersHandle.modificationType() + ", " + Arrays.toString(orders.columns()));
         }
 

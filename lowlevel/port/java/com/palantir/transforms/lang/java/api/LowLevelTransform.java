@@ -1,35 +1,21 @@
 package com.palantir.transforms.lang.java.api;
 
-import java.util.Collection;
 import lowlevel.check.Binding;
+import lowlevel.check.TransformBuilder;
 
 /** A transform that is registered by hand and writes its own outputs. */
-public final class LowLevelTransform implements Transform {
-    private final Binding binding;
-
+public final class LowLevelTransform extends Transform {
     private LowLevelTransform(Binding binding) {
-        this.binding = binding;
+        super(binding);
     }
 
     public static Builder builder() {
         return new Builder();
     }
 
-    @Override
-    public Binding binding() {
-        return binding;
-    }
-
-    public static final class Builder {
-        private final Binding binding = new Binding();
-
-        public Builder computeFunctionInstance(Object instance) {
-            binding.computeWith(instance);
-            return this;
-        }
-
-        public Builder putParameterToInputAlias(String parameter, String path) {
-            binding.inputs().put(parameter, path);
+    public static final class Builder extends TransformBuilder<Builder> {
+        @Override
+        protected Builder self() {
             return this;
         }
 
@@ -45,15 +31,6 @@ public final class LowLevelTransform implements Transform {
 
         public Builder useSchemaModificationType(boolean on) {
             binding.setOption(IncrementalOptions.USE_SCHEMA_MODIFICATION_TYPE, on);
-            return this;
-        }
-
-        // Profiles size a cluster. A check runs both versions in one session, so they have nothing to set.
-        public Builder transformProfiles(String... names) {
-            return this;
-        }
-
-        public Builder transformProfiles(Collection<String> names) {
             return this;
         }
 

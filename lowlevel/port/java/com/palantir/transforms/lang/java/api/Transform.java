@@ -3,6 +3,14 @@ package com.palantir.transforms.lang.java.api;
 import lowlevel.check.Binding;
 
 /** A compute function with its datasets. */
-public interface Transform {
-    Binding binding();
+public abstract class Transform {
+    private final Binding binding;
+
+    Transform(Binding binding) {
+        this.binding = binding;
+    }
+
+    public Binding binding() {
+        return binding;
+    }
 }
