@@ -135,7 +135,7 @@ def _positional(ctx: Context, found: Call) -> Value | None:
         outer = found.node.parent
         if outer and outer.type == "method_invocation" and syntax.name_of(outer) in ("clear", "sort", "set", "add"):
             raise Untranslatable("changing a list through `subList` is not translated")
-    elif found.arguments[0].type.name in ("int", "short", "byte"):
+    elif found.arguments and found.arguments[0].type.name in ("int", "short", "byte"):
         return Value(
             code("a.pop(b)", a=found.receiver.code, b=found.arguments[0].code),
             found.receiver.type.element,

@@ -12,7 +12,6 @@ from lowlevel.port.python.imports import IMPORTS
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import JavaClass, Method, Module
 from lowlevel.port.source.program import Program
-from lowlevel.port.source.types import functional
 
 _BUILTINS = """abs all any bool bytearray bytes chr dict float hash hex int isinstance iter len list map max min
 next object ord print range round set sorted str sum super tuple Exception NotImplementedError OSError RuntimeError
@@ -147,7 +146,7 @@ def _name_members(program: Program, cls: JavaClass, attributes: set[str]) -> Non
 
 def _special_name(program: Program, method: Method) -> str | None:
     for base in program.lineage(method.owner.type):
-        signature = functional(base)
+        signature = program.functional(base)
         if signature and (signature.method, len(signature.parameters)) == (method.name, len(method.parameters)):
             return "__call__"
     return _SPECIAL_METHODS.get((method.name, len(method.parameters)))

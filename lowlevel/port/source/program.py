@@ -15,6 +15,7 @@ from lowlevel.port.source.types import (
     NULL,
     NUMBERS,
     OBJECT,
+    Signature,
     Type,
     array_of,
     functional,
@@ -75,6 +76,16 @@ class Program:
                     found.setdefault(method.original, method)
         return list(found.values())
 
+    def functional(self, type_: Type) -> Signature | None:
+        """The method that a lambda stands for. An interface of the tree counts if it declares that one alone."""
+        cls = self.class_of(type_)
+        if cls is None:
+            return functional(type_)
+        methods = [method for method in cls.methods if not method.is_static]
+        if cls.kind != "interface" or cls.bases or len(methods) != 1 or methods[0].body or methods[0].is_varargs:
+            return None
+        return Signature(methods[0].name, tuple(each.type for each in methods[0].parameters), methods[0].result)
+
     def distance(self, source: Type, target: Type) -> int | None:
         """How far an argument is from a parameter, for ranking overloads. None if it cannot be passed."""
         if source == INFERRED:
@@ -82,7 +93,7 @@ class Program:
         if source == NULL:
             return None if target.is_primitive else _TO_OBJECT if target == OBJECT else 0
         if source == LAMBDA:
-            return 0 if functional(target) else None
+            return 0 if self.functional(target) else None
         if target.is_primitive:
             unboxing = 0 if source.is_primitive else _BOXING
             if source.primitive == target.name:

@@ -183,6 +183,7 @@ def _call_own(ctx: Context, found: Call, method: Method) -> Value:
         raise Untranslatable("Python's hash of an object is not Java's")
     elif method.python_name == "__call__":
         function = found.receiver.code
+        ctx.facts.learn(method.original, unknown_traits(method.result) if method.body is None else Trait.NONE)
     elif method.python_name in ("__str__", "__eq__"):
         return dispatch.call_library(ctx, found)
     else:

@@ -138,6 +138,9 @@ class Context:
         except Untranslatable as error:
             error.line = error.line or syntax.line(node.child_by_field_name("name") or node)
             raise
+        except (IndexError, ValueError) as error:
+            # An overload with an unforeseen number of arguments must not cost the rest of the tree.
+            raise Untranslatable(f"this form of {node.type.replace('_', ' ')} is not translated") from error
 
     def statement(self, node: Node) -> Lines:
         if node.type not in _STATEMENTS:

@@ -7,7 +7,7 @@ import ast
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import atom, render
 from lowlevel.port.source.model import JavaClass
-from lowlevel.port.source.types import LIBRARY_PARENT, Type, functional
+from lowlevel.port.source.types import LIBRARY_PARENT, Type
 from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.values import Trait
 
@@ -68,11 +68,14 @@ def hint(ctx: Context, type_: Type, traits: Trait = Trait.NONE) -> str:
 
 
 def _hint(ctx: Context, type_: Type) -> str:
-    if cls := ctx.program.class_of(type_):
-        return render(own_class(ctx, cls, on_import=False)) if cls.has_instances else "Any"
-    if signature := functional(type_):
+    signature = ctx.program.functional(type_)
+    if signature and not any(map(ctx.program.class_of, (*signature.parameters, signature.result))):
         parameters = ", ".join(_hint(ctx, each) for each in signature.parameters)
         return f"Callable[[{parameters}], {_hint(ctx, signature.result)}]"
+    if signature:
+        return "Callable[..., Any]"
+    if cls := ctx.program.class_of(type_):
+        return render(own_class(ctx, cls, on_import=False)) if cls.has_instances else "Any"
     if ctx.is_a(type_, "DataType"):
         return f"T.{type_.name}"
     if type_.name == "[]" and type_.element.name == "byte":

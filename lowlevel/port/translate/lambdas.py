@@ -14,7 +14,7 @@ from lowlevel.port.python.code import Lines, Unfinished, atom, call, code, dotte
 from lowlevel.port.python.naming import RESERVED, snake
 from lowlevel.port.source import syntax
 from lowlevel.port.source.reading import read_parameters
-from lowlevel.port.source.types import INFERRED, LAMBDA, OBJECT, VOID, Type, functional
+from lowlevel.port.source.types import INFERRED, LAMBDA, OBJECT, VOID, Type
 from lowlevel.port.translate.blocks import body_of, with_globals
 from lowlevel.port.translate.calls import invoke, unknown_traits
 from lowlevel.port.translate.context import Context, Sink, expression
@@ -60,7 +60,7 @@ def shape_of(ctx: Context, node: Node) -> Shape:
 @expression("lambda_expression", "method_reference", "class_body")
 def _function_value(ctx: Context, node: Node, expected: Type | None) -> Value:
     value = Value(Unfinished(), LAMBDA, pending=node)
-    signature = expected and functional(expected)
+    signature = expected and ctx.program.functional(expected)
     if node.type == "class_body" and not signature:
         raise Untranslatable(f"an anonymous class of {expected} is not translated")
     if not expected or not signature:
@@ -81,7 +81,7 @@ def function(ctx: Context, source: Value, parameters: Sequence[Value], result: T
     """A Python callable for a lambda, a method reference or any other function value."""
     node = source.pending
     if not isinstance(node, Node):
-        signature = next(filter(None, map(functional, ctx.program.lineage(source.type))), None)
+        signature = next(filter(None, map(ctx.program.functional, ctx.program.lineage(source.type))), None)
         if signature is None:
             raise Untranslatable(f"{source.type} is not translated as a function")
         return Function(source.code, placeholder(signature.result))
@@ -223,7 +223,7 @@ def _define(ctx: Context, node: Node, parameters: Sequence[Value], result: Type,
 
 def as_definition(ctx: Context, initializer: Node, declared: Type, name: str) -> Lines:
     """A `def`, if a variable is simply a name for a lambda."""
-    signature = functional(declared)
+    signature = ctx.program.functional(declared)
     if initializer.type != "lambda_expression" or signature is None:
         return []
     inner = evolve(ctx, prelude=[])

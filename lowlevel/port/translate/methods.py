@@ -140,9 +140,8 @@ def _arguments(ctx: Context, annotation: Node, kind: Type, problems: Lines) -> l
     except Untranslatable as error:
         problems += ctx.refuse(annotation, error)
         # The transform must still be importable, and fail only when it is built.
-        return [ast.Constant(f"/TODO/{ctx.cls.name}/{annotation.start_byte}")] * syntax.name_of(annotation).endswith(
-            "put"
-        )
+        is_dataset = syntax.name_of(annotation).endswith(("Input", "Output"))
+        return [ast.Constant(f"/TODO/{ctx.cls.name}/{annotation.start_byte}")] if is_dataset else []
 
 
 @statement("explicit_constructor_invocation")

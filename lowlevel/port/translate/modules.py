@@ -22,6 +22,7 @@ from lowlevel.port.translate.context import Context, Frame, Unit
 from lowlevel.port.translate.references import References
 from lowlevel.port.translate.values import Facts
 
+# Nothing else imports these, which only register their handlers.
 for _name in ("literals", "statements", "loops", "exceptions"):
     importlib.import_module(f"lowlevel.port.translate.{_name}")
 for _name in ("logs", "objects", "spark", "streams"):
@@ -175,9 +176,6 @@ def _needed_to_define(node: ast.AST) -> set[str]:
             each for each in ast.walk(node) if isinstance(each, ast.Call) and _names(each.func) & {"Input", "Output"}
         ]
         return set().union(*map(_names, [*node.decorator_list, *markers]))
-    if isinstance(node, ast.ClassDef) and any("enum" in _names(base) for base in node.bases):
-        constructors = [each for each in node.body if getattr(each, "name", "__init__") == "__init__"]
-        return set().union(*map(_names, [*node.bases, *constructors]))
     if isinstance(node, ast.Module | ast.ClassDef):
         return set().union(*map(_needed_to_define, ast.iter_child_nodes(node)))
     return set() if isinstance(node, ast.AnnAssign) else _names(node)

@@ -162,6 +162,8 @@ def _instanceof(ctx: Context, node: Node, expected: Type | None) -> Value:
     if node.child_by_field_name("right") is None or isinstance(value.code, Unfinished):
         raise Untranslatable("this pattern is not translated")
     kind = ctx.type_at(syntax.child(node, "right"))
+    if ctx.program.functional(kind):
+        raise Untranslatable("a lambda is no instance of its interface in Python")
     test = Value(call("isinstance", value.code, runtime_class(ctx, kind)), BOOLEAN)
     if name := node.child_by_field_name("name"):
         if any(ctx.program.field(cls, syntax.text(name)) for cls in ctx.cls.enclosing):

@@ -201,6 +201,24 @@ public final class Idioms {
         return auditLog + "" + counts[0] + copy[0] + best;
     }
 
+    @FunctionalInterface
+    interface Cleaner {
+        String clean(String text, int limit);
+    }
+
+    private static String run(Cleaner... cleaners) {
+        String text = " Some Text ";
+        for (Cleaner cleaner : cleaners) {
+            text = cleaner.clean(text, 4);
+        }
+        return text;
+    }
+
+    public static String ownFunctionalInterface() {
+        Cleaner cut = (text, limit) -> text.substring(0, limit / 2);
+        return run((text, limit) -> text.trim(), cut, String::repeat) + run((text, limit) -> null);
+    }
+
     public static String switches() {
         StringBuilder out = new StringBuilder();
         for (String word : new String[] {"one", "two", "many"}) {
