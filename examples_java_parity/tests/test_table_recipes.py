@@ -106,13 +106,13 @@ def test_self_compaction(scenario, engine, limit):
     scenario.assert_holds(output, students(SECOND))
 
 
-def test_counting_the_files_reads_no_data(scenario, tmp_path):
+def test_counting_the_files_reads_no_data(scenario):
     scenario.snapshot(HAIR, students(FIRST))
     scenario.build(self_compaction.self_compaction_polars)
-    data = list(tmp_path.rglob("*.parquet"))
+    data = scenario.store.storage.list("data")
     assert len(data) == 2
-    for file in data:
-        file.unlink()
+    for key in data:
+        scenario.store.storage.delete(key)
 
     scenario.append(HAIR, students(SECOND))
     assert scenario.build(self_compaction.self_compaction_polars).modes == ADDS

@@ -6,6 +6,12 @@ from tests.deployment.relay import Relay
 from tests.deployment.stack import use_s3
 
 
+def pytest_runtest_setup(item):
+    # Skipping here, and not in a fixture, gives one line in the summary for all of them.
+    if {"postgres", "s3"}.intersection(item.fixturenames):
+        servers.installed()
+
+
 @pytest.fixture
 def postgres():
     return servers.postgres()
