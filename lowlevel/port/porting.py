@@ -27,7 +27,7 @@ class Port:
     modules: dict[str, str]
     problems: list[Finding]
     notes: list[Finding]
-    # Files that were edited after an earlier port, and so were not written.
+    # Edited files whose new translation was not written.
     kept: list[str]
 
     @property

@@ -79,6 +79,13 @@ def test_an_edited_file_is_overwritten_only_when_asked(folder):
     assert "n + 2" in read(module)
 
 
+def test_an_edit_is_no_obstacle_while_its_java_stays_the_same(folder):
+    run()
+    (folder / "ported" / "good.py").write_text("MINE = 1\n")
+    assert run().exit_code == 0
+    assert read(folder / "ported" / "good.py") == "MINE = 1\n"
+
+
 def test_an_untouched_file_follows_its_java(folder):
     run()
     (folder / "src" / "Good.java").write_text(GOOD.replace("n / 2", "n + 2"), encoding="utf-8")

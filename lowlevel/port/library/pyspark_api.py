@@ -109,7 +109,9 @@ def apply(ctx: Context, key: str, found: Call) -> Value | None:
     if isinstance(attribute, int):
         return Value(target, Type("long"))
     is_property = isinstance(attribute, property)
-    signature = inspect.signature(attribute.fget if is_property else attribute)
+    # PySpark 3.5 makes `where` an alias that has no signature of its own.
+    described = DataFrame.filter if key == "Dataset.where" else attribute
+    signature = inspect.signature(attribute.fget if is_property else described)
     parameters = [each for each in signature.parameters.values() if each.name != "self"]
     arguments, result = _arguments(ctx, key, found, parameters), _result(found, _spelling(signature.return_annotation))
     if arguments is None or result is None:

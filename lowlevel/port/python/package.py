@@ -57,7 +57,8 @@ class Package:
             if not text and path.exists():
                 continue
             if not force and self.is_edited(name) and _read(path) != text:
-                kept.append(name)
+                # An edit stands in the way only of a translation that has changed since.
+                kept += [name] * (_digest(text) != self._digests.get(name))
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
