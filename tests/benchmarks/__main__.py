@@ -12,7 +12,6 @@ from pathlib import Path
 
 import attrs
 import click
-import psutil
 
 from tests.benchmarks.measuring import CHECKOUT, Row
 
@@ -64,10 +63,11 @@ def machine():
 
     cpuinfo = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
     models = [line.partition(":")[2].strip() for line in cpuinfo.splitlines() if line.startswith("model name")]
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     installed = {package.name.lower(): package.version for package in metadata.distributions()}
     return (
         f"{os.cpu_count()} cores ({models[0] if models else platform.processor()}), "
-        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}, Python {platform.python_version()}, "
+        f"{memory / 2**30:.0f} GiB, {platform.system()}, Python {platform.python_version()}, "
         f"Java {find_java(installed['pyspark']).major}, "
         + ", ".join(f"{name} {installed[name]}" for name in PACKAGES if name in installed)
         + "."

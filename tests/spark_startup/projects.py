@@ -161,7 +161,8 @@ def eventually(condition):
 def have_ended(processes):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
-            if process.status() != psutil.STATUS_ZOMBIE:
+            # A process shows as a zombie once its first thread is gone.
+            if process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
                 return False
     return True
 

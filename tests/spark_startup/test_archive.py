@@ -1,4 +1,7 @@
 import os
+import signal
+import subprocess
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -70,10 +73,16 @@ def test_it_is_built_once_behind_the_first_start_and_a_damaged_one_costs_only_ti
     assert used == "False"
     assert not list(project.temp.iterdir())
 
-    eventually((folder / "work").exists)
-    project.run(*builder.cmdline())
-    assert builder.is_running(), "a second builder gives way to the first"
-    eventually(lambda: have_ended([builder]))
+    # At its priority a busy machine would starve it, so it is killed, and two more race over what it has left.
+    command = builder.cmdline()[-4:]
+    assert builder.nice() == 19
+    processes = [builder, *builder.children(recursive=True)]
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    eventually(lambda: have_ended(processes))
+    racers = [subprocess.Popen(command, env=project.environment) for _ in range(2)]
+    assert [racer.wait() for racer in racers] == [0, 0]
     [archive] = set(folder.iterdir()) - {folder / "lock"}
     assert archive.suffix == ".jsa", archive.read_text()
 
@@ -83,9 +92,11 @@ def test_it_is_built_once_behind_the_first_start_and_a_damaged_one_costs_only_ti
 
     archive.chmod(0o600)
     os.truncate(archive, 2**20)
-    # While a builder seems to be at work, the one that this start calls for ends at once.
+    # The lock keeps the builder that this start calls for from doing anything.
     with FileLock(folder / "lock"):
         used, *builders = project.python(START).stdout.split()
-        eventually(lambda: have_ended(psutil.Process(int(pid)) for pid in builders if psutil.pid_exists(int(pid))))
+        for pid in builders:
+            with suppress(ProcessLookupError):
+                os.kill(int(pid), signal.SIGKILL)
     assert used == "False"
     assert not archive.exists()

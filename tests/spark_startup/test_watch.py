@@ -149,8 +149,8 @@ def test_one_jvm_serves_every_build_and_its_udfs_run_the_edited_code(project):
         jvm.kill()
         eventually(lambda: have_ended([jvm]))
         project.store.dataset("/in").append(ids(2))
-        watch.next_build()
-        assert project.output() == [221, 222]
+        printed = watch.next_build()
+        assert project.output() == [221, 222], printed
 
 
 def test_bytecode_that_seems_current_does_not_stand_in_for_an_edit(scaling):
