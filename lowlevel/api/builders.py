@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from attrs import evolve
 
-from lowlevel.api.decorators import declaration_of, parse_duration, profile_names
+from lowlevel.api.decorators import declaration_of, is_declared, parse_duration, profile_names
 from lowlevel.api.markers import Input, Output
 from lowlevel.api.transforms import RETURNED, Transform, bind, compute_methods
 from lowlevel.contract.enums import IncrementalOptions, expect
@@ -29,7 +29,7 @@ class _Builder:
 
     def compute_function_instance(self: _Self, instance: object) -> _Self:
         """An object with one `@compute` method, or a `@compute` function."""
-        if inspect.isroutine(instance):
+        if callable(instance) and (inspect.isroutine(instance) or is_declared(instance)):
             self._function = instance
             return self
         methods = compute_methods(type(instance))

@@ -7,6 +7,7 @@ import inspect
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
+from types import MethodType
 from typing import Any, TypeVar, cast, overload
 
 import isodate
@@ -115,8 +116,14 @@ def transform_profiles(*names: str | Iterable[str]) -> Callable[[_F], _F]:
 
 
 def declaration_of(function: object) -> Declaration:
-    found = getattr(function, _ATTRIBUTE, None) if inspect.isroutine(function) else None
+    # Statically, since a module's lazy objects would do work for a plain getattr.
+    inner = function.__func__ if isinstance(function, MethodType | staticmethod | classmethod) else function
+    found = inspect.getattr_static(inner, _ATTRIBUTE, None) if callable(inner) else None
     return found if isinstance(found, Declaration) else Declaration()
+
+
+def is_declared(function: object) -> bool:
+    return declaration_of(function) != Declaration()
 
 
 def unknown_input(transform: str, name: str, known: Iterable[str]) -> TransformKeyError:

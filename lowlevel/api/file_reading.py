@@ -38,23 +38,24 @@ class FoundryFiles(DriverObject):
         return self._source.as_files.change.type
 
     def get_file_system(self, range: ReadRange = ReadRange.ENTIRE_VIEW) -> ReadOnlyLogicalFileSystem:
-        source = self._source
-        files = source.read(source.as_files, range)
-        return ReadOnlyLogicalFileSystem(source.workspace, f"the {range} range of {source.dataset}", files)
+        return ReadOnlyLogicalFileSystem(self._source, range)
 
 
 class ReadOnlyLogicalFileSystem:
     """The files of one range. It can be captured in a function that runs on executors."""
 
-    def __init__(self, workspace: Workspace, description: str, files: list[DataFile]) -> None:
-        self._workspace: Workspace | None = workspace
-        self._storage = workspace.lease.storage
-        self._description = description
+    def __init__(self, source: Source, part: ReadRange) -> None:
+        files, lease = source.read(source.as_files, part), source.workspace.lease
+        self._source: Source | None = source
+        self._part = part
+        self._dataset = source.dataset
+        self._storage = lease.storage
         self._files = {file.path: file for file in files}
-        self._scratch = None if all(map(reading.is_stored_as_is, files)) else workspace.lease.new_folder()
+        self._scratch = None if all(map(reading.is_stored_as_is, files)) else lease.new_folder()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_workspace": None}
+        self._note_opened()
+        return {**vars(self), "_source": None}
 
     def list_all_files(self) -> list[str]:
         """The logical paths, sorted."""
@@ -87,16 +88,22 @@ class ReadOnlyLogicalFileSystem:
 
     def files_as_dataset(self) -> PortableFiles:
         """The files, to be processed in parallel on Spark's executors."""
-        if self._workspace is None:
+        if self._source is None:
             raise ContractError("files_as_dataset() works in the transform itself, not on an executor.")
+        self._note_opened()
         return PortableFiles(
-            self._workspace, [PortableFile(self._storage, self._files[p]) for p in sorted(self._files)]
+            self._source.workspace, [PortableFile(self._storage, self._files[p]) for p in sorted(self._files)]
         )
 
     def _file(self, path: str) -> DataFile:
         if path not in self._files:
-            raise PathNotFoundError(f"There is no file {path!r} in {self._description}.")
+            raise PathNotFoundError(f"There is no file {path!r} in the {self._part} range of {self._dataset}.")
+        self._note_opened()
         return self._files[path]
+
+    def _note_opened(self) -> None:
+        if self._source is not None:
+            self._source.opened.add(self._part)
 
 
 class PortableFile:

@@ -39,7 +39,12 @@ class WriteOnlyLogicalFileSystem:
                 "write_to takes a function, as in write_to(path, lambda stream: stream.write(data))."
             )
         with self.open(path) as stream:
-            return fn(stream)
+            result = fn(stream)
+            if isinstance(result, bytes | str) and result and not stream.closed and not stream.tell():
+                raise TransformTypeError(
+                    f"The function for {path!r} returned its data. It must write it to its stream."
+                )
+            return result
 
     @overload
     def open(self, path: str, mode: Literal["wb"] = "wb") -> BinaryIO: ...

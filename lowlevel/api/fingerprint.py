@@ -1,30 +1,30 @@
-"""Digests of a transform's code, by which a build tells that it was edited."""
+"""Digests of a transform's code and parameters, by which a build tells that they were edited."""
 
 from __future__ import annotations
 
-import ast
 import datetime
 import decimal
 import enum
+import functools
 import hashlib
-import importlib.util
 import inspect
-import sys
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import is_dataclass
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 
 import attrs
 from attrs import frozen
 
+from lowlevel import engines
+from lowlevel.api.project_files import NEVER_THE_PROJECT, file_of, project_sources
 from lowlevel.engines.bytecode import is_library
 
 _ATOMS = (str, bytes, int, float, type(None), enum.Enum, decimal.Decimal, datetime.date, datetime.timedelta, PurePath)
-# On a cluster these are often on the path without being installed.
-_NEVER_THE_PROJECT = ("lowlevel", "pyspark", "py4j")
-_MAX_DEPTH = 12
+_ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
+_MAX_DEPTH = 24
 
 
 @frozen
@@ -35,103 +35,109 @@ class Code:
 
 
 def code_of(function: Callable[..., object]) -> Code:
-    """The function with the values that it has captured, its module, and the project modules that this imports."""
-    sources = project_sources(function.__module__)
-    return Code(digest_of(function, sorted(sources.values())), frozenset(sources))
+    """A function with what it or its instance holds, and the modules that all this comes from or imports."""
+    description = _Description()
+    text = description.of(function)
+    sources = project_sources(function.__module__, description.modules - {function.__module__})
+    return Code(digest_of(text, sorted(sources.values())), frozenset(sources))
 
 
 def digest_of(*values: object) -> str:
-    return hashlib.sha256(_describe(values, ()).encode(errors="backslashreplace")).hexdigest()[:32]
+    return hashlib.sha256(_Description().of(values).encode(errors="backslashreplace")).hexdigest()[:32]
 
 
-def project_sources(module: str) -> dict[str, str]:
-    """The digest of each file that a module is made of or imports, by module name. It imports nothing."""
-    own_package = module.partition(".")[0]
-    file = getattr(sys.modules.get(module), "__file__", None)
-    found: dict[str, str] = {}
-    pending = [(module, Path(file))] if file and file.endswith(".py") and Path(file).is_file() else []
-    while pending:
-        name, path = pending.pop()
-        if name in found:
-            continue
-        source = path.read_bytes()
-        found[name] = hashlib.sha256(source).hexdigest()
-        package = name if path.name == "__init__.py" else name.rpartition(".")[0]
-        imported = (other for other in _imports(source, package) if other not in found)
-        pending += [(other, location) for other in imported for location in _locate(other, own_package)]
-    return found
+class _Description:
+    """Text for a value that is the same in every process."""
+
+    def __init__(self) -> None:
+        self.modules: set[str] = set()
+        self._within: list[int] = []
+
+    def of(self, value: object) -> str:
+        if isinstance(value, _ATOMS):
+            return repr(value)
+        kind = value.__qualname__ if isinstance(value, type) else type(value).__qualname__
+        if id(value) in self._within or len(self._within) > _MAX_DEPTH:
+            return kind
+        self._within.append(id(value))
+        parts = [self.of(part) for part in self._parts(value)]
+        self._within.pop()
+        return f"{kind}({','.join(sorted(parts) if isinstance(value, set | frozenset | Mapping) else parts)})"
+
+    def _parts(self, value: object) -> list[object]:
+        match value:
+            case list() | tuple() | set() | frozenset():
+                return list(value)
+            case dict():
+                return list(value.items())
+            case CodeType():
+                return [value.co_name, value.co_code, value.co_names, value.co_consts]
+            case FunctionType():
+                return list(self._function_parts(value))
+            case MethodType():
+                return [value.__func__, type(value.__self__), _state_of(value.__self__)]
+            case functools.partial():
+                return [value.func, value.args, value.keywords]
+            case ModuleType():
+                self.modules.add(value.__name__)
+                return [value.__name__]
+            case type():
+                self.modules.add(value.__module__)
+                return [_members(value)] if _is_in_notebook(value.__module__) else []
+        return self._object_parts(value)
+
+    def _function_parts(self, function: FunctionType) -> Iterator[object]:
+        self.modules.add(function.__module__ or "")
+        yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):
+                yield cell.cell_contents
+        if has_no_file(function):
+            # A notebook has no file to stand for the helpers and constants that the function names.
+            yield [function.__globals__.get(name) for name in _names_in(function.__code__)]
+
+    def _object_parts(self, value: object) -> list[object]:
+        kind: type = type(value)
+        if attrs.has(kind) or is_dataclass(kind) or kind is SimpleNamespace or _is_authors(kind.__module__):
+            return [kind, _state_of(value)]
+        if wrapped := inspect.getattr_static(value, "__wrapped__", None):
+            return [wrapped]
+        # A library's object tells what it is by its text. For a frame, though, that may run a query.
+        with suppress(Exception):
+            if not engines.frame_class(kind):
+                as_list = getattr(kind, "tolist", None)
+                return [as_list(value) if as_list else _ADDRESS.sub("", str(value))]
+        return []
 
 
-@lru_cache(maxsize=512)
-def _imports(source: bytes, package: str) -> frozenset[str]:
-    """Every name that an import statement, wherever it stands, may mean as a module."""
-    names: set[str] = set()
-    with suppress(SyntaxError):
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.Import):
-                for parts in (alias.name.split(".") for alias in node.names):
-                    names.update(".".join(parts[:length]) for length in range(1, len(parts) + 1))
-            elif isinstance(node, ast.ImportFrom):
-                with suppress(ImportError):
-                    base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-                    names.update([base, *(f"{base}.{alias.name}" for alias in node.names)])
-    return frozenset(names)
+def has_no_file(function: Callable[..., object]) -> bool:
+    return "__file__" not in getattr(function, "__globals__", ["__file__"])
 
 
-def _locate(name: str, own_package: str) -> Iterator[Path]:
-    top, *inner = name.split(".")
-    if top in _NEVER_THE_PROJECT:
-        return
-    try:
-        spec = importlib.util.find_spec(top)
-    except (ImportError, ValueError):
-        return
-    if spec is None:
-        return
-    folders = [Path(folder) for folder in spec.submodule_search_locations or ()]
-    for root in folders or ([Path(spec.origin).with_suffix("")] if spec.has_location and spec.origin else []):
-        if top == own_package or not (is_library(root) or any(root.parent.glob(f"{top}-*.dist-info"))):
-            base = root.joinpath(*inner)
-            yield from [path for path in (base / "__init__.py", Path(f"{base}.py")) if path.is_file()][:1]
+def _names_in(code: CodeType) -> list[str]:
+    nested = (name for inner in code.co_consts if isinstance(inner, CodeType) for name in _names_in(inner))
+    return [*code.co_names, *nested]
 
 
-def _describe(value: object, within: tuple[int, ...]) -> str:
-    """Text that is the same in every process. Of an object that is neither code nor plain data, only its class."""
-    if isinstance(value, _ATOMS):
-        return repr(value)
-    kind = value.__qualname__ if isinstance(value, type) else type(value).__qualname__
-    if id(value) in within or len(within) > _MAX_DEPTH:
-        return kind
-    parts = [_describe(part, (*within, id(value))) for part in _parts(value)]
-    return f"{kind}({','.join(sorted(parts) if isinstance(value, set | frozenset | Mapping) else parts)})"
+def _members(kind: type) -> dict[str, object]:
+    own = (base for base in reversed(kind.__mro__) if _is_in_notebook(base.__module__))
+    members = {name: member for base in own for name, member in vars(base).items()}
+    return {name: member for name, member in members.items() if inspect.isfunction(member) or name[:2] != "__"}
 
 
-def _parts(value: object) -> list[object]:
-    if isinstance(value, list | tuple | set | frozenset):
-        return list(value)
-    if isinstance(value, dict):
-        return list(value.items())
-    if isinstance(value, CodeType):
-        return [value.co_name, value.co_code, value.co_names, value.co_consts]
-    if isinstance(value, FunctionType):
-        return _function_parts(value)
-    kind: type = type(value)
-    names = attrs.fields_dict(kind) if attrs.has(kind) else getattr(kind, "__dataclass_fields__", ())
-    return [getattr(value, name, None) for name in names]
-
-
-def _function_parts(function: FunctionType) -> list[object]:
-    parts: list[object] = [function.__code__, function.__defaults__, function.__kwdefaults__]
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):
-            parts.append(cell.cell_contents)
-    if not Path(function.__globals__.get("__file__") or "").is_file():
-        # A notebook has no file to stand for the helpers and constants that the function names.
-        parts += [function.__globals__.get(name) for name in function.__code__.co_names]
-    return parts
-
-
-def state_of(instance: object) -> dict[str, object]:
+def _state_of(instance: object) -> dict[str, object]:
     """An instance's attributes, whether it keeps them in a dict or in slots."""
-    slots = (name for name, member in inspect.getmembers(type(instance)) if inspect.ismemberdescriptor(member))
-    return {name: getattr(instance, name, None) for name in slots} | getattr(instance, "__dict__", {})
+    slots = (name for base in type(instance).__mro__ for name in vars(base).get("__slots__", ()))
+    kept = (name for name in slots if name not in ("__dict__", "__weakref__", "_attrs_cached_hash"))
+    attributes = _members(instance) if isinstance(instance, type) else getattr(instance, "__dict__", {})
+    return {**{name: getattr(instance, name, None) for name in kept}, **attributes}
+
+
+def _is_in_notebook(module: str) -> bool:
+    return module == "__main__" and file_of(module) is None
+
+
+def _is_authors(module: str) -> bool:
+    file = file_of(module)
+    is_ours = module.partition(".")[0] in NEVER_THE_PROJECT
+    return module == "__main__" or (file is not None and not is_ours and not is_library(Path(file)))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from lowlevel.api.workspace import Workspace
 from lowlevel.contract.changes import Report, Window
 from lowlevel.contract.enums import ReadRange, SchemaModificationType, expect
@@ -28,6 +30,8 @@ class Source:
         self.as_table = as_table
         self.schema_type = schema_type
         self._reads: list[tuple[Report, ReadRange]] = []
+        self.opened: set[ReadRange] = set()
+        """The ranges whose rows or bytes were asked for, and not only their paths."""
         self._listings: dict[Window, list[DataFile]] = {}
 
     def read(self, report: Report, part: ReadRange) -> list[DataFile]:
@@ -45,9 +49,9 @@ class Source:
     def files_read(self) -> list[DataFile]:
         return list({file.id: file for listing in self._listings.values() for file in listing}.values())
 
-    def left_earlier_rows_unread(self) -> bool:
-        """Whether the job read only UNPROCESSED, although PROCESSED is not empty."""
-        if self.view is None or self.ranges_read() != (ReadRange.UNPROCESSED,):
+    def has_earlier_files(self) -> bool:
+        """Whether PROCESSED is not empty, for the handles that were read."""
+        if self.view is None:
             return False
         unread = Window(0, min(report.processed_through for report, _ in self._reads))
         with self.workspace.lease.database.reading() as session:
@@ -58,3 +62,18 @@ class Source:
             return []
         with self.workspace.lease.database.reading() as session:
             return check_unswept(self.view, views.files(session, self.view, window))
+
+
+def partly_read(inputs: Sequence[Source], previous: Sequence[Source]) -> list[str]:
+    """The inputs whose earlier rows a job saw neither directly nor through `previous()`.
+
+    Listing paths, say for a log line, stands for reading only in a job that opens nothing.
+    """
+    opens = any(source.opened for source in inputs)
+
+    def seen(source: Source) -> set[ReadRange]:
+        return source.opened if opens and (source.opened or source in previous) else set(source.ranges_read())
+
+    if any(map(seen, previous)):
+        return []
+    return [each.dataset for each in inputs if seen(each) == {ReadRange.UNPROCESSED} and each.has_earlier_files()]

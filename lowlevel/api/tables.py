@@ -6,12 +6,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
+from attrs import evolve
+
 from lowlevel import engines
 from lowlevel.api.guidance import DriverObject
 from lowlevel.api.sources import Source
 from lowlevel.contract.enums import ModificationType, ReadRange, SchemaModificationType
 from lowlevel.contract.errors import ContractError, SchemaMismatchError, TransformTypeError
-from lowlevel.contract.schema import Schema, check_names, widens
+from lowlevel.contract.schema import Schema, widens
+from lowlevel.contract.tables import check_table
 from lowlevel.engines.files import Files, Piece
 from lowlevel.store import reading
 
@@ -54,7 +57,9 @@ class TableHandle(DriverObject, ABC, Generic[_Frame]):
     def _select(self, part: ReadRange, wanted: object = None) -> tuple[Files, list[Piece], Schema]:
         source = self._source
         schema = self._schema(None if wanted is None else _stored_schema(wanted))
-        return source.workspace.lease.storage, reading.pieces(source.read(source.as_table, part)), schema
+        pieces = reading.pieces(source.read(source.as_table, part))
+        source.opened.add(part)
+        return source.workspace.lease.storage, pieces, schema
 
     def _schema(self, wanted: Schema | None) -> Schema:
         dataset, view = self._source.dataset, self._source.view
@@ -65,12 +70,13 @@ class TableHandle(DriverObject, ABC, Generic[_Frame]):
                 )
             return wanted
         stored = reading.table_schema(view)
-        types = dict(wanted or ())
+        if wanted is None or view.table is None:
+            return stored
+        types = dict(wanted)
         for name, kind in stored:
             if not widens(kind, types.setdefault(name, kind)):
                 raise SchemaMismatchError(f"Column {name!r} of {dataset} is {kind}, but `schema` says {types[name]}.")
-        check_names(list(types))
-        return Schema(tuple(types.items()))
+        return check_table(evolve(view.table, schema=Schema(tuple(types.items())))).schema
 
 
 class SparkTable(TableHandle["DataFrame"]):

@@ -11,8 +11,8 @@ from attrs import field, frozen
 
 from lowlevel import engines
 from lowlevel.api.context import TransformContext
-from lowlevel.api.decorators import Computed, Declaration, Guards, declaration_of, unknown_input
-from lowlevel.api.fingerprint import Code, digest_of, project_sources, state_of
+from lowlevel.api.decorators import Computed, Declaration, Guards, declaration_of, is_declared, unknown_input
+from lowlevel.api.fingerprint import Code, code_of, digest_of, has_no_file
 from lowlevel.api.inputs import FoundryInput
 from lowlevel.api.markers import Input, Output
 from lowlevel.api.outputs import FoundryOutput
@@ -55,17 +55,19 @@ class Transform:
 
 
 def compute_methods(kind: type) -> list[str]:
-    return [name for name, member in inspect.getmembers(kind) if declaration_of(member) != Declaration()]
+    members = {name: member for base in reversed(kind.__mro__[:-1]) for name, member in vars(base).items()}
+    return sorted(name for name, member in members.items() if is_declared(member))
 
 
 def has_markers(function: object) -> bool:
-    """Whether a function names datasets itself, and does not wait for a builder to."""
+    """Whether a function names datasets itself, however badly, and does not wait for a builder to."""
     computed = declaration_of(function).computed
     if computed is None:
         return True
-    signature = computed.signature
-    annotations = [signature.return_annotation, *(each.annotation for each in signature.parameters.values())]
-    return any(isinstance(each, Exception) or _split(each)[1] for each in annotations)
+    parameters = computed.signature.parameters.values()
+    annotations = [computed.signature.return_annotation, *(each.annotation for each in parameters)]
+    parts = [*annotations, *(part for each in annotations for part in get_args(each)), *(p.default for p in parameters)]
+    return any(isinstance(part, Exception | Input | Output) or part is Input or part is Output for part in parts)
 
 
 def bind(
@@ -185,17 +187,12 @@ def _call_signature(function: Callable[..., Any], computed: Computed) -> inspect
 def _name_of(function: Callable[..., Any]) -> str:
     if not inspect.ismethod(function):
         return str(getattr(function, "__name__", function))
-    kind = type(function.__self__)
+    kind = function.__self__ if isinstance(function.__self__, type) else type(function.__self__)
     return kind.__name__ if len(compute_methods(kind)) == 1 else f"{kind.__name__}.{function.__name__}"
 
 
-def _code(function: Callable[..., Any], code: Code, binding: _Binding, settings: list[object]) -> Code:
-    parts = [code.digest, binding.inputs, binding.outputs, *settings]
-    modules = code.modules
-    if inspect.ismethod(function):
-        instance = function.__self__
-        module = type(instance).__module__
-        inherited = {} if module in modules else project_sources(module)
-        parts += [type(instance), state_of(instance), inherited]
-        modules = modules.union(inherited)
-    return Code(digest_of(*parts), modules)
+def _code(function: Callable[..., Any], declared: Code, binding: _Binding, settings: list[object]) -> Code:
+    # An instance comes later than @compute, and so may a notebook's edit of a cell that the function uses.
+    body = inspect.unwrap(function)
+    code = code_of(function) if inspect.ismethod(function) else code_of(body) if has_no_file(body) else declared
+    return Code(digest_of(code.digest, repr((binding.inputs, binding.outputs)), settings), code.modules)

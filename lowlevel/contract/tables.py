@@ -20,7 +20,7 @@ class TableSpec:
 
 
 def new_table(schema: Schema, settings: DatasetFormatSettings | None = None) -> TableSpec:
-    return _checked(TableSpec(schema, settings or DatasetFormatSettings()))
+    return check_table(TableSpec(schema, settings or DatasetFormatSettings()))
 
 
 def extend(table: TableSpec, offered: Schema) -> TableSpec:
@@ -37,7 +37,7 @@ def extend(table: TableSpec, offered: Schema) -> TableSpec:
                 f"The new rows lack the column {name!r} ({kind}). Add it, with nulls if need be, or write a SNAPSHOT."
             )
     kept = [(name, arriving[name] if kind is Scalar.NULL else kind) for name, kind in table.schema]
-    return _checked(evolve(table, schema=Schema((*kept, *added))))
+    return check_table(evolve(table, schema=Schema((*kept, *added))))
 
 
 def misfits(offered: Schema, target: Schema) -> dict[str, SchemaMismatchError]:
@@ -57,7 +57,7 @@ def reshape(table: TableSpec, schema: Schema, *, has_files: bool) -> TableSpec:
                 f"Column {name!r} is {kind} and cannot become {wanted[name]} without loss. Write a SNAPSHOT."
             )
     dropped = (*table.dropped, *(name for name in table.schema.names if name not in wanted))
-    return _checked(TableSpec(schema, table.settings, dropped))
+    return check_table(TableSpec(schema, table.settings, dropped))
 
 
 def _misfit(name: str, stored: DataType, offered: DataType) -> SchemaMismatchError:
@@ -66,7 +66,7 @@ def _misfit(name: str, stored: DataType, offered: DataType) -> SchemaMismatchErr
     )
 
 
-def _checked(table: TableSpec) -> TableSpec:
+def check_table(table: TableSpec) -> TableSpec:
     check_storable(table.schema)
     table.settings.check_against(table.schema)
     dropped = {name.lower() for name in table.dropped}

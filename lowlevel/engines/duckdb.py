@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 import duckdb
 import pyarrow as pa
 
-from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_names
+from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_names, unstorable
 from lowlevel.engines.arrow.frames import ArrowRows
 from lowlevel.engines.arrow.reading import BATCH_ROWS, count_rows
 from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike, in_ranges_sql
@@ -15,6 +16,10 @@ from lowlevel.engines.files import Destination, Files, Piece, Written, group_ali
 Connection = duckdb.DuckDBPyConnection
 Relation = duckdb.DuckDBPyRelation
 
+# Arrow would get these wrapped around, or as their inner bytes.
+_ONLY_IN_DUCKDB = re.compile(r"\b(UHUGEINT|BIT|BIGNUM)(?=$|[,)\[])")
+# DuckDB 1 pads a Parquet page's last run of bits further than some releases of Spark will read.
+_PADS_PAGES = duckdb.__version__.startswith("1.")
 _SQL_TYPES = {
     Scalar.NULL: '"NULL"',
     Scalar.BOOL: "BOOLEAN",
@@ -84,11 +89,14 @@ def _sql_type(kind: DataType) -> str:
 class DuckDBRows(ArrowRows):
     def __init__(self, relation: Relation) -> None:
         check_names(relation.columns)
+        for name, kind in zip(relation.columns, relation.types, strict=True):
+            if _ONLY_IN_DUCKDB.search(str(kind)):
+                raise unstorable(name, kind)
         super().__init__(relation.limit(0).to_arrow_table().schema, _stream(relation))
         self._relation = relation
 
     def write(self, destination: Destination) -> list[Written]:
-        if not self.can_write_as_is(destination):
+        if _PADS_PAGES or not self.can_write_as_is(destination):
             return super().write(destination)
         key = destination.new_file()
         # Without the casts, DuckDB would write the HUGEINT of a sum as a double.

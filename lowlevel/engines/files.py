@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import Any, BinaryIO, Protocol, TypeVar
@@ -23,7 +23,7 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-class Files(Protocol):
+class Files(Hashable, Protocol):
     """The store's data files, by key."""
 
     @property
@@ -104,11 +104,12 @@ def in_parallel(function: Callable[[_Item], _Result], items: Sequence[_Item]) ->
         return list(pool.map(function, items))
 
 
-def group_alike(pieces: Iterable[Piece]) -> list[list[Piece]]:
-    """Group the pieces that one scan can read. A file that is read only in part gets a scan of its own."""
+def group_alike(pieces: Iterable[Piece], *, ranges_together: bool = False) -> list[list[Piece]]:
+    """Group the pieces that one scan can read. Files that are read only in part are kept apart from whole ones."""
     groups: dict[object, list[Piece]] = {}
     for piece in pieces:
-        groups.setdefault((piece.schema, piece.partition_columns, piece.ranges and piece.key), []).append(piece)
+        part = piece.ranges and (ranges_together or piece.key)
+        groups.setdefault((piece.schema, piece.partition_columns, part), []).append(piece)
     return list(groups.values())
 
 

@@ -22,16 +22,30 @@ def rows_of(frame: pd.DataFrame) -> ArrowRows:
     names = column_names(frame)
     check_names(names)
     for level in frame.index.names:
-        if level is not None and level not in names:
+        if level is not None and not (
+            level in names and frame.index.get_level_values(level).equals(pd.Index(frame[level]))
+        ):
             raise SchemaMismatchError(
                 f"The pandas index is not stored, so {level!r} would be lost. "
                 "Call reset_index() to keep it as a column, or reset_index(drop=True) to let it go."
             )
     try:
         table = pa.Table.from_pandas(frame, preserve_index=False)
-    except (pa.ArrowException, OverflowError) as error:
+    except (pa.ArrowException, OverflowError, TypeError) as error:
         raise SchemaMismatchError(f"A pandas column has no single type: {error}") from error
+    for name, kind in zip(names, table.schema.types, strict=True):
+        if frame[name].dtype == object and pa.types.is_temporal(kind):
+            _check_unchanged(name, frame[name].dropna().tolist(), table[name].drop_null().to_pylist())
     return ArrowRows(table.schema, table.to_batches())
+
+
+def _check_unchanged(column: str, given: list[object], converted: list[object]) -> None:
+    """pyarrow picks one type for mixed objects, and cuts off a time, a zone or nanoseconds without a word."""
+    for before, after in zip(given, converted, strict=True):
+        if before != after:
+            raise SchemaMismatchError(
+                f"Column {column!r} has no type that holds all its values: {before!r} would become {after!r}."
+            )
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:

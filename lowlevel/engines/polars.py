@@ -8,10 +8,10 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from lowlevel.contract.schema import Schema
+from lowlevel.contract.schema import Schema, unstorable
 from lowlevel.engines.arrow.frames import ArrowRows
 from lowlevel.engines.arrow.reading import count_rows
-from lowlevel.engines.arrow.types import to_arrow
+from lowlevel.engines.arrow.types import may_hold_nan, to_arrow
 from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike
 
 Frame = pl.LazyFrame | pl.DataFrame
@@ -51,15 +51,29 @@ def _polars_schema(schema: Schema) -> pl.Schema:
 
 class PolarsRows(ArrowRows):
     def __init__(self, frame: pl.LazyFrame) -> None:
-        super().__init__(pa.schema(frame.collect_schema()), _stream(frame))
+        schema = frame.collect_schema()
+        for name, kind in schema.items():
+            _check_exportable(name, kind)
+        super().__init__(pa.schema(schema), _stream(frame))
         self._frame = frame
 
     def write(self, destination: Destination) -> list[Written]:
         if not self.can_write_as_is(destination):
             return super().write(destination)
         key = destination.new_file()
-        self._frame.sink_parquet(destination.files.uri(key))
+        self._frame.sink_parquet(
+            destination.files.uri(key), statistics=not any(map(may_hold_nan, self._arrow_schema.types))
+        )
         return [Written(key, count_rows(destination.files, key))]
+
+
+def _check_exportable(column: str, kind: Any) -> None:
+    """Arrow has no 128-bit integers, and would get the addresses of Python objects."""
+    if kind in (pl.Object, pl.Int128, pl.UInt128):
+        raise unstorable(column, kind)
+    inner = [field.dtype for field in getattr(kind, "fields", ())]
+    for part in inner + [getattr(kind, name) for name in ("inner", "key", "value") if hasattr(kind, name)]:
+        _check_exportable(column, part)
 
 
 def _stream(frame: pl.LazyFrame) -> Iterator[pa.RecordBatch]:

@@ -11,7 +11,7 @@ from lowlevel import engines
 from lowlevel.api.context import JobAborted, TransformContext
 from lowlevel.api.inputs import FoundryInput, entire_frame
 from lowlevel.api.outputs import FoundryOutput, Target
-from lowlevel.api.sources import Source
+from lowlevel.api.sources import Source, partly_read
 from lowlevel.api.transforms import RETURNED
 from lowlevel.api.workspace import SparkSetup, Workspace
 from lowlevel.contract import writes
@@ -65,6 +65,12 @@ class Job:
             return self._result(JobStatus.BUILT, outputs=outputs, transactions=transactions)
         except Exception as error:
             return self._result(JobStatus.FAILED, error=error)
+        except SystemExit as stop:
+            # With a status it is left to end the process. Without, a build that was cut short would pass for a success.
+            if stop.code:
+                raise
+            refusal = ContractError(f"{self._transform.name} called exit(). To end a job early, call abort_job().")
+            return self._result(JobStatus.FAILED, error=refusal.with_traceback(stop.__traceback__))
 
     def _stage(self) -> list[Draft] | None:
         """What to commit; None for an abort."""
@@ -109,11 +115,10 @@ class Job:
             writes.check_writers_used(use)
         if all(use.mode is None for use in uses):
             return False
-        read_previous = any(target.previous.ranges_read() for target in self._targets.values())
+        previous = [target.previous for target in self._targets.values()]
         for use, head in zip(uses, self._plan.outputs, strict=True):
-            if use.mode_left_out and not read_previous:
-                sources = self._sources.values()
-                writes.check_mode_stated(use, [each.dataset for each in sources if each.left_earlier_rows_unread()])
+            if use.mode_left_out:
+                writes.check_mode_stated(use, partly_read(list(self._sources.values()), previous))
             if use.mode is None and head and (reason := self._plan.not_incremental_because):
                 with self._workspace.lease.database.reading() as session:
                     if views.has_files(session, head.transaction):

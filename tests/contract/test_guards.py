@@ -144,3 +144,7 @@ def test_previous_needs_a_schema_that_fits(store):
         build(store, reading(pa.schema({"id": pa.string()})))
     build(store, reading(pa.schema({"id": pa.int64(), "new": pa.string()})))
     assert store.dataset("/out").read().to_pylist() == [{"id": 1, "new": None}]
+    store.dataset("/out").set_schema(ids().schema)
+    files = store.dataset("/out").files()
+    with pytest.raises(SchemaMismatchError, match="'new' was dropped"):
+        build(store, reading(pa.schema({"new": pa.string()})))

@@ -1,6 +1,7 @@
 """Random histories through the public API, checked against the model beside this file."""
 
 import itertools
+import weakref
 from dataclasses import replace
 from datetime import timedelta
 from typing import Annotated
@@ -57,7 +58,9 @@ class Probe(Listener):
         self.jobs.append(result)
 
 
-def probing_copy(config, probe):
+def probing_copy(config, get_probe):
+    """What a transform captures is part of its code, so it holds the probe only by reference."""
+
     @use_incremental_options(*(IncrementalOptions[name] for name in config.options))
     @compute(
         semantic_version=config.semantic_version,
@@ -66,7 +69,7 @@ def probing_copy(config, probe):
         strict_append=config.strict_append,
     )
     def copy(data: Annotated[FoundryInput, Input("/in", config.limit)], out: Out, out2: Out2, ctx: TransformContext):
-        table, files = data.as_arrow(), data.as_files()
+        probe, table, files = get_probe(), data.as_arrow(), data.as_files()
         new, old = table.read_for_range(ReadRange.UNPROCESSED), table.read_for_range(ReadRange.PROCESSED)
         assert new.schema == old.schema
         assert sorted(ids_in(new) + ids_in(old)) == ids_in(table.read())
@@ -232,7 +235,7 @@ class Machine(RuleBasedStateMachine):
     def build(self, branch, force, snapshot, mishap, at_job):
         probe = Probe(mishap, at_job)
         try:
-            transform = probing_copy(self.config, probe)
+            transform = probing_copy(self.config, weakref.ref(probe))
             build(self.store, transform, branch=branch, force=force, snapshot=snapshot, listener=probe)
         except (ContractError, ZeroDivisionError) as error:
             assert probe.jobs[-1].error is error

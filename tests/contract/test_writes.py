@@ -1,5 +1,6 @@
 """What a write does, and which writes are refused."""
 
+import sys
 from contextlib import suppress
 
 import pyarrow as pa
@@ -64,6 +65,27 @@ def no_mode_for_files(data, out, out2, ctx):
     out.get_file_system()
 
 
+def no_mode_after_counting(data, out, out2, ctx):
+    out.previous().as_files().get_file_system().list_all_files()
+    no_mode(data, out, out2, ctx)
+
+
+def reader_twice(data, out, out2, ctx):
+    reader = ids(2).to_reader()
+    for output in (out, out2):
+        output.get_dataframe_writer(reader).write(UPDATE)
+
+
+def reader_counted_first(data, out, out2, ctx):
+    reader = data.batches_for_range(ReadRange.UNPROCESSED)
+    assert reader.read_all().num_rows
+    out.get_dataframe_writer(reader).write(UPDATE)
+
+
+def data_returned(data, out, out2, ctx):
+    out.get_file_system(SNAPSHOT).write_to("a", lambda stream: b"data")
+
+
 def path_twice(data, out, out2, ctx):
     files = out.get_file_system(SNAPSHOT)
     for _ in range(2):
@@ -80,6 +102,11 @@ def idle_writer(data, out, out2, ctx):
     [
         (no_mode, ContractError, r"earlier rows would be lost.*WriteMode\.UPDATE"),
         (no_mode_for_files, ContractError, "earlier rows would be lost"),
+        (no_mode_after_counting, ContractError, "earlier rows would be lost"),
+        (reader_twice, ContractError, "used up"),
+        (reader_counted_first, ContractError, "used up"),
+        (data_returned, TransformTypeError, "must write it"),
+        (lambda *_: sys.exit(), ContractError, "abort_job"),
         (two_modes, ContractError, "both UPDATE and SNAPSHOT"),
         (path_twice, ContractError, "'a' of /out was written twice"),
         (idle_writer, ContractError, "never told to write"),

@@ -1,6 +1,7 @@
 """Every value is the same in every engine, whichever wrote it, in a zone far from UTC."""
 
 import itertools
+import math
 import os
 import time
 from datetime import date, datetime, timezone
@@ -9,9 +10,11 @@ from functools import reduce
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
+import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -24,13 +27,14 @@ from lowlevel import (
     Input,
     ModificationType,
     Output,
+    ReadRange,
     SchemaMismatchError,
     TransformContext,
     WriteMode,
     build,
     compute,
 )
-from tests.support import ENGINES, Out, copier, ids, rows, told
+from tests.support import ENGINES, In, Out, copier, ids, rows, told
 
 UTC = timezone.utc
 INSTANT = pa.timestamp("us", "UTC")
@@ -53,6 +57,9 @@ HARD = pa.table(
         "deep": [reduce(lambda inner, _: [inner], range(24), 1), None, None],
     }
 )
+if duckdb.__version__.startswith("1."):
+    # It has no type for a column of nothing but nulls, and makes it an integer.
+    HARD = HARD.drop_columns("untyped")
 PARTITIONS = ["a/b", "x y", "12:30", "50%", "%3A", "한글", "007", "", None]
 
 
@@ -230,3 +237,38 @@ def test_the_pandas_index_is_not_stored_nor_silently_lost(store):
     assert store.dataset("/in").read() == ids(1, 2)
     with pytest.raises(SchemaMismatchError, match=r"'id' would be lost.*reset_index"):
         store.dataset("/counts").append(frame.groupby("id").size().to_frame("n"))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame({"x": [date(2020, 1, 1), datetime(2020, 1, 2, 12, 30)]}, dtype=object),
+        pd.DataFrame({"x": [datetime(2020, 1, 1), datetime(2020, 1, 1, tzinfo=UTC)]}, dtype=object),
+        pd.DataFrame({"x": [pd.Timestamp(123)]}, dtype=object),
+        pd.DataFrame({"x": [7, 7]}).groupby("x").agg(x=("x", "count")),
+        pl.DataFrame({"x": [object()]}),
+        pl.DataFrame({"x": [[1]]}, {"x": pl.List(pl.Int128)}),
+    ],
+)
+def test_a_value_that_would_be_damaged_is_refused(store, frame):
+    with pytest.raises(SchemaMismatchError, match="'x'"):
+        store.dataset("/in").append(frame)
+
+
+def test_a_pushed_down_filter_keeps_nan_whoever_wrote_it(store):
+    @compute
+    def not_one(data: In, out: Out):
+        for frame in (
+            data.as_arrow().batches_for_range(ReadRange.ENTIRE_VIEW, filter=pc.field("x") != 1.0),
+            data.as_duckdb().read().filter("x != 1"),
+            data.as_polars().read().filter(pl.col("x") != 1),
+            data.read().filter("x > 1"),
+        ):
+            out.get_dataframe_writer(frame).write()
+
+    store.dataset("/raw").append(pa.table({"x": [1.0, math.nan]}))
+    writers = [engine for engine in ENGINES if engine != "pandas"]
+    for engine in writers:
+        append_through(store, engine, "/raw", "/in", None)
+    build(store, not_one)
+    assert [math.isnan(x) for x in store.dataset("/out").read()["x"].to_pylist()] == [True] * 4 * len(writers)

@@ -7,7 +7,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from lowlevel import DamageError, ModificationType, ReadRange, SweptError, WriteMode, build, compute
+from lowlevel import (
+    DamageError,
+    DatasetFormatSettings,
+    ModificationType,
+    ReadRange,
+    SweptError,
+    WriteMode,
+    build,
+    compute,
+)
 from tests.support import ENGINES, In, Out, copier, delete, ids, ids_in, put, told
 
 NOW = timedelta(0)
@@ -46,6 +55,17 @@ def test_a_consumer_in_the_middle_of_a_merged_file_gets_exactly_its_rows(store, 
 
     assert (job.inputs[0].type, job.outputs[0].rows) == (ModificationType.APPENDED, 10)
     assert ids_in(store.dataset("/out")) == sorted(n * sign for n in (1, 2, 3, 5, 6, 8, 9) for sign in (1, -1))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_lagging_consumer_of_many_compacted_partitions_gets_exactly_its_rows(store, engine):
+    partitioning = copier("/raw", "/in", settings=DatasetFormatSettings(partition_columns=("part",)))
+    for numbers, consumers in ((range(7), [copier(engine=engine)]), (range(7, 20), [])):
+        store.dataset("/raw").append(pa.table({"id": numbers, "part": [n % 5 for n in numbers]}))
+        build(store, [partitioning, *consumers])
+    assert store.dataset("/in").compact().written == 5
+    assert build(store, copier(engine=engine)).jobs[0].outputs[0].rows == 13
+    assert ids_in(store.dataset("/out")) == list(range(20))
 
 
 def test_ranges_are_exact_across_row_groups(store):

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 
 from lowlevel.contract.schema import Schema
-from lowlevel.engines.arrow.reading import read_batches, select
+from lowlevel.engines.arrow.reading import read_batches, reader_of, select
 from lowlevel.engines.arrow.types import conform, to_arrow
 from lowlevel.engines.files import Files, Piece
 
@@ -28,4 +28,4 @@ def read_matching(
                 yield from pa.Table.from_batches([batch]).filter(condition).to_batches()
 
     batches = (conform(batch, wanted) for piece in pieces for batch in scan(piece) if batch.num_rows)
-    return pa.RecordBatchReader.from_batches(wanted, batches)
+    return reader_of(wanted, batches)

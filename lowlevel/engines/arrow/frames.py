@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 import pyarrow as pa
 
-from lowlevel.contract.errors import SchemaMismatchError
+from lowlevel.contract.errors import ContractError, SchemaMismatchError
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import misfits
-from lowlevel.engines.arrow.reading import BATCH_ROWS
+from lowlevel.engines.arrow.reading import BATCH_ROWS, spent_readers
 from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, to_arrow
 from lowlevel.engines.arrow.writing import write_arranged, write_file
 from lowlevel.engines.files import Destination, Written
@@ -65,7 +65,16 @@ def _cast_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
 def rows_of(frame: Frame) -> ArrowRows:
     if isinstance(frame, pa.RecordBatch):
         return ArrowRows(frame.schema, [frame])
-    return ArrowRows(frame.schema, frame.to_batches() if isinstance(frame, pa.Table) else frame)
+    if isinstance(frame, pa.Table):
+        return ArrowRows(frame.schema, frame.to_batches())
+    if frame in spent_readers:
+        raise ContractError("This batch reader has been used up, so it has no rows left to write. Ask for a new one.")
+    return ArrowRows(frame.schema, _drain(frame))
+
+
+def _drain(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    spent_readers.add(reader)
+    yield from reader
 
 
 def column_names(frame: Frame) -> list[str]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import weakref
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 import pyarrow as pa
@@ -17,6 +18,9 @@ from lowlevel.engines.files import Files, Piece, RowRanges
 
 BATCH_ROWS = 65_536
 
+spent_readers: weakref.WeakSet[pa.RecordBatchReader] = weakref.WeakSet()
+"""A reader that is read a second time yields nothing, which would pass for a write of no rows."""
+
 
 def read_table(files: Files, pieces: Sequence[Piece], schema: Schema) -> pa.Table:
     return read_batches(files, pieces, schema).read_all()
@@ -27,7 +31,18 @@ def read_batches(
 ) -> pa.RecordBatchReader:
     wanted = to_arrow(select(schema, columns))
     batches = (conform(batch, wanted) for piece in pieces for batch in _read_piece(files, piece, wanted.names))
-    return pa.RecordBatchReader.from_batches(wanted, batches)
+    return reader_of(wanted, batches)
+
+
+def reader_of(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> pa.RecordBatchReader:
+    def until_spent() -> Iterator[pa.RecordBatch]:
+        yield from batches
+        if (spent := reference()) is not None:
+            spent_readers.add(spent)
+
+    reader = pa.RecordBatchReader.from_batches(schema, until_spent())
+    reference = weakref.ref(reader)
+    return reader
 
 
 def select(schema: Schema, columns: Sequence[str] | None) -> Schema:

@@ -10,19 +10,21 @@ import base64
 import importlib
 import json
 import math
+from functools import lru_cache
 from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
+from attrs import evolve
 
 from lowlevel.contract.schema import DataType, List, Map, Struct
-from lowlevel.engines.arrow.reading import read_batches
+from lowlevel.engines.arrow.reading import BATCH_ROWS, read_batches, read_table
 from lowlevel.engines.files import Files, Piece
 
 
 def render(files: Files, piece: Piece, file_format: str, stream: BinaryIO) -> None:
-    batches = read_batches(files, [piece], piece.schema)
+    batches = read_batches(files, [piece], piece.schema) if piece.ranges is None else _cut_out(files, piece)
     if file_format == "json":
         for batch in batches:
             for row in batch.to_pylist():
@@ -38,6 +40,21 @@ def render(files: Files, piece: Piece, file_format: str, stream: BinaryIO) -> No
         with make_writer(stream, batches.schema) as writer:
             for batch in batches:
                 writer.write_batch(batch)
+
+
+def _cut_out(files: Files, piece: Piece) -> pa.RecordBatchReader:
+    """One logical file of a compacted one. Its neighbours tend to be opened next, so they are decoded only once."""
+    [(start, stop)] = piece.ranges or ()
+    first = start - start % BATCH_ROWS
+    if stop > first + BATCH_ROWS:
+        return read_batches(files, [piece], piece.schema)
+    block = _block(files, evolve(piece, ranges=((first, first + BATCH_ROWS),)))
+    return block.slice(start - first, stop - start).to_reader()
+
+
+@lru_cache(maxsize=1)
+def _block(files: Files, piece: Piece) -> pa.Table:
+    return read_table(files, [piece], piece.schema)
 
 
 def json_value(value: object, kind: DataType) -> object:

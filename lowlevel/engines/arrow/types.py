@@ -98,6 +98,11 @@ def needs_no_cast(kind: pa.DataType) -> bool:
     return pa.types.is_decimal128(kind) or kind in _SAME_ON_DISK
 
 
+def may_hold_nan(kind: pa.DataType) -> bool:
+    """Such a column gets no statistics. They would leave NaN out, and a filter would then skip its rows."""
+    return pa.types.is_floating(kind) or any(may_hold_nan(kind.field(i).type) for i in range(kind.num_fields))
+
+
 def conform(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
     """The batch under `schema`, by column name, with nulls for a column that it lacks. Raises on any loss."""
     if batch.schema.equals(schema):

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lowlevel.engines import partitions
+from lowlevel.engines.arrow.types import may_hold_nan
 from lowlevel.engines.files import Destination, Files, Written
 
 _ROW_GROUP_ROWS = 256 * 1024
@@ -21,7 +22,11 @@ _ARRANGED_BYTES = 256 * 2**20
 def write_file(files: Files, key: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Written:
     """Stream batches into one file."""
     rows = 0
-    with files.create(key) as stream, pq.ParquetWriter(stream, schema, store_schema=False) as writer:
+    summarised = [field.name for field in schema if not may_hold_nan(field.type)]
+    with (
+        files.create(key) as stream,
+        pq.ParquetWriter(stream, schema, store_schema=False, write_statistics=summarised) as writer,
+    ):
         for group in _gather(batches, _ROW_GROUP_BYTES):
             writer.write_table(group, row_group_size=_ROW_GROUP_ROWS)
             rows += group.num_rows

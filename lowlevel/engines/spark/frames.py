@@ -13,7 +13,16 @@ from lowlevel.contract.schema import Scalar, Schema
 from lowlevel.contract.tables import misfits
 from lowlevel.engines import partitions
 from lowlevel.engines.arrow.reading import count_rows
-from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike, in_parallel, in_ranges_sql
+from lowlevel.engines.files import (
+    Destination,
+    Files,
+    Piece,
+    RowRanges,
+    Written,
+    group_alike,
+    in_parallel,
+    in_ranges_sql,
+)
 from lowlevel.engines.spark.session import exact_parquet, is_on_this_machine
 from lowlevel.engines.spark.types import from_spark, spark_type, to_spark
 
@@ -22,7 +31,7 @@ _READ_OPTIONS = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false", "
 
 
 def read(spark: SparkSession, files: Files, pieces: Sequence[Piece], schema: Schema) -> DataFrame:
-    scans = [_scan(spark, files, group, schema) for group in group_alike(pieces)]
+    scans = [_scan(spark, files, group, schema) for group in group_alike(pieces, ranges_together=True)]
     return reduce(lambda a, b: a.union(b), scans) if scans else spark.range(0).select(_cast({}, schema))
 
 
@@ -37,13 +46,22 @@ def _scan(spark: SparkSession, files: Files, group: Sequence[Piece], schema: Sch
         physical = Schema((*first.schema, *folders))
     frame = reader.schema(to_spark(physical)).parquet(*(files.uri(piece.key) for piece in group))
     if first.ranges is not None:
-        frame = frame.where(in_ranges_sql("_metadata.row_index", first.ranges))
+        frame = frame.where(_wanted_rows(sorted((piece.key.rpartition("/")[2], piece.ranges or ()) for piece in group)))
     if physical == schema:
         return frame
     held = {name: _column(name) for name in first.schema.names}
     # Taking a partition column from the folder's name lets Spark prune by it without opening any file.
     held |= {name: _decode(f.col(field)) for name, field in folder_fields.items()}
     return frame.select(_cast(held, schema))
+
+
+def _wanted_rows(files: Sequence[tuple[str, RowRanges]]) -> str:
+    """A binary search by name, which is unique among compacted files, and then by row number."""
+    if len(files) == 1:
+        return in_ranges_sql("_metadata.row_index", files[0][1])
+    middle = len(files) // 2
+    lower, upper = _wanted_rows(files[:middle]), _wanted_rows(files[middle:])
+    return f"(CASE WHEN _metadata.file_name < '{files[middle][0]}' THEN {lower} ELSE {upper} END)"
 
 
 class SparkRows:

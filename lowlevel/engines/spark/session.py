@@ -52,6 +52,7 @@ class JobSession:
                 undo.enter_context(_overridden(self.spark, s3a.job_settings(self.spark, bucket, is_connect=is_connect)))
             changeable = {key: value for key, value in profile.items() if not _is_fixed(self.spark, key)}
             undo.enter_context(_overridden(self.spark, changeable))
+            undo.enter_context(_settings_restored(self.spark))
             undo.enter_context(_pickled_by_value(modules))
             if cancellable:
                 undo.enter_context(self._tagged())
@@ -116,6 +117,32 @@ def _overridden(spark: SparkSession, settings: Mapping[str, str]) -> Iterator[No
             else:
                 undo.callback(spark.conf.set, key, before)
         yield
+
+
+@contextmanager
+def _settings_restored(spark: SparkSession) -> Iterator[None]:
+    """Undo what a transform sets, or another's result would depend on whether this one happened to be stale."""
+    before = _settings(spark)
+    try:
+        yield
+    finally:
+        now = _settings(spark)
+        # The JVM's maps are compared there, in one call, and fetched only if they differ.
+        if now != before:
+            old, new = _as_dict(spark, before), _as_dict(spark, now)
+            for key in new.keys() - old.keys() - EXACT_PARQUET.keys():
+                spark.conf.unset(key)
+            for key in (key for key in old.keys() - EXACT_PARQUET.keys() if new.get(key) != old[key]):
+                spark.conf.set(key, old[key])
+
+
+def _settings(spark: Any) -> Any:
+    # Spark Connect 3.5 cannot list them.
+    return getattr(spark.conf, "getAll", {}) if _is_connect(spark) else spark.conf._jconf.getAll()
+
+
+def _as_dict(spark: Any, settings: Any) -> dict[str, str]:
+    return dict(settings if _is_connect(spark) else spark._jvm.scala.collection.JavaConverters.mapAsJavaMap(settings))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import pyarrow as pa
 from pyspark import TaskContext, cloudpickle
@@ -44,7 +44,7 @@ def run_each(
             ) from None
 
     # PySpark would print a traceback of its own for a function that cannot travel, and hide the cause.
-    cloudpickle.dumps(function)
+    cast(Any, cloudpickle).dumps(function)
     task = f.udf(call, BinaryType(), useArrow=False).asNondeterministic()
     outcomes = [pickle.loads(row[0]) for row in spark.range(len(items)).select(task("id")).collect()] if items else []
     for outcome in outcomes:

@@ -114,9 +114,10 @@ def repack(lease: Lease, dataset: str, files: Sequence[DataFile], *, grace: bool
 def _merge(lease: Lease, files: Sequence[DataFile]) -> Blob:
     sources = pieces(files)
     tokens = partitions.tokens_in(sources[0].key)
-    key = (
-        f"{lease.new_folder(partitioned=True)}/{partitions.folders(tokens)}part.parquet" if tokens else lease.new_file()
-    )
+    if tokens:
+        key = f"{lease.new_folder(partitioned=True)}/{partitions.folders(tokens)}{lease.new_name()}.parquet"
+    else:
+        key = lease.new_file()
     batches = engines.load("arrow.reading").read_batches(lease.storage, sources, sources[0].schema)
     written = engines.load("arrow.writing").write_file(lease.storage, key, batches.schema, batches)
     return lease.storage.seal(key, written.rows)
