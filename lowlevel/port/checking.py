@@ -28,6 +28,8 @@ class Verdict:
     builds: int
     # How the port differs, or why nothing could be proved. None if the two agree.
     fault: str | None
+    # The builds in which both versions failed, as they do if the Java throws on purpose.
+    failed_alike: int = 0
 
 
 def compile_java(
@@ -93,7 +95,7 @@ def check(
     history = generate(samples, seed=f"{seed}/0", changes=changes)[:max_builds]
     # Profiles size a cluster. Both versions run without them, so that they run under the same settings.
     played = play(original, evolve(rivals[0], profiles=()), history, ignore_columns, {"parameters": parameters})
-    return Verdict(original.name, played.builds, played.fault)
+    return Verdict(original.name, played.builds, played.fault, played.failed_alike)
 
 
 def _mismatch(original: Transform, ports: list[Transform]) -> str | None:

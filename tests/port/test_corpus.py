@@ -28,6 +28,7 @@ def assert_agree(originals, name, ports, samples, **choices):
     assert verdicts
     for verdict in verdicts:
         assert verdict.fault is None, verdict.fault
+        assert verdict.failed_alike == 0
 
 
 def test_nothing_is_left_to_do(ported):

@@ -136,6 +136,7 @@ def _check(
                 settings: dict[str, Any] = {"ignore_columns": ignored, "parameters": request.parameters}
                 verdict = check(original, ports, samples(original), seed=seed, changes=kinds, **settings)
             fault, summary = verdict.fault, f"agrees in {count(verdict.builds, 'build')}"
+            summary += f", in {verdict.failed_alike} of which both versions fail" * bool(verdict.failed_alike)
         except InvalidValueError as error:
             fault = str(error)
         failed += fault is not None

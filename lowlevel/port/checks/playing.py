@@ -23,6 +23,8 @@ class Played:
     builds: int
     # What went wrong, or None if the two versions agreed throughout.
     fault: str | None
+    # The builds in which both versions failed, and so nothing was compared.
+    failed_alike: int = 0
 
 
 def play(
@@ -53,7 +55,7 @@ def play(
     if not has_written:
         reason = f"Both fail. The Java says: {failures[0]}" if failures else "Neither wrote a row or a file."
         return Played(len(history), f"The samples prove nothing. {reason}")
-    return Played(len(history), None)
+    return Played(len(history), None, len(failures))
 
 
 def _build(scenario: Scenario, step: Step, transform: Transform) -> Built | Exception:
