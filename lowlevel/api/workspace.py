@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -43,6 +44,7 @@ class Workspace:
         self._progress = progress
         self._spark: JobSession | None = None
         self._duckdb: DuckDBPyConnection | None = None
+        self._starting = threading.RLock()  # A transform may read its inputs from several threads.
         self._cleanup = ExitStack()
         self._is_open = True
 
@@ -52,28 +54,30 @@ class Workspace:
 
     def spark(self) -> SparkSession:
         self.check_open()
-        if self._spark is None:
-            setup = self._spark_setup
-            with self.doing("starting Spark"):
-                self._spark = engines.load("spark.session").JobSession(
-                    setup.start_with,
-                    setup.profile,
-                    setup.modules,
-                    self.lease.storage.bucket,
-                    cancellable=setup.cancellable,
-                )
-            self._cleanup.callback(self._spark.close)
-        return self._spark.spark
+        with self._starting:
+            if self._spark is None:
+                setup = self._spark_setup
+                with self.doing("starting Spark"):
+                    self._spark = engines.load("spark.session").JobSession(
+                        setup.start_with,
+                        setup.profile,
+                        setup.modules,
+                        self.lease.storage.bucket,
+                        cancellable=setup.cancellable,
+                    )
+                self._cleanup.callback(self._spark.close)
+            return self._spark.spark
 
     def duckdb(self) -> DuckDBPyConnection:
         self.check_open()
-        if self._duckdb is None:
-            # DuckDB makes the folder if it has to spill, by default in the user's own.
-            spill = Path(tempfile.gettempdir()) / f"lowlevel-duckdb-{secrets.token_hex(8)}"
-            self._duckdb = engines.load("duckdb").connect(str(spill), self.lease.storage)
-            self._cleanup.callback(shutil.rmtree, spill, ignore_errors=True)
-            self._cleanup.callback(self._duckdb.close)
-        return self._duckdb
+        with self._starting:
+            if self._duckdb is None:
+                # DuckDB makes the folder if it has to spill, by default in the user's own.
+                spill = Path(tempfile.gettempdir()) / f"lowlevel-duckdb-{secrets.token_hex(8)}"
+                self._duckdb = engines.load("duckdb").connect(str(spill), self.lease.storage)
+                self._cleanup.callback(shutil.rmtree, spill, ignore_errors=True)
+                self._cleanup.callback(self._duckdb.close)
+            return self._duckdb
 
     @contextmanager
     def doing(self, activity: str) -> Iterator[None]:
