@@ -38,9 +38,10 @@ def silence_python_side() -> None:
         for name in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
             PySparkLogger.getLogger(name).disabled = True
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", FutureWarning)
+    logging.getLogger("py4j").setLevel(logging.CRITICAL)
     logging.getLogger().addFilter(_is_not_from_py4j)
 
 
 def _is_not_from_py4j(record: logging.LogRecord) -> bool:
-    """Py4J reports an interrupted call, with its traceback, straight to the root logger."""
+    """Py4J reports an interrupted call, with its traceback, partly straight to the root logger."""
     return Path(record.pathname).parent.name != "py4j"
