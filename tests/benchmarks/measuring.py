@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from random import Random
 from statistics import median
 
 import attrs
@@ -65,12 +66,11 @@ class Call(Peer):
 
 
 def take_turns(peers, rounds, warm_up, first_turn=0):
-    """Each peer's median time, by name. The order rotates, so that none always runs in the wake of another."""
+    """Each peer's median time, by name. The order is shuffled, so that none always runs in the wake of another."""
     names = list(peers)
     times = {name: [] for name in names}
     for turn in range(first_turn, first_turn + warm_up + rounds):
-        first = turn % len(names)
-        for name in names[first:] + names[:first]:
+        for name in Random(turn).sample(names, len(names)):
             peers[name].prepare(turn)
             started = time.perf_counter()
             peers[name].work()
