@@ -4,9 +4,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pyarrow as pa
 import pyspark
 import pytest
 
+from lowlevel import TransactionType
 from lowlevel.engines.spark import defaults, launch
 from tests.spark_startup.projects import CHECKOUT, ENDLESS, eventually, have_ended
 from tests.support import ids
@@ -85,6 +87,31 @@ def test_a_new_spark_is_quiet_private_and_leaves_nothing(project, tmp_path):
     }
     assert {path.name for path in project.folder.iterdir()} == {".lowlevel", "lowlevel.toml", "script.py"}
     assert not list(project.temp.iterdir())
+
+
+@pytest.mark.slow
+def test_many_small_files_are_not_passed_on_as_many_small_files(project):
+    with project.store.dataset("/small").transaction(TransactionType.APPEND) as txn:
+        for number in range(200):
+            txn.write_table(pa.table({"id": [number]}))
+    project.write(
+        "script.py",
+        """
+        from typing import Annotated
+        from lowlevel import *
+
+        @compute
+        def copy(source: Annotated[FoundryInput, Input("/small")], out: Annotated[FoundryOutput, Output("/out")]):
+            out.get_dataframe_writer(source.read_for_range(ReadRange.ENTIRE_VIEW)).write(WriteMode.SNAPSHOT)
+
+        build(Store.open(".lowlevel"), copy, spark={"spark.master": "local[2]"})
+    """,
+    )
+
+    project.run(sys.executable, "script.py")
+
+    assert sorted(project.store.dataset("/out").read()["id"].to_pylist()) == list(range(200))
+    assert len(project.store.dataset("/out").files()) <= 3
 
 
 def test_a_jvm_that_cannot_start_says_why(project):

@@ -30,6 +30,8 @@ def on_this_machine(scratch: Path, cores: int) -> dict[str, str]:
         "spark.sql.warehouse.dir": str(scratch / "warehouse"),
         # Past this many paths Spark lists them in a job of one task each, which only pays on a cluster.
         "spark.sql.sources.parallelPartitionDiscovery.threshold": str(2**31 - 1),
+        # Spark charges each file 4 MiB, so it gives every 32 small files a task, and an output file, of their own.
+        "spark.sql.files.openCostInBytes": "256k",
         # Spark's 200 suit a cluster. This many still spread a large shuffle, and adaptive execution merges a small one.
         "spark.sql.shuffle.partitions": str(min(16 * cores, 200)),
     }

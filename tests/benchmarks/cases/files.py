@@ -7,7 +7,7 @@ from lowlevel.engines.spark import launch
 from tests.benchmarks.measuring import Call, Row, take_turns
 from tests.benchmarks.readings import COLUMNS_SQL, WARM_SQL, check_equal, data_files, on_spark, parquet_in, readings
 
-STOCK_LISTING = ("spark.sql.sources.parallelPartitionDiscovery.threshold", "32")
+STOCK = {"spark.sql.sources.parallelPartitionDiscovery.threshold": "32", "spark.sql.files.openCostInBytes": "4m"}
 
 
 def filled(folder, files):
@@ -24,7 +24,8 @@ def run(folder, quick):
     compacted.dataset("/in").compact()
     paths = data_files(scattered, "/in")
     stock = launch.get_session({}).newSession()
-    stock.conf.set(*STOCK_LISTING)
+    for key, value in STOCK.items():
+        stock.conf.set(key, value)
 
     def by_itself():
         rows = stock.read.schema(COLUMNS_SQL).parquet(*paths)
