@@ -92,6 +92,12 @@ NAIVE_FRAMES = {
         F.lit(len((base := T.StructType().add("a", "integer")).add("b", "long"))).alias("base"),
         F.lit(len(base)).alias("wider"),
     ),
+    "unnamedLiterals": lambda df: df.agg(F.sum(F.lit(1).cast("long"))),
+    "arrayFunctionsInALoop": lambda df: df.withColumns(
+        {f"plus{step}": F.transform(F.array("n", "m"), lambda x, step=step: x + step) for step in (10, 20)}
+    ),
+    "varargsAsArray": lambda df: df.join(df.select("n", "m"), ("n", "m")),
+    "typeNames": lambda df: df.select(F.lit(T.DecimalType(5, 2).typeName() + "long").alias("name")),
     "typedValues": lambda df: df.select(F.lit("+".join(row[0] for row in df.select("n").collect())).alias("joined")),
 }
 

@@ -8,11 +8,12 @@ import re
 from typing import Any
 
 import pyspark
+from attrs import evolve
 from pyspark.sql import Column, DataFrame, GroupedData, Window, WindowSpec, functions
 from tree_sitter import Node
 
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import arguments_of, atom, call, code, spread
+from lowlevel.port.python.code import arguments_of, atom, call, spread
 from lowlevel.port.python.naming import snake
 from lowlevel.port.source.types import FRAME, INFERRED, LAMBDA, NULL, OBJECT, ROW, Type
 from lowlevel.port.translate.context import Context
@@ -59,7 +60,7 @@ _ACCEPTS = {
 }
 _ANY_LITERAL = r"\bAny\b(?!, )|LiteralType|PrimitiveType"
 _LITERALS = ("String", "char", "boolean", "int", "double", "null", "Object", "?", "Number", "BigDecimal", "Column")
-_CASTS = {"byte": "byte", "short": "short", "long": "long", "float": "float"}
+_OTHER_WIDTHS = ("byte", "short", "long", "float")
 # After a column, a string is a literal in every other function of Java's.
 _NAME_AFTER_COLUMN = ("pow", "atan2", "hypot")
 _KEEP_ITEMS = ("filter", "where", "distinct", "limit", "sort", "orderBy", "union", "cache", "repartition", "coalesce")
@@ -80,9 +81,9 @@ def member(key: str) -> tuple[str, Any] | None:
 def literal(ctx: Context, value: Value, node: Node) -> ast.expr:
     """A value for Spark to make a literal of. PySpark would make an int of a long, and a double of a float."""
     kind = value.type.primitive
-    if kind in _CASTS and (kind != "long" or value.constant is None or -(2**31) <= value.constant < 2**31):
+    if kind in _OTHER_WIDTHS and (kind != "long" or value.constant is None or -(2**31) <= value.constant < 2**31):
         plain = (arguments_of(value.code, "java.float32") or [value.code])[0]
-        return code("F.lit(a).cast(b)", a=plain, b=ast.Constant(_CASTS[kind]))
+        return call("java.lit", plain, ast.Constant(kind))
     if Trait.BOXED_WIDTH in value.traits and not value.type.is_number:
         raise Untranslatable("a long or a float may hide in this Object, and would change its column's type")
     if kind not in (*_LITERALS, "long", "LocalDate", "Date", "Timestamp") and value.type != Type.parse("byte[]"):
@@ -166,7 +167,9 @@ def _argument(ctx: Context, accepted: str, value: Value, at: Node) -> ast.expr |
         node = value.pending
         pairs = node is not None and not isinstance(node, Call) and node.children[0].named_child_count == 2
         wanted = "Function2<Column,Column,Column>" if pairs else "Function1<Column,Column>"
-        return coerce(ctx, value, Type.parse(wanted)).code if "Callable" in accepted else None
+        # PySpark would pass an index for a variable that was bound as a default.
+        at_once = evolve(ctx, calls_at_once=True)
+        return coerce(at_once, value, Type.parse(wanted)).code if "Callable" in accepted else None
     if re.search(_ANY_LITERAL, accepted) and not re.match(r"(Optional\[)?(Dict|List|Mapping)", accepted):
         return literal(ctx, value, at)
     if _accepts(ctx, accepted, value.type):

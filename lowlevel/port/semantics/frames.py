@@ -2,12 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, GroupedData
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
+
+from lowlevel.port.semantics.numbers import float32
+
+
+def lit(number: float | None, width: str) -> Column:
+    """A literal byte, short, long or float. A cast would show in the name that Spark gives an unnamed column."""
+    if number is None:
+        return F.lit(None)
+    number = float32(number) if width == "float" else number
+    suffix = {"byte": "Y", "short": "S", "long": "L", "float": "F"}[width]
+    return F.expr(f"{number}{suffix}") if math.isfinite(number) else F.lit(number).cast(width)
+
+
+def type_name(kind: T.DataType) -> str:
+    """`typeName`, which in Java includes a decimal's precision and scale."""
+    return kind.simpleString() if isinstance(kind, T.DecimalType | T.CharType | T.VarcharType) else kind.typeName()
 
 
 def _item(frame: DataFrame, item_type: str | None) -> Column:

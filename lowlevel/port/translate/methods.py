@@ -13,7 +13,7 @@ from lowlevel.port.library.foundry import PROFILES_NOTE
 from lowlevel.port.python.code import Lines, atom, call, indent, render, spread
 from lowlevel.port.python.naming import visible_names
 from lowlevel.port.source import syntax
-from lowlevel.port.source.model import Method, Parameter
+from lowlevel.port.source.model import Method
 from lowlevel.port.source.types import STRING, VOID, Type, array_of
 from lowlevel.port.translate.blocks import block, sequence, with_globals
 from lowlevel.port.translate.calls import constructor_of, items, passed, unknown_traits
@@ -72,7 +72,7 @@ def define(ctx: Context, method: Method, docstring: Lines, body: Callable[[Conte
     if method.is_compute:
         problems += refusals(ctx, method.owner.node)
     lines = body(inner) if body else block(inner, method.body) if method.body else []
-    if method.is_varargs and method.body and _needs_list(method.parameters[-1], method.body):
+    if method.is_varargs and method.body and _needs_list(method.parameters[-1].python_name, lines):
         lines.insert(0, f"{method.parameters[-1].python_name} = list({method.parameters[-1].python_name})")
     decorators = _decorators(ctx, method, problems) if method.is_compute else []
     if method.body is None and body is None:
@@ -84,17 +84,19 @@ def define(ctx: Context, method: Method, docstring: Lines, body: Callable[[Conte
     return [*comments, *decorators, head, *indent([*docstring, *with_globals(inner, problems + lines)])]
 
 
-def _needs_list(parameter: Parameter, body: Node) -> bool:
-    """Varargs arrive as a tuple, which will do only as long as they are merely read."""
-    uses = (each for each in syntax.walk(body) if each.type == "identifier" and syntax.text(each) == parameter.name)
-    for use in filter(None, (each.parent for each in uses)):
-        outer = use.parent or use
-        is_item = use.type == "array_access" and outer.type not in ("assignment_expression", "update_expression")
-        is_passed = use.type == "argument_list" and outer.child_by_field_name("object") is not None
-        is_passed = is_passed and not syntax.text(outer).startswith(("Arrays.sort", "Arrays.equals"))
-        if not (is_item or is_passed or use.type in ("enhanced_for_statement", "field_access")):
-            return True
-    return False
+def _needs_list(name: str, body: Lines) -> bool:
+    """Varargs arrive as a tuple, which will do only where they are spread, counted, gone through or indexed."""
+    nodes = list(ast.walk(ast.parse("\n".join(body))))
+    harmless: list[ast.expr] = []
+    for node in nodes:
+        match node:
+            case ast.Starred(value=used) | ast.Subscript(value=used, ctx=ast.Load(), slice=ast.Name() | ast.Constant()):
+                harmless.append(used)
+            case ast.For(iter=used) | ast.comprehension(iter=used):
+                harmless.append(used)
+            case ast.Call(func=ast.Name(id="len" | "list" | "set") | ast.Attribute(attr="join"), args=[used]):
+                harmless.append(used)
+    return any(isinstance(node, ast.Name) and node.id == name and node not in harmless for node in nodes)
 
 
 def _signature(ctx: Context, method: Method, problems: Lines) -> str:

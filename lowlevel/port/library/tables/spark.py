@@ -137,7 +137,7 @@ size|length() int = len(this)
 ::createStructType(items<StructField>) StructType = T.StructType(list(a))
 
 [DataType]
-typeName() String = this.typeName()
+typeName() String = java.type_name(this)
 simpleString() String = this.simpleString()
 
 [DecimalType]

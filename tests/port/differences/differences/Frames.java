@@ -71,4 +71,27 @@ public final class Frames {
         List<String> texts = df.select("n").orderBy("n").as(Encoders.STRING()).collectAsList();
         return df.select(lit(String.join("+", texts)).as("joined"));
     }
+
+    public static Dataset<Row> unnamedLiterals(Dataset<Row> df) {
+        return df.agg(sum(lit(1L)), max(col("n").multiply(-2L)), min(lit(0.1f)), max(lit((short) 3)));
+    }
+
+    public static Dataset<Row> arrayFunctionsInALoop(Dataset<Row> df) {
+        for (int step : new int[] {10, 20}) {
+            df = df.withColumn("plus" + step, transform(array("n", "m"), x -> x.plus(step)));
+        }
+        return df;
+    }
+
+    public static Dataset<Row> varargsAsArray(Dataset<Row> df) {
+        return withKeys(df, "n", "m");
+    }
+
+    private static Dataset<Row> withKeys(Dataset<Row> df, String... keys) {
+        return df.join(df.select("n", "m"), keys).withColumn("keys", lit(Arrays.toString(keys)));
+    }
+
+    public static Dataset<Row> typeNames(Dataset<Row> df) {
+        return df.select(lit(DataTypes.createDecimalType(5, 2).typeName() + DataTypes.LongType.typeName()).as("name"));
+    }
 }
