@@ -32,6 +32,13 @@ REFUSED = {
     "return java.nio.file.Paths.get(text);": "java.nio.file.Paths.get(String) is not translated",
     "Map<String, String> m = new HashMap<>(); return m.put(text, text);": "has no Python counterpart",
     "Map<String, String> m = new HashMap<>(); m.keySet().remove(text); return m;": "through its keys",
+    'Object o = 0.1f; return "" + o;': "may hide a value that Python spells differently",
+    'List<Object> l = List.of(col("a")); return "" + l.get(0);': "may hide a value that Python spells differently",
+    "Map<String, String> m = new HashMap<>(); Set<String> k = m.keySet(); k.clear(); return m;": "through its keys",
+    "List<String> l = Arrays.asList(text); Collections.sort(l.subList(0, 1)); return l;": "through `subList`",
+    'return List.of(col("a")).contains(col(text));': "compares its Column items by other rules",
+    "Set<java.math.BigDecimal> s = new HashSet<>(); return s;": "compares its BigDecimal items by other rules",
+    "Map<List<String>, String> m = new HashMap<>(); return m;": "as a key",
     "return new Object() { int a; int b() { return a; } };": "anonymous class",
 }
 
@@ -45,6 +52,11 @@ def test_refused(translate, body, reason):
     assert module.fine() == 1
     with pytest.raises(NotImplementedError, match=r"A\.java:4"):
         module.f("x")
+
+
+def test_the_text_of_an_untyped_cell_gets_a_note(translate):
+    done = translate(A="static String f(Row row) {\nObject cell = row.get(0);\nreturn row.getString(1) + cell; }")
+    assert (done.problems, [(note.line, "float" in note.message) for note in done.notes]) == ([], [(4, True)])
 
 
 def test_the_original_stays_beside_the_raise(translate):

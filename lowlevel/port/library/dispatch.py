@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.library import pyspark_api, table
+from lowlevel.port.library import containers, pyspark_api, table
 from lowlevel.port.source.types import OBJECT
 from lowlevel.port.translate.context import Context, registrar
 from lowlevel.port.translate.values import Call, Value
@@ -26,7 +26,7 @@ def call_library(ctx: Context, call: Call) -> Value:
     keys = [f"{owner}{'::' if receiver.is_class else '.'}{call.name}" for owner in owners]
     for key in keys:
         if value := (key in _HANDLERS and _HANDLERS[key](ctx, call)) or table.apply(ctx, key, call):
-            return value
+            return containers.checked(ctx, call, value)
     if value := pyspark_api.apply(ctx, keys[0], call):
         return value
     types = ", ".join(str(each.type) for each in call.arguments)

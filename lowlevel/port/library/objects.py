@@ -17,7 +17,7 @@ from lowlevel.port.translate.calls import gathered
 from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.conversions import coerce
 from lowlevel.port.translate.hints import own_class
-from lowlevel.port.translate.iteration import iterable
+from lowlevel.port.translate.iteration import is_iterable, iterable
 from lowlevel.port.translate.operators import common_type
 from lowlevel.port.translate.texts import formatted, is_message, text_of
 from lowlevel.port.translate.values import Call, Trait, Value
@@ -54,6 +54,16 @@ def _format(ctx: Context, found: Call) -> Value:
     values = found.arguments if found.receiver.is_class else [found.receiver, *found.arguments]
     template, *rest = values[1:] if values[0].type.name == "Locale" else values
     return formatted(ctx, template, rest, found.node)
+
+
+@handles("String::join")
+def _join(ctx: Context, found: Call) -> Value | None:
+    """Java spells a null item, where Python's `join` raises."""
+    separator, *rest = found.arguments
+    if len(rest) != 1 or Trait.HOLDS_NULL not in rest[0].traits or not is_iterable(ctx, rest[0]):
+        return None
+    items = iterable(ctx, rest[0], found.node)
+    return Value(code("a.join(map(java.to_string, b))", a=separator.code, b=items), STRING)
 
 
 @handles("Throwable.getMessage")
@@ -128,14 +138,10 @@ def _add(ctx: Context, found: Call) -> Value:
     return evolve(builder, code=call("java.extend", builder.code, code("[*a]", a=added)))
 
 
-@handles("List.remove", "List.subList")
+@handles("List.remove")
 def _positional(ctx: Context, found: Call) -> Value | None:
-    """`remove` takes a position if it is given an int, and `subList` is a view that Python copies."""
-    if found.name == "subList":
-        outer = found.node.parent
-        if outer and outer.type == "method_invocation" and syntax.name_of(outer) in ("clear", "sort", "set", "add"):
-            raise Untranslatable("changing a list through `subList` is not translated")
-    elif found.arguments and found.arguments[0].type.name in ("int", "short", "byte"):
+    """`remove` takes a position if it is given an int."""
+    if found.arguments and found.arguments[0].type.name in ("int", "short", "byte"):
         return Value(
             code("a.pop(b)", a=found.receiver.code, b=found.arguments[0].code),
             found.receiver.type.element,
@@ -155,7 +161,9 @@ def _as_list(ctx: Context, found: Call) -> Value | None:
 
 @handles("BigDecimal::new")
 def _decimal(ctx: Context, found: Call) -> Value | None:
-    is_plain = len(found.arguments) == 1 and re.fullmatch(r"-?\d+(\.\d+)?", str(found.arguments[0].constant))
+    is_plain = len(found.arguments) == 1 and re.fullmatch(
+        r"(-(?=.*[1-9]))?\d+(\.\d+)?", str(found.arguments[0].constant)
+    )
     return Value(call("Decimal", found.arguments[0].code), found.receiver.type) if is_plain else None
 
 

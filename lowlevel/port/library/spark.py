@@ -217,4 +217,4 @@ def _get(ctx: Context, found: Call) -> Value | None:
     is_typed = found.name == "getAs" and found.expected not in (None, VOID)
     kind = found.expected.boxed if is_typed and found.expected else INFERRED if found.name == "getAs" else OBJECT
     result = code("a[b]", a=found.receiver.code, b=found.arguments[0].code)
-    return Value(result, kind, Trait.NULL | Trait.HOLDS_NULL)
+    return Value(result, kind, Trait.NULL | Trait.HOLDS_NULL | Trait.CELL)

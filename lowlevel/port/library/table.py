@@ -96,9 +96,6 @@ def constant(owner: Type, name: str) -> Value | None:
 
 
 def apply(ctx: Context, key: str, call: Call) -> Value | None:
-    is_view = getattr(getattr(call.receiver.code, "func", None), "attr", "") in ("keys", "values", "items")
-    if is_view and call.name.startswith(("remove", "retain", "clear")):
-        raise Untranslatable("changing a map through its keys, values or entries is not translated")
     for row in ROWS.get(key, []):
         kinds = _parameter_types(row, call.arguments)
         if kinds is not None and (bound := _bind(ctx, row, kinds, call)) is not None:
@@ -230,9 +227,8 @@ def _traits(ctx: Context, row: Row, kinds: list[Type], values: list[Value], call
     """What the result inherits from the items that went in, which the receiver may keep too."""
     pairs = [(kind, value) for kind, value in zip(kinds, values, strict=True) if kind.arguments or _is_variable(kind)]
     added = union(value.container_traits if _is_variable(kind) else value.traits & ~Trait.NULL for kind, value in pairs)
-    if call.name.startswith(_FILLING) and call.receiver.slot is not None:
-        for slot in (call.receiver.slot, (call.receiver.slot, "filled")):
-            ctx.facts.learn(slot, added & ~Trait.UNORDERED)
+    if call.name.startswith(_FILLING) and call.receiver.type.arguments:
+        ctx.facts.fill(call.receiver, added)
     added |= Trait.HOLDS_NULL if call.receiver.type.name == "Row" else Trait.NONE
     held = evolve(call.receiver, traits=call.receiver.traits & ~Trait.NULL | added)
     if _is_variable(row.result):

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import enum
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, MutableMapping, MutableSet
+from collections.abc import (
+    Callable,
+    Collection,
+    ItemsView,
+    Iterable,
+    Iterator,
+    KeysView,
+    MutableMapping,
+    MutableSet,
+    ValuesView,
+)
 from typing import Any, TypeVar
 
 _E = TypeVar("_E", bound=enum.Enum)
@@ -51,13 +61,13 @@ class TreeMap(dict[_K, _V]):
         return iter(sorted(super().keys(), key=natural_order))
 
     def keys(self) -> Any:
-        return list(self)
+        return KeysView(self)
 
     def values(self) -> Any:
-        return [self[key] for key in self]
+        return ValuesView(self)
 
     def items(self) -> Any:
-        return [(key, self[key]) for key in self]
+        return ItemsView(self)
 
 
 class Lookahead(Iterator[_K]):

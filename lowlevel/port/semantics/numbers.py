@@ -173,7 +173,7 @@ def parse_decimal(text: str) -> Decimal:
     """`new BigDecimal(text)`, which takes no spaces, underscores or NaN."""
     if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text):
         raise NumberFormatError(f'For input string: "{text}"')
-    return Decimal(text)
+    return Decimal(text) or Decimal(text).copy_abs()
 
 
 def multiply(first: Decimal, second: Decimal) -> Decimal:

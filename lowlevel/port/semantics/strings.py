@@ -6,7 +6,7 @@ import datetime
 import enum
 import math
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set, ValuesView
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
@@ -28,7 +28,7 @@ def to_string(value: object) -> str:
         return value.name
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{to_string(key)}={to_string(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | Set):
+    if isinstance(value, list | Set | ValuesView):
         return "[" + ", ".join(map(to_string, value)) + "]"
     if isinstance(value, tuple):
         return "[" + ",".join(map(to_string, value)) + "]"

@@ -21,7 +21,7 @@ from lowlevel.port.translate.lambdas import as_definition
 from lowlevel.port.translate.names import BYTES, element
 from lowlevel.port.translate.operators import combine, symbol_of
 from lowlevel.port.translate.switches import deliver
-from lowlevel.port.translate.texts import concatenate, text_of
+from lowlevel.port.translate.texts import concatenate, paired, text_of
 from lowlevel.port.translate.values import Trait, Value
 
 _AUGMENTED = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"}
@@ -52,6 +52,8 @@ def _initialize(ctx: Context, declarator: Node, declared: Type) -> Lines:
         ):
             value = evolve(value, code=call("java.Lookahead", value.code), type=Type("Lookahead", value.type.arguments))
         variable = ctx.declare(name, value.type, value.traits, value.constant if is_known else None)
+        if is_steady and initializer.type.endswith(("creation_expression", "array_initializer")):
+            ctx.facts.owners.add(variable.slot)
         return [definition(ctx, render(variable.code), variable, value)]
 
     if declared.name == "var":
@@ -96,9 +98,12 @@ def _target(ctx: Context, node: Node) -> tuple[Value, Value | None]:
 
 def _learn(ctx: Context, target: Value, array: Value | None, value: Value) -> None:
     if array is not None:
-        ctx.facts.learn(array.slot, value.container_traits)
+        ctx.facts.fill(array, value.container_traits)
     else:
-        ctx.facts.learn(target.slot, value.traits | (Trait.NULL_LATER if value.may_be_null else Trait.NONE))
+        # After `items = items.subList(...)`, the name no longer stands for the whole list.
+        is_own_part = render(value.code).startswith(f"java.sub_list({render(target.code)},")
+        traits = value.traits & ~Trait.VIEW if is_own_part else value.traits
+        ctx.facts.learn(target.slot, traits | (Trait.NULL_LATER if value.may_be_null else Trait.NONE))
 
 
 def assignment(ctx: Context, node: Node) -> Lines:
@@ -130,10 +135,9 @@ def _updated(ctx: Context, node: Node, target: Value) -> Value:
     else:
         symbol, operand = symbol_of(node)[:-1], ctx.expression(syntax.child(node, "right"))
     if target.type == STRING:
-        added = Value(text_of(ctx, operand, node), STRING)
         if target.may_be_null:
-            return concatenate(ctx, [(node, target), (node, added)])
-        return Value(ast.BinOp(target.code, ast.Add(), added.code), STRING)
+            return concatenate(ctx, [(node, target), (node, operand)])
+        return Value(paired(ast.BinOp(target.code, ast.Add(), text_of(ctx, operand, node)), [target, operand]), STRING)
     return coerce(ctx, combine(symbol, evolve(target, constant=None), operand, accumulates=True), target.type)
 
 

@@ -168,7 +168,8 @@ def passed(ctx: Context, method: Method, arguments: list[Value]) -> list[ast.exp
         is_rest = method.is_varargs and index >= len(parameters) - 1
         ctx.facts.learn(parameter, value.container_traits if is_rest and gathers else value.traits)
         # The method may fill a collection that it is given.
-        ctx.facts.learn(argument.slot if kind.arguments else None, ctx.facts.of((parameter, "filled")))
+        if kind.arguments:
+            ctx.facts.fill(argument, ctx.facts.of((parameter, "filled")))
         result += spread(value.code) if is_rest and not gathers else [value.code]
     return result
 

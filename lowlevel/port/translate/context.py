@@ -220,7 +220,7 @@ class Context:
 
     def current(self, value: Value) -> Value:
         """A variable or a field with what is known about it here."""
-        traits = value.traits | self.facts.of(value.slot)
+        traits = value.traits | self.facts.of(value.slot) | self.facts.of_items(value.type)
         is_checked = value.slot in self.non_null and Trait.NULL_LATER not in traits
         traits &= ~Trait.NULL_LATER
         return evolve(value, traits=traits & ~Trait.NULL if is_checked or value.type.is_primitive else traits)

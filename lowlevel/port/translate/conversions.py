@@ -13,6 +13,7 @@ from lowlevel.port.semantics import numbers
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import INFERRED, LAMBDA, NULL, NUMBERS, VOID, Type
 from lowlevel.port.translate.context import Context, expression
+from lowlevel.port.translate.spelling import is_opaque, is_spellable
 from lowlevel.port.translate.values import Trait, Value
 
 BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
@@ -37,6 +38,8 @@ def coerce(ctx: Context, value: Value, target: Type) -> Value:
         value = renumber(value, target.primitive)
     elif value.type.primitive in ("long", "float", "short", "byte"):
         value = evolve(value, traits=value.traits | Trait.BOXED_WIDTH)
+    if is_opaque(target) and is_spellable(ctx, target) and not is_spellable(ctx, value.type):
+        value = evolve(value, traits=value.traits | Trait.ODD_TEXT)
     traits = value.traits & ~Trait.NULL if target.is_primitive else value.traits
     if target.is_number or target.name == "String":
         traits &= Trait.NULL

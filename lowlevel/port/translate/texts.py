@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from attrs import evolve
 from tree_sitter import Node
@@ -15,25 +15,12 @@ from lowlevel.port.python.code import arguments_of, atom, call, code, render, st
 from lowlevel.port.python.comments import without_marks
 from lowlevel.port.semantics.strings import to_string
 from lowlevel.port.source import syntax
-from lowlevel.port.source.types import STRING, VOID, Type
+from lowlevel.port.source.types import STRING, VOID
 from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.conversions import BITS, is_literal
+from lowlevel.port.translate.spelling import SAME_IN_PYTHON, STRINGS, is_opaque, is_spellable, spells_itself
 from lowlevel.port.translate.values import Trait, Value
 
-_STRINGS = ("String", "char", "Path", "Pattern")
-_SAME_IN_PYTHON = (
-    "byte",
-    "short",
-    "int",
-    "long",
-    "StringBuilder",
-    "StringBuffer",
-    "BigDecimal",
-    "LocalDate",
-    "Date",
-    "UUID",
-)
-_BY_HELPER = ("double", "boolean", "Object", "?", "null", "Number", "CharSequence", "Timestamp", "Row")
 _SPECIFIER = re.compile(r"(%(?:\d+\$)?[-+0,]*\d*(?:\.\d+)?.?)")
 _LONG_LINE = 80
 # A piece of an f-string: literal text, or an expression with its format.
@@ -64,29 +51,21 @@ def text_of(ctx: Context, value: Value, node: Node) -> ast.expr:
     kind = value.type.primitive
     if value.type == VOID:
         raise Untranslatable("the result of this call has no Python counterpart")
-    if kind in _STRINGS and not value.may_be_null:
+    if kind in STRINGS and not value.may_be_null:
         return value.code
-    if ctx.is_a(value.type, "Enum") and not value.may_be_null and not _spells_itself(ctx, value.type):
+    if ctx.is_a(value.type, "Enum") and not value.may_be_null and not spells_itself(ctx, value.type):
         return code("a.name", a=value.code)
-    if is_message(node) or (not value.may_be_null and (kind in _SAME_IN_PYTHON or _spells_itself(ctx, value.type))):
+    if is_message(node) or (not value.may_be_null and (kind in SAME_IN_PYTHON or spells_itself(ctx, value.type))):
         return call("str", value.code)
-    if not _is_spellable(ctx, value.type):
+    if not is_spellable(ctx, value.type):
         raise Untranslatable(f"Python spells {value.type} differently as text")
     if Trait.UNORDERED in value.traits:
         raise Untranslatable("the text of a hash map or set depends on Java's hash order")
+    if is_opaque(value.type) and Trait.ODD_TEXT in value.traits:
+        raise Untranslatable(f"this {value.type} may hide a value that Python spells differently, such as a float")
+    if is_opaque(value.type) and (Trait.CELL in value.traits or value.type.name == "Row"):
+        ctx.note(node, "if this comes from a float, binary, array or map column, Python spells it differently")
     return call("java.to_string", value.code)
-
-
-def _spells_itself(ctx: Context, type_: Type) -> bool:
-    cls = ctx.program.class_of(type_)
-    return cls is not None and bool(ctx.program.methods(cls, "toString"))
-
-
-def _is_spellable(ctx: Context, type_: Type) -> bool:
-    if ctx.is_a(type_, "Collection", "Map"):
-        return all(_is_spellable(ctx, each) for each in type_.arguments)
-    is_known = type_.primitive in (*_STRINGS, *_SAME_IN_PYTHON, *_BY_HELPER)
-    return is_known or ctx.is_a(type_, "Enum") or _spells_itself(ctx, type_)
 
 
 def _piece(ctx: Context, value: Value, node: Node) -> Piece:
@@ -120,7 +99,14 @@ def concatenate(ctx: Context, terms: list[tuple[Node, Value]]) -> Value:
         is_adjacent = all(isinstance(row, ast.Constant) or render(row).startswith('f"') for row in rows)
         if is_adjacent and not any(isinstance(row, ast.BinOp) for row in rows):
             whole = atom(f"({' '.join(map(render, rows))})")
-    return Value(whole, STRING, constant=constant)
+    return Value(paired(whole, [value for _, value in terms]), STRING, constant=constant)
+
+
+def paired(text: ast.expr, parts: list[Value]) -> ast.expr:
+    """The joined text, in which a char may be one half of an emoji and its neighbour the other."""
+    unknown = [pair for pair in pairwise(parts) if all(each.constant is None for each in pair)]
+    kinds = ({each.type.primitive for each in pair} for pair in unknown)
+    return call("java.from_chars", text) if any(each in ({"char"}, {"char", "String"}) for each in kinds) else text
 
 
 def _line(term: tuple[Node, Value]) -> int:

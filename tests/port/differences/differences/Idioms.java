@@ -251,4 +251,39 @@ public final class Idioms {
         }
         return out.toString();
     }
+
+    public static String nullsUnderAnotherName() {
+        Map<String, List<Long>> groups = new TreeMap<>();
+        groups.computeIfAbsent("k", key -> new ArrayList<>()).add(null);
+        Integer[] cells = {1};
+        blank(cells);
+        List<String> names = new ArrayList<>();
+        names.add(null);
+        return "<" + groups.get("k").get(0) + cells[0] + String.join(",", names) + ">";
+    }
+
+    private static void blank(Integer[] cells) {
+        cells[0] = null;
+    }
+
+    public static String views() {
+        Map<String, Integer> sorted = new TreeMap<>();
+        Set<String> keys = sorted.keySet();
+        sorted.put("b", 1);
+        sorted.put("a", 2);
+        List<String> top = new ArrayList<>(keys);
+        top = top.subList(0, 1);
+        top.add("z");
+        return keys + " " + new LinkedHashMap<>(sorted).values() + top;
+    }
+
+    public static String textFromChars() {
+        String word = "\uD83D\uDE00a", copy = "";
+        for (char c : word.toCharArray()) copy += c;
+        return copy.equals(word) + " " + (Character.toUpperCase(word.charAt(0)) + word.substring(1)).equals(word);
+    }
+
+    public static String decimalsHaveNoNegativeZero() {
+        return new java.math.BigDecimal("-0.00") + " " + java.math.BigDecimal.valueOf(-0.0);
+    }
 }
