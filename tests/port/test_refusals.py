@@ -39,6 +39,9 @@ REFUSED = {
     'return List.of(col("a")).contains(col(text));': "compares its Column items by other rules",
     "Set<java.math.BigDecimal> s = new HashSet<>(); return s;": "compares its BigDecimal items by other rules",
     "Map<List<String>, String> m = new HashMap<>(); return m;": "as a key",
+    "return Optional.of(text) != null;": "a null Optional",
+    "try { throw new Exception(); } catch (RuntimeException e) { return 1; }": "tell apart a RuntimeException",
+    "for (int i = 1; ; i *= 2) { try { continue; } finally { text += i; } }": "before `finally` has run",
     "return new Object() { int a; int b() { return a; } };": "anonymous class",
 }
 

@@ -180,6 +180,9 @@ def _sort(ctx: Context, found: Call) -> Value | None:
     items, *order = found.arguments if found.receiver.is_class else (found.receiver, *found.arguments)
     if len(order) > 1:
         return None
+    if found.name in ("min", "max") and not order and items.type.element.name == "Double":
+        best = call("java.reduce", atom(f"java.f{found.name}"), items.code)
+        return Value(best, Type("Optional", items.type.arguments))
     keywords = _ordering(evolve(ctx, calls_at_once=True), element_of(ctx, items), order[0] if order else None)
     if found.name == "sort":
         return Value(ast.Call(ast.Attribute(items.code, "sort"), [], keywords), VOID)
@@ -208,8 +211,8 @@ def _ordering(ctx: Context, item: Value, order: Value | None) -> list[ast.keywor
         index = int(spec.name == "comparingByValue")
         key = Function(code(f"lambda entry: entry[{index}]"), evolve(item, type=item.type.argument(index)))
     kind = key.result.type if key else item.type
-    is_plain = kind.is_number or kind.name in ("LocalDate", "Date", "Timestamp", "BigDecimal", "boolean", "Boolean")
-    if not is_plain and not ctx.is_a(kind, "String", "Path", "Enum"):
+    is_plain = kind.is_integral or kind.boxed.name in ("LocalDate", "Date", "Timestamp", "BigDecimal", "Boolean")
+    if not is_plain and not kind.is_number and not ctx.is_a(kind, "String", "Path", "Enum"):
         raise Untranslatable(f"the natural order of {kind} is not translated")
     by = key and key.code
     if not is_plain:

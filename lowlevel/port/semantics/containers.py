@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import itertools
+import math
 from collections.abc import (
     Callable,
     Collection,
@@ -86,7 +87,9 @@ class Lookahead(Iterator[_K]):
 
 
 def natural_order(item: Any) -> Any:
-    """The key by which Java sorts: an enum by its position, a string by its UTF-16 units."""
+    """The key by which Java sorts: an enum by its position, a string by its UTF-16 units, NaN last."""
+    if isinstance(item, float):
+        return (True, 0.0, 0.0) if math.isnan(item) else (False, item, math.copysign(1, item))
     if isinstance(item, enum.Enum):
         return list(type(item)).index(item)
     return item.encode("utf-16-be", "surrogatepass") if isinstance(item, str) else item

@@ -137,7 +137,9 @@ def power(base: float, exponent: float) -> float:
 
 def fmax(first: float, second: float) -> float:
     """`Math.max` of doubles, which is NaN if either is."""
-    return math.nan if math.isnan(first) or math.isnan(second) else max(first, second)
+    if math.isnan(first) or math.isnan(second):
+        return math.nan
+    return max(first, second, key=lambda each: (each, math.copysign(1, each)))
 
 
 def fmin(first: float, second: float) -> float:

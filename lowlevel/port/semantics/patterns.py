@@ -6,7 +6,9 @@ import re
 
 from lowlevel.port.semantics.strings import length
 
-_TOKEN = re.compile(r"\\Q.*?(?:\\E|\Z)|\\[pP]\{\w+}|\\k<\w+>|\\.|\(\?<(?=\w)|\(\?[a-zA-Z-]+[:)]|\[\^?]?|&&|.", re.S)
+_TOKEN = re.compile(
+    r"\\Q.*?(?:\\E|\Z)|\\0[0-3][0-7]{2}|\\[pP]\{\w+}|\\k<\w+>|\\.|\(\?<(?=\w)|\(\?[a-zA-Z-]+[:)]|\[\^?]?|&&|.", re.S
+)
 _BREAKS = r"\n\r\x85\u2028\u2029"
 _SETS = {
     r"\h": r" \t\xa0\u1680\u180e\u2000-\u200a\u202f\u205f\u3000",
@@ -52,6 +54,8 @@ def _compile(regex: str) -> re.Pattern[str]:
     for token in _TOKEN.findall(regex[len(prefix) :]):
         if token.startswith(r"\Q"):
             converted += re.escape(token[2:].removesuffix(r"\E"))
+        elif token.startswith(r"\0") and len(token) > 2:
+            converted += re.escape(chr(int(token[2:], 8)))
         elif token in _SETS:
             converted += _SETS[token] if in_set else f"[{_SETS[token]}]"
         elif in_set and (token[0] == "[" or token == "&&"):

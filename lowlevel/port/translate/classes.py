@@ -162,7 +162,7 @@ def _class(ctx: Context, own: list[Member], docstring: Lines) -> Lines:
         for method in (each for each in (*cls.constructors, *cls.methods) if each.node == node):
             comments, text = documented(ctx.unit, member)
             if method in cls.constructors:
-                body += comments + methods.constructor(ctx, method, text, fields.instance_fields)
+                body += comments + methods.constructor(ctx, method, text)
             else:
                 body += comments + methods.define(ctx, method, text)
     head = f"class {cls.python_name}({', '.join(bases)}):" if bases else f"class {cls.python_name}:"

@@ -40,6 +40,10 @@ def _try(ctx: Context, node: Node) -> Lines:
     caught = [line.partition(" as ")[0].rstrip(":") for line in handlers if line.startswith("except ")]
     if len(set(caught)) < len(caught) or "except Exception" in caught[:-1]:
         raise Untranslatable("Python cannot tell apart the exceptions that these `catch` clauses do")
+    if passing := _passing(ctx, node):
+        last = max(index for index, line in enumerate(handlers) if line.startswith("except "))
+        classes = passing[0] if len(passing) == 1 else f"({', '.join(passing)})"
+        handlers[last:last] = [f"except {classes}:", "    raise  # Not a RuntimeException."]
     if ctx.facts.has_problems and any(line.startswith(("except Exception", "except (")) for line in handlers):
         handlers = [
             "except NotImplementedError:",
@@ -56,6 +60,43 @@ def _try(ctx: Context, node: Node) -> Lines:
     for clause in syntax.parts(node, "finally_clause"):
         handlers += ["finally:", *indent(block(ctx, syntax.parts(clause)[0]))]
     return ["try:", *indent(lines), *handlers] if handlers else lines
+
+
+def _passing(ctx: Context, node: Node) -> list[str]:
+    """The checked exceptions that a `catch` of RuntimeException lets by, and `except Exception` would not."""
+    caught = _named(ctx, syntax.parts(node, "catch_clause"))
+    if Type("RuntimeException") not in caught:
+        return []
+    inside = [each for part in syntax.parts(node, "block", "resource_specification") for each in syntax.walk(part)]
+    called = {syntax.name_of(each) for each in inside if each.type == "method_invocation"}
+    made = [each for each in inside if each.type == "object_creation_expression"]
+    thrown = [ctx.type_at(syntax.child(each, "type")) for each in made]
+    for cls in ctx.program.classes.values():
+        callees = [each for each in cls.methods if each.name in called] + cls.constructors * (cls.type in thrown)
+        declared = (
+            each for callee in callees for part in syntax.parts(callee.node, "throws") for each in syntax.parts(part)
+        )
+        thrown += [ctx.program.type_at(each, cls.module, cls) for each in declared]
+    # What a library throws shows only in how the code around it provides for that.
+    outer, around = node.parent, []
+    while outer is not None:
+        around += _named(ctx, syntax.parts(outer, "throws", "catch_clause"))
+        outer = outer.parent
+    thrown += [each for each in around if each.name == "AnalysisException"]
+    thrown += [Type("IOException")] * any(each.name in ("IOException", "Exception") for each in around)
+    handled = [each.name for each in caught]
+    checked = [each for each in thrown if ctx.is_a(each, "Throwable") and not ctx.is_a(each, *handled)]
+    if any(each.name in ("Exception", "Throwable") for each in checked):
+        raise Untranslatable("Python cannot tell apart a RuntimeException and the Exception that may be thrown here")
+    return sorted({render(runtime_class(ctx, each)) for each in checked})
+
+
+def _named(ctx: Context, clauses: list[Node]) -> list[Type]:
+    """The exceptions in these `throws` and `catch` clauses."""
+    parameters = (each for clause in clauses for each in syntax.parts(clause, "catch_formal_parameter"))
+    lists = [each for each in clauses if each.type == "throws"]
+    lists += [each for parameter in parameters for each in syntax.parts(parameter, "catch_type")]
+    return [ctx.type_at(each) for names in lists for each in syntax.parts(names)]
 
 
 def _open(ctx: Context, resource: Node) -> list[str]:

@@ -47,15 +47,20 @@ def global_field(ctx: Context, field: Field) -> Lines:
     return [*ctx.unit.comments.unshown(field.node), *inner.prelude, *lines]
 
 
-def instance_fields(ctx: Context) -> Lines:
-    """What every constructor does before its own statements. The constructor's parameters are not in scope."""
+def instance_fields(ctx: Context, *, before_super: bool = False) -> Lines:
+    """What every constructor does before its own statements. The constructor's parameters are not in scope.
+
+    A field with no initializer is zeroed before the superclass's constructor, which may call a method that sets it.
+    """
+    has_parent = any(each.kind == "class" for each in ctx.program.ancestry(ctx.cls)[1:])
     frame = Frame(ctx.cls.node, ctx.frame.taken, has_self=True)
     inner, lines = Context(ctx.unit, ctx.cls, frame), []
     for node in ctx.cls.body:
-        if node.type == "block":
+        if node.type == "block" and not before_super:
             lines += block(inner, node)
         for field in ctx.cls.fields.values():
-            if field.declaration == node and not field.is_global:
+            is_due = before_super == (has_parent and field.initializer is None)
+            if field.declaration == node and not field.is_global and is_due:
                 lines += comments_before(inner, field) + inner.guarded(node, partial(initialize, field=field))
     return lines
 

@@ -42,7 +42,14 @@ def _jump(ctx: Context, node: Node) -> Lines:
     labels = [syntax.text(each) for each in syntax.parts(node)]
     if not ctx.loops or labels not in ([], [ctx.loops[-1].label]):
         raise Untranslatable("Python cannot jump out of more than one loop")
-    return ["break"] if node.type == "break_statement" else [*ctx.loops[-1].step(ctx), "continue"]
+    if node.type == "break_statement":
+        return ["break"]
+    step, outer = ctx.loops[-1].step(ctx), node.parent
+    while step and outer is not None and outer.type not in syntax.LOOPS:
+        if syntax.parts(outer, "finally_clause"):
+            raise Untranslatable("this `continue` would step the loop before `finally` has run")
+        outer = outer.parent
+    return [*step, "continue"]
 
 
 @statement("enhanced_for_statement")
@@ -212,4 +219,11 @@ def _holds_still(ctx: Context, bound: Node, body: Node) -> bool:
     uses = [each.parent for each in syntax.walk(body) if each.type == "identifier" and each.text == owner.text]
     is_read = all(use and use.type == "method_invocation" and syntax.name_of(use) in _READ_ONLY for use in uses)
     # A field could be changed by any method that the body calls.
-    return is_read and syntax.text(owner) in ctx.variables
+    return is_read and syntax.text(owner) in ctx.variables and not _has_alias(ctx, syntax.text(owner))
+
+
+def _has_alias(ctx: Context, name: str) -> bool:
+    """Whether the method assigns this variable to another, or another to it."""
+    kinds = ("variable_declarator", "assignment_expression")
+    pairs = (syntax.parts(each) for each in syntax.walk(ctx.frame.outermost.node) if each.type in kinds)
+    return any(name in map(syntax.text, pair) for pair in pairs if [each.type for each in pair] == ["identifier"] * 2)

@@ -20,6 +20,7 @@ from lowlevel.port.translate.calls import constructor_of, items, passed, unknown
 from lowlevel.port.translate.context import Context, Frame, Sink, statement
 from lowlevel.port.translate.conversions import convert
 from lowlevel.port.translate.creation import exception_arguments
+from lowlevel.port.translate.fields import instance_fields
 from lowlevel.port.translate.hints import hint
 from lowlevel.port.translate.values import Trait, Value
 
@@ -166,10 +167,11 @@ def super_call(ctx: Context, arguments: list[Value]) -> Lines:
     target = constructor_of(ctx, parent, arguments)
     if target is not None and target.python_name != "__init__":
         raise Untranslatable("a call to a second constructor of the superclass is not translated")
-    return [ctx.show(call("super().__init__", *(passed(ctx, target, arguments) if target else [])))]
+    start = call("super().__init__", *(passed(ctx, target, arguments) if target else []))
+    return [*instance_fields(ctx, before_super=True), ctx.show(start)]
 
 
-def constructor(ctx: Context, method: Method, docstring: Lines, initialize: Callable[[Context], Lines]) -> Lines:
+def constructor(ctx: Context, method: Method, docstring: Lines) -> Lines:
     """`__init__`, or a class method for a constructor that begins with `this(...)`."""
     nodes = method.body.named_children if method.body else []
     split = next((index + 1 for index, node in enumerate(nodes) if node.type == "explicit_constructor_invocation"), 0)
@@ -181,7 +183,7 @@ def constructor(ctx: Context, method: Method, docstring: Lines, initialize: Call
                 if split
                 else inner.guarded(method.node.children[-1].children[0], lambda at: super_call(at, []))
             )
-            return [*start, *initialize(inner), *sequence(inner, nodes[split:])]
+            return [*start, *instance_fields(inner), *sequence(inner, nodes[split:])]
         if method.delegation is None:
             return inner.refuse(
                 method.node, Untranslatable("a second constructor that does not call `this` is not translated")

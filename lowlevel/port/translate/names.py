@@ -104,7 +104,9 @@ def _field_access(ctx: Context, node: Node, expected: Type | None) -> Value:
     if is_qualified_class and not is_variable:
         return class_name(ctx.program.qualified_type(dotted))
     target = syntax.child(node, "object")
-    owner = instance_of(ctx, ctx.cls) if target.type == "super" else ctx.expression(target)
+    owner = ctx.expression(target)
+    if target.type == "super":
+        owner = evolve(instance_of(ctx, ctx.cls), type=owner.type)
     if owner.type.name == "[]" and name == "length":
         return Value(call("len", owner.code), INT)
     if cls := ctx.program.class_of(owner.type):

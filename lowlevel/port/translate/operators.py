@@ -98,6 +98,8 @@ def _compare(symbol: str, left: Value, right: Value) -> ast.expr:
         raise Untranslatable(f"`{symbol}` between {left.type} and {right.type} is not translated")
     if left.type.primitive != CHAR.name or right.type.primitive != CHAR.name:
         left, right = as_number(left), as_number(right)
+    if promoted(left.type, right.type).name == "float":
+        left, right = renumber(left, "float"), renumber(right, "float")
     first = left.code
     if right.constant == 0 and (text := arguments_of(first, "java.length")):
         first = call("len", *text)
@@ -112,6 +114,8 @@ def _compare(symbol: str, left: Value, right: Value) -> ast.expr:
 
 def _identical(ctx: Context, left: Value, right: Value) -> ast.expr:
     if NULL in (left.type, right.type):
+        if "Optional" in (left.type.name, right.type.name):
+            raise Untranslatable("Python cannot tell a null Optional from an empty one")
         return code("a is None", a=left.code if right.type == NULL else right.code)
     if left.type.primitive == "boolean":
         return code("a == b", a=left.code, b=right.code)

@@ -286,4 +286,71 @@ public final class Idioms {
     public static String decimalsHaveNoNegativeZero() {
         return new java.math.BigDecimal("-0.00") + " " + java.math.BigDecimal.valueOf(-0.0);
     }
+
+    static class BadRecord extends Exception {}
+
+    private static void parse(int kind) throws BadRecord, java.io.IOException {
+        if (kind == 0) throw new BadRecord();
+        if (kind == 1) throw new java.io.IOException("unreadable");
+        throw new IllegalStateException("odd");
+    }
+
+    public static String checkedExceptionsPass() {
+        String out = "";
+        for (int kind = 0; kind < 3; kind++) {
+            try {
+                try {
+                    parse(kind);
+                } catch (RuntimeException e) {
+                    out += "inner ";
+                }
+            } catch (BadRecord | java.io.IOException e) {
+                out += "outer ";
+            }
+        }
+        return out;
+    }
+
+    static class Step {
+        String label = "step";
+
+        Step() { configure(); }
+
+        void configure() {}
+    }
+
+    static class Retry extends Step {
+        String label = "retry";
+        int times;
+
+        @Override
+        void configure() { times = 3; }
+
+        String labels() { return super.label + label + times; }
+    }
+
+    public static String inheritedFields() {
+        return new Retry().labels();
+    }
+
+    public static String aBoundUnderAnotherName() {
+        List<Integer> queue = new ArrayList<>(List.of(1));
+        List<Integer> same = queue;
+        for (int i = 0; i < queue.size(); i++) {
+            if (i < 3) same.add(i);
+        }
+        return queue.toString();
+    }
+
+    public static String theOrderOfDoubles() {
+        List<Double> values = new ArrayList<>(List.of(2.0, Double.NaN, 1.0, 0.0, -0.0));
+        Collections.sort(values);
+        float rounded = 16777216f;
+        int exact = 16777217;
+        return values + " " + values.stream().mapToDouble(v -> v).min().orElse(0) + Math.max(-0.0, 0.0) + (rounded == exact);
+    }
+
+    public static String anOctalEscapeInARegex() {
+        return "abc".replaceAll("\\0141", "x");
+    }
 }
