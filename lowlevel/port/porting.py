@@ -18,6 +18,7 @@ from lowlevel.port.source.reading import java_files, read_program
 from lowlevel.port.translate.modules import translate
 
 REPORT = "PORTING.md"
+_LEFT_OVER = "an earlier port wrote this, and it still builds; delete it if its Java was removed or renamed"
 
 
 @frozen
@@ -55,7 +56,8 @@ def port(sources: Iterable[str | Path], out: str | Path, *, force: bool = False,
         files["java.py"] = support
     files = formatted(files, name)
     files |= {(parent / "__init__.py").as_posix(): "" for path in [REPORT, *files] for parent in Path(path).parents}
-    findings = sorted({*findings, *(finding for each in ported for finding in each.findings)})
+    left_over = [Finding(path, 1, _LEFT_OVER, is_problem=False) for path in package.left_over({*files, "java.py"})]
+    findings = sorted({*findings, *left_over, *(finding for each in ported for finding in each.findings)})
     problems, notes = ([each for each in findings if each.is_problem == kind] for kind in (True, False))
     kept = package.write(files | {REPORT: _report(modules, problems, notes)}, force=force)
     return Port(modules, problems, notes, kept)

@@ -93,6 +93,17 @@ def test_an_untouched_file_follows_its_java(folder):
     assert "n + 2" in read(folder / "ported" / "good.py")
 
 
+def test_the_module_of_a_renamed_class_is_pointed_out(folder):
+    run()
+    (folder / "src" / "Good.java").unlink()
+    (folder / "src" / "Better.java").write_text(GOOD.replace("Good", "Better"), encoding="utf-8")
+    assert run().exit_code == 0
+    assert "`good.py:1` an earlier port wrote this" in read(folder / "ported" / "PORTING.md")
+    (folder / "ported" / "good.py").unlink()
+    run()
+    assert "earlier port" not in read(folder / "ported" / "PORTING.md")
+
+
 def test_files_that_were_never_ported_are_left_alone(folder):
     (folder / "ported").mkdir()
     for name in ("good.py", "__init__.py"):

@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 
 from lowlevel.contract.errors import InvalidValueError, SetupError
@@ -44,6 +45,11 @@ class Package:
 
     def sources(self) -> dict[str, str]:
         return {path.relative_to(self._folder).as_posix(): _read(path) for path in sorted(self._folder.rglob("*.py"))}
+
+    def left_over(self, names: Collection[str]) -> list[str]:
+        """The modules that an earlier port wrote and that are still there, apart from these."""
+        others = (name for name in self._digests if name.endswith(".py") and name not in names)
+        return [name for name in others if not name.endswith("__init__.py") and (self._folder / name).exists()]
 
     def is_edited(self, name: str) -> bool:
         path = self._folder / name

@@ -353,4 +353,9 @@ public final class Idioms {
     public static String anOctalEscapeInARegex() {
         return "abc".replaceAll("\\0141", "x");
     }
+
+    public static String aCharOrZero() {
+        char letter = 'b';
+        return "" + (letter > 'a' ? letter : 0);
+    }
 }
