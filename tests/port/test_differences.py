@@ -98,6 +98,7 @@ NAIVE_FRAMES = {
     ),
     "varargsAsArray": lambda df: df.join(df.select("n", "m"), ("n", "m")),
     "typeNames": lambda df: df.select(F.lit(T.DecimalType(5, 2).typeName() + "long").alias("name")),
+    "statistics": lambda df: df.stat().approxQuantile("n", [0.5], 0),
     "typedValues": lambda df: df.select(F.lit("+".join(row[0] for row in df.select("n").collect())).alias("joined")),
 }
 

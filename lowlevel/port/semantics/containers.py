@@ -173,6 +173,12 @@ def reduce(combine: Callable[[_K, _K], _K], items: Iterable[_K]) -> _K | None:
     return result
 
 
+def average(numbers: Iterable[float]) -> float | None:
+    """`average` of a stream, which gives nothing for no numbers."""
+    found = list(numbers)
+    return math.fsum(found) / len(found) if found else None
+
+
 def or_else(value: _K | None, fallback: _K) -> _K:
     """The value unless it is null. Unlike `or`, it keeps zero and the empty string."""
     return fallback if value is None else value

@@ -50,6 +50,10 @@ def plus_months(day: datetime.date, months: int) -> datetime.date:
     return datetime.date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
 
 
+def length_of_month(day: datetime.date) -> int:
+    return calendar.monthrange(day.year, day.month)[1]
+
+
 def months_between(start: datetime.date, end: datetime.date) -> int:
     """The number of whole months, which is negative if `end` is earlier."""
     return int((((end.year - start.year) * 12 + end.month - start.month) * 32 + end.day - start.day) / 32)

@@ -75,6 +75,13 @@ def to_long(number: float) -> int:
     return 0 if math.isnan(number) else int(max(LONG_MIN, min(LONG_MAX, number)))
 
 
+def whole(number: float | Decimal, bits: int) -> int:
+    """`Number.intValue` and `longValue`: a double stops at the type's limits, and any other number wraps."""
+    if isinstance(number, float):
+        return to_int(number) if bits == 32 else to_long(number)
+    return wrap(int(number), bits)
+
+
 def round_half_up(number: float) -> int:
     """`Math.round`, which takes a half upwards where `round` takes it to the even neighbour."""
     return to_long(math.floor(Fraction(number) + Fraction(1, 2)) if math.isfinite(number) else number)

@@ -156,6 +156,11 @@ def upper_char(char: str) -> str:
     return next((upper for upper in (char.upper(), char.title()) if len(upper) == 1), char)
 
 
+def capitalize(text: str | None) -> str | None:
+    """`StringUtils.capitalize`, which leaves all but the first letter as they are."""
+    return text[0].title() + text[1:] if text and len(text[0].title()) == 1 else text
+
+
 def lower_char(char: str) -> str:
     """`Character.toLowerCase`, which never makes two letters of one."""
     return char.lower()[0]
@@ -192,6 +197,18 @@ class StringBuilder:
 
     def reverse(self) -> StringBuilder:
         self._chars = list(chars(str(self)[::-1]))
+        return self
+
+    def delete_char_at(self, index: int) -> StringBuilder:
+        if not 0 <= index < len(self):
+            raise IndexError(f"index {index}, length {len(self)}")
+        del self._chars[index]
+        return self
+
+    def insert(self, offset: int, text: str) -> StringBuilder:
+        if not 0 <= offset <= len(self):
+            raise IndexError(f"offset {offset}, length {len(self)}")
+        self._chars[offset:offset] = chars(text)
         return self
 
     def set_length(self, size: int) -> None:

@@ -17,6 +17,7 @@ plusYears(long) LocalDate = java.plus_months(this, 12 * a)
 minusYears(long) LocalDate = java.plus_months(this, -12 * a)
 withDayOfMonth(int) LocalDate = this.replace(day=a)
 getDayOfWeek() DayOfWeek = java.DayOfWeek(this.isoweekday())
+lengthOfMonth() int = java.length_of_month(this)
 getDayOfYear() int = this.timetuple().tm_yday
 format(DateTimeFormatter) String = java.format_date(this, a)
 format(IsoDate) String = this.isoformat()

@@ -54,6 +54,7 @@ longValue() long = this
 ::isNaN(number) boolean = math.isnan(a)
 ::isInfinite(number) boolean = math.isinf(a)
 ::isFinite(number) boolean = math.isfinite(a)
+compareTo(double) int = java.compare_doubles(this, a)
 isNaN() boolean = math.isnan(this)
 isInfinite() boolean = math.isinf(this)
 intValue() int = java.to_int(this)
@@ -77,6 +78,8 @@ incrementAndGet() long = this.add(1)
 getAndIncrement() long = this.add(1) - 1 || this.add(1)
 
 [Number]
+intValue() int = java.whole(this, 32)
+longValue() long = java.whole(this, 64)
 doubleValue() double = float(this)
 
 [Math]
@@ -135,6 +138,9 @@ setScale(int, RoundingMode) BigDecimal = java.set_scale(this, a, b)
 negate() BigDecimal = java.EXACT.minus(this)
 abs() BigDecimal = java.EXACT.abs(this)
 compareTo(BigDecimal) int = java.compare(this, a)
+max(BigDecimal) BigDecimal = max(this, a)
+min(BigDecimal) BigDecimal = min(this, a)
+stripTrailingZeros() BigDecimal = java.EXACT.normalize(this)
 signum() int = java.compare(this, 0)
 longValue() long = java.int64(int(this))
 intValue() int = java.int32(int(this))

@@ -60,11 +60,16 @@ dropDuplicates(String, String...) Dataset<E> = this.dropDuplicates([a, *rest])
 join(Dataset) Dataset<Row> = this.crossJoin(a)
 sqlContext() SparkSession = this.sparkSession
 na() DataFrameNaFunctions = this.na
+stat() DataFrameStatFunctions = this.stat
 takeAsList(int) List<Row> = this.take(a)
 show(boolean) void = this.show(truncate=a)
 show(int, boolean) void = this.show(a, truncate=b)
 sample(double, long) Dataset<E> = this.sample(fraction=a, seed=b)
 
+[DataFrameStatFunctions]
+approxQuantile(String, double[], double) double[] = this.approxQuantile(a, b, c)
+corr(String, String) double = this.corr(a, b)
+cov(String, String) double = this.cov(a, b)
 [DataFrameNaFunctions]
 drop() Dataset<Row> = this.drop()
 drop(String) Dataset<Row> = this.drop(how=a)

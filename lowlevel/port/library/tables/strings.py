@@ -58,6 +58,8 @@ append(text) StringBuilder = this.append(a)
 reverse() StringBuilder = this.reverse()
 length() int = len(this)
 charAt(int) char = java.char_at(str(this), a)
+deleteCharAt(int) StringBuilder = this.delete_char_at(a)
+insert(int, text) StringBuilder = this.insert(a, b)
 setLength(int) void = this.set_length(a)
 
 [Strings]
@@ -83,6 +85,7 @@ setLength(int) void = this.set_length(a)
 ::trim(String) String? = java.if_present(a, java.trim)
 ::leftPad(String, int, char) String? = java.pad_start(a, b, c)
 ::rightPad(String, int, char) String? = java.pad_end(a, b, c)
+::capitalize(String) String? = java.capitalize(a)
 ::isNumeric(String) boolean = (a or "").isdecimal()
 ::trimToEmpty(String) String = java.trim(a or "")
 ::trimToNull(String) String? = java.trim(a or "") or None

@@ -94,4 +94,9 @@ public final class Frames {
     public static Dataset<Row> typeNames(Dataset<Row> df) {
         return df.select(lit(DataTypes.createDecimalType(5, 2).typeName() + DataTypes.LongType.typeName()).as("name"));
     }
+
+    public static Dataset<Row> statistics(Dataset<Row> df) {
+        double median = df.stat().approxQuantile("n", new double[] {0.5}, 0)[0];
+        return df.select(lit(median + " " + df.stat().corr("n", "m") + " " + df.stat().cov("n", "m")).as("figures"));
+    }
 }

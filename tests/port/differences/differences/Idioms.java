@@ -358,4 +358,24 @@ public final class Idioms {
         char letter = 'b';
         return "" + (letter > 'a' ? letter : 0);
     }
+
+    public static String editedText() {
+        StringBuilder out = new StringBuilder("a,b,");
+        out.deleteCharAt(out.length() - 1).insert(0, 1.0);
+        for (String word : new String[] {"mcDonald", "\u00DFe", "", null}) {
+            out.append(org.apache.commons.lang3.StringUtils.capitalize(word));
+        }
+        return out.toString();
+    }
+
+    public static String numbersOfAnyKind() {
+        String out = "";
+        for (Object cell : new Object[] {7, 5000000000L, -2.5, 1e12, new java.math.BigDecimal("9.90")}) {
+            out += ((Number) cell).intValue() + "/" + ((Number) cell).longValue() + " ";
+        }
+        java.math.BigDecimal price = new java.math.BigDecimal("100.0"), same = new java.math.BigDecimal("100");
+        return out + price.max(same) + price.min(same) + price.stripTrailingZeros() + Double.valueOf(1).compareTo(2.0)
+                + IntStream.range(1, 5).average().orElse(0) + IntStream.range(0, 0).average().orElse(0)
+                + java.time.LocalDate.of(2024, 2, 1).lengthOfMonth();
+    }
 }
