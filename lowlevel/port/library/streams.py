@@ -165,13 +165,14 @@ def _to_map(ctx: Context, stream: Value, collector: Call) -> Value | None:
     _, _, value = _applied(ctx, evolve(stream, code=ast.GeneratorExp(item.code, clauses)), value_of)
     order = Trait.UNORDERED if collector.name == "toMap" else Trait.NONE
     kind = Type("Map", (key.type.boxed, value.type.boxed))
+    entries = ast.GeneratorExp(ast.Tuple([key.code, value.code]), clauses)
     if not more:
-        return Value(ast.DictComp(key.code, value.code, clauses), kind, value.container_traits | order)
+        error = [] if collector.name == "toMap" else [code("ValueError")]
+        return Value(call("java.to_map", entries, *error), kind, value.container_traits | order)
     combine = function(evolve(ctx, calls_at_once=True), more[0], [value, value], value.type).code
     empty = inline(ctx, more[1], []) if more[1:] else Value(code("{}"), kind, order)
     if empty is None:
         return None
-    entries = ast.GeneratorExp(ast.Tuple([key.code, value.code]), clauses)
     return Value(call("java.merge_all", empty.code, entries, combine), kind, value.container_traits | empty.traits)
 
 

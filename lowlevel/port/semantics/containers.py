@@ -252,6 +252,16 @@ def enum_value(members: type[_E], name: str) -> _E:
     return members[name]
 
 
+def to_map(entries: Iterable[tuple[_K, _V]], error: type[Exception] = RuntimeError) -> dict[_K, _V]:
+    """`Collectors.toMap`, which fails on a repeated key where a dict would keep the last value."""
+    mapping: dict[_K, _V] = {}
+    for key, value in entries:
+        if key in mapping:
+            raise error(f"Duplicate key {key}")
+        mapping[key] = value
+    return mapping
+
+
 def merge_all(mapping: dict[_K, _V], entries: Iterable[tuple[_K, _V]], combine: Callable[[_V, _V], _V]) -> dict[_K, _V]:
     """`Collectors.toMap` with a function for the values of equal keys."""
     for key, value in entries:

@@ -378,4 +378,20 @@ public final class Idioms {
                 + IntStream.range(1, 5).average().orElse(0) + IntStream.range(0, 0).average().orElse(0)
                 + java.time.LocalDate.of(2024, 2, 1).lengthOfMonth();
     }
+
+    public static String repeatedKeysFail() {
+        List<String> codes = List.of("a1", "b1", "a2");
+        String out = "";
+        try {
+            out += codes.stream().collect(Collectors.toMap(code -> code.charAt(0), code -> code)).size();
+        } catch (RuntimeException e) {
+            out += "refused ";
+        }
+        try {
+            out += codes.stream().collect(ImmutableMap.toImmutableMap(code -> code.charAt(0), code -> code)).size();
+        } catch (IllegalArgumentException e) {
+            out += "refused";
+        }
+        return out;
+    }
 }
