@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 import shutil
+import signal
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -15,6 +16,7 @@ from attrs import frozen
 
 from lowlevel import engines
 from lowlevel.contract.errors import ContractError
+from lowlevel.engines import interrupts
 from lowlevel.engines.files import Attempt
 from lowlevel.store.leases import Lease
 
@@ -47,6 +49,7 @@ class Workspace:
         self._starting = threading.RLock()  # A transform may read its inputs from several threads.
         self._cleanup = ExitStack()
         self._is_open = True
+        self._interrupt: KeyboardInterrupt | None = None
 
     @property
     def ignored_spark_settings(self) -> list[str]:
@@ -66,6 +69,7 @@ class Workspace:
                         cancellable=setup.cancellable,
                     )
                 self._cleanup.callback(self._spark.close)
+                self._watch_for_interrupts()
             return self._spark.spark
 
     def duckdb(self) -> DuckDBPyConnection:
@@ -77,7 +81,22 @@ class Workspace:
                 self._duckdb = engines.load("duckdb").connect(str(spill), self.lease.storage)
                 self._cleanup.callback(shutil.rmtree, spill, ignore_errors=True)
                 self._cleanup.callback(self._duckdb.close)
+                self._watch_for_interrupts()
             return self._duckdb
+
+    def _watch_for_interrupts(self) -> None:
+        """DuckDB, and at times Py4J, raise an error in an interrupt's place, after which the build would go on."""
+        for number in (signal.SIGINT, signal.SIGTERM):
+            self._cleanup.enter_context(interrupts.observed(number, self._on_interrupt))
+
+    def _on_interrupt(self, interrupt: KeyboardInterrupt) -> None:
+        self._interrupt = interrupt
+        if self._duckdb is not None:
+            self._duckdb.interrupt()  # Or it may finish its query first.
+
+    def raise_if_interrupted(self) -> None:
+        if self._interrupt is not None:
+            raise self._interrupt from None
 
     @contextmanager
     def doing(self, activity: str) -> Iterator[None]:

@@ -16,7 +16,7 @@ from lowlevel.api.transforms import RETURNED
 from lowlevel.api.workspace import SparkSetup, Workspace
 from lowlevel.contract import writes
 from lowlevel.contract.enums import WriteMode
-from lowlevel.contract.errors import ContractError, TransformTypeError
+from lowlevel.contract.errors import ContractError, JobTimeoutError, TransformTypeError
 from lowlevel.runtime.deadline import deadline
 from lowlevel.runtime.planning import JobPlan
 from lowlevel.runtime.request import Request
@@ -64,6 +64,8 @@ class Job:
             transactions = tuple(self._workspace.lease.commit(drafts, record))
             return self._result(JobStatus.BUILT, outputs=outputs, transactions=transactions)
         except Exception as error:
+            if not isinstance(error, JobTimeoutError):
+                self._workspace.raise_if_interrupted()
             return self._result(JobStatus.FAILED, error=error)
         except SystemExit as stop:
             # With a status it is left to end the process. Without, a build that was cut short would pass for a success.
@@ -87,6 +89,7 @@ class Job:
             with deadline(name, limit, workspace.cancel) if limit else nullcontext():
                 with suppress(JobAborted):
                     self._call()
+                workspace.raise_if_interrupted()
                 if workspace.aborted or not self._check_writes():
                     return None
                 return [target.draft() for target in self._targets.values()]

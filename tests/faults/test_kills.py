@@ -3,11 +3,12 @@ import signal
 import subprocess
 import sys
 from datetime import timedelta
+from typing import Annotated
 
 import psutil
 import pytest
 
-from lowlevel import Store
+from lowlevel import FoundryInput, FoundryOutput, Input, Output, Store, TransformContext, build, compute
 from tests.faults.kills import kill_builds
 from tests.faults.pipeline import assert_no_garbage
 from tests.faults.processes import PATIENCE_SECONDS, is_running, wait_until
@@ -15,6 +16,7 @@ from tests.support import ids
 
 ENDLESS = """
 import pathlib
+import threading
 import time
 from typing import Annotated
 
@@ -32,6 +34,13 @@ def endless(
     if context.parameters()["engine"] == "spark":
         frame = context.spark_session().range(0, 10**17, 1, 1).filter("xxhash64(id) = 0")
         second.get_dataframe_writer(frame).write(WriteMode.SNAPSHOT)
+    if context.parameters()["engine"] == "duckdb":
+        query = context.duckdb().sql("SELECT max(hash(range)) AS id FROM range(10000000000000)")
+        threading.Timer(0.3, pathlib.Path("waiting").touch).start()
+        try:
+            query.fetchall()
+        except Exception:
+            return second.get_dataframe_writer(data.as_arrow().read()).write(WriteMode.SNAPSHOT)
     pathlib.Path("waiting").touch()
     while True:
         time.sleep(0.05)
@@ -48,6 +57,8 @@ def test_a_killed_build_loses_and_doubles_nothing(tmp_path, engine, kills):
     [
         ("arrow", signal.SIGINT),
         ("arrow", signal.SIGTERM),
+        ("duckdb", signal.SIGINT),
+        ("duckdb", signal.SIGTERM),
         ("spark", signal.SIGTERM),
         pytest.param("spark", signal.SIGINT, marks=pytest.mark.slow),
     ],
@@ -82,10 +93,34 @@ def test_a_signal_commits_nothing_and_leaves_no_process(tmp_path, engine, stop):
         finally:
             command.kill()
 
-    assert command.returncode == 128 + stop
+    assert command.returncode == 128 + stop, said
     assert "Interrupted" in said and "Traceback" not in said
     assert bool(jvms) == (engine == "spark")
     assert not any(map(is_running, jvms))
     assert store.datasets() == ["/in"]
     store.gc(older_than=timedelta(0))
     assert_no_garbage(store)
+
+
+def test_an_interrupt_stops_the_build_even_if_cleaning_up_fails(store, spark, request):
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGTERM, earlier))
+
+    @compute
+    def untidy(
+        context: TransformContext,
+        data: Annotated[FoundryInput, Input("/in")],
+        out: Annotated[FoundryOutput, Output("/out")],
+    ):
+        context.spark_session()
+        try:
+            signal.raise_signal(signal.SIGTERM)
+        finally:
+            raise ConnectionError("the engine is gone")
+
+    store.dataset("/in").append(ids(1))
+
+    with pytest.raises(KeyboardInterrupt):
+        build(store, untidy)
+    assert store.datasets() == ["/in"]
+    assert signal.getsignal(signal.SIGTERM) is signal.default_int_handler

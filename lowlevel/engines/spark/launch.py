@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import atexit
-import ctypes
 import os
-import signal
 import sys
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Protocol, cast
 
+from lowlevel.engines import interrupts
 from lowlevel.engines.spark import quiet
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def get_session(settings: Mapping[str, str]) -> SparkSession:
         if session is not None:
             return session
         quiet.silence_python_side()
-        with _native_interrupt_handler_kept():
+        with interrupts.native_handler_kept():  # PySpark sets a handler.
             _started = _start(settings)
         return _started.session
 
@@ -104,20 +103,6 @@ def _start(settings: Mapping[str, str]) -> _Started:
         return connect.to_remote(settings)
     client = None if "spark.master" in settings else connect.to_warm_server(settings)
     return client or driver.start_driver(settings)
-
-
-@contextmanager
-def _native_interrupt_handler_kept() -> Iterator[None]:
-    """PySpark sets a SIGINT handler, which would oust the native one by which a running Polars query is stopped."""
-    if sys.platform == "win32" or "polars" not in sys.modules:
-        yield
-        return
-    sigaction, saved = ctypes.CDLL(None).sigaction, ctypes.create_string_buffer(512)
-    sigaction(signal.SIGINT, None, saved)
-    try:
-        yield
-    finally:
-        sigaction(signal.SIGINT, saved, None)
 
 
 def _forget_in_child() -> None:
