@@ -53,6 +53,14 @@ def test_eight_writers_start_one_dataset(shared, catalog):
     assert [txn.parent for txn in log[1:]] == [txn.id for txn in log[:-1]]
 
 
+def test_a_closed_store_holds_nothing_at_once(shared, catalog):
+    for _ in range(100):
+        with Store.open(shared.location, catalog) as store:
+            holder = store.database.holder()
+            assert shared.database.is_alive(holder)
+        assert not shared.database.is_alive(holder)
+
+
 def test_a_build_does_not_wait_for_a_commit_to_another_dataset(shared):
     shared.dataset("/in").append(ids(1))
     shared.dataset("/other").append(ids(2))

@@ -141,7 +141,9 @@ class _Holder:
                 if not self._released.is_set() and self._is_lost():
                     self._connection.close()
                     self._connection = self._take()
-        self._connection.close()
+                    # The garbage collector may have run `release` on this very thread meanwhile.
+                    if self._released.is_set():
+                        self._connection.close()
 
     def _is_lost(self) -> bool:
         raw = self._connection.raw
