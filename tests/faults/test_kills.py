@@ -3,16 +3,15 @@ import signal
 import subprocess
 import sys
 from datetime import timedelta
-from typing import Annotated
 
 import psutil
 import pytest
 
-from lowlevel import FoundryInput, FoundryOutput, Input, Output, Store, TransformContext, build, compute
+from lowlevel import Store, TransformContext, build, compute
 from tests.faults.kills import kill_builds
 from tests.faults.pipeline import assert_no_garbage
 from tests.faults.processes import PATIENCE_SECONDS, is_running, wait_until
-from tests.support import ids
+from tests.support import In, Out, ids
 
 ENDLESS = """
 import pathlib
@@ -107,11 +106,7 @@ def test_an_interrupt_stops_the_build_even_if_cleaning_up_fails(store, spark, re
     request.addfinalizer(lambda: signal.signal(signal.SIGTERM, earlier))
 
     @compute
-    def untidy(
-        context: TransformContext,
-        data: Annotated[FoundryInput, Input("/in")],
-        out: Annotated[FoundryOutput, Output("/out")],
-    ):
+    def untidy(context: TransformContext, data: In, out: Out):
         context.spark_session()
         try:
             signal.raise_signal(signal.SIGTERM)

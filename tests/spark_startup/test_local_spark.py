@@ -4,14 +4,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pyarrow as pa
 import pyspark
 import pytest
 
 from lowlevel import TransactionType
 from lowlevel.engines.spark import defaults, launch
 from tests.spark_startup.projects import CHECKOUT, ENDLESS, eventually, have_ended
-from tests.support import ids
+from tests.support import ids, ids_in
 
 
 def test_a_running_session_is_used_untouched_from_any_thread(spark):
@@ -93,24 +92,21 @@ def test_a_new_spark_is_quiet_private_and_leaves_nothing(project, tmp_path):
 def test_many_small_files_are_not_passed_on_as_many_small_files(project):
     with project.store.dataset("/small").transaction(TransactionType.APPEND) as txn:
         for number in range(200):
-            txn.write_table(pa.table({"id": [number]}))
+            txn.write_table(ids(number))
+    project.environment["PYTHONPATH"] = str(CHECKOUT)
     project.write(
         "script.py",
         """
-        from typing import Annotated
-        from lowlevel import *
+        from lowlevel import Store, build
+        from tests.support import copier
 
-        @compute
-        def copy(source: Annotated[FoundryInput, Input("/small")], out: Annotated[FoundryOutput, Output("/out")]):
-            out.get_dataframe_writer(source.read_for_range(ReadRange.ENTIRE_VIEW)).write(WriteMode.SNAPSHOT)
-
-        build(Store.open(".lowlevel"), copy, spark={"spark.master": "local[2]"})
+        build(Store.open(".lowlevel"), copier("/small", engine="dataframe"), spark={"spark.master": "local[2]"})
     """,
     )
 
     project.run(sys.executable, "script.py")
 
-    assert sorted(project.store.dataset("/out").read()["id"].to_pylist()) == list(range(200))
+    assert ids_in(project.store.dataset("/out")) == list(range(200))
     assert len(project.store.dataset("/out").files()) <= 3
 
 

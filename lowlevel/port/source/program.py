@@ -168,10 +168,8 @@ def with_dimensions(element: Type, node: Node) -> Type:
 
 
 def _type_variable(name: Node) -> Node | None:
-    scope = name.parent
-    while scope is not None:
+    for scope in syntax.ancestors(name):
         for variable in syntax.parts(scope.child_by_field_name("type_parameters")):
             if syntax.parts(variable, "type_identifier")[0].text == name.text:
                 return variable
-        scope = scope.parent
     return None

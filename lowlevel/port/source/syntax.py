@@ -65,6 +65,14 @@ def walk(node: Node, *, skip: Collection[str] = ()) -> Iterator[Node]:
             pending += reversed(current.named_children)
 
 
+def ancestors(node: Node) -> Iterator[Node]:
+    """The nodes around this one, from the nearest outwards."""
+    outer = node.parent
+    while outer is not None:
+        yield outer
+        outer = outer.parent
+
+
 def unwrap(node: Node) -> Node:
     while node.type == "parenthesized_expression":
         node = parts(node)[0]

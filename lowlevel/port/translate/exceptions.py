@@ -78,10 +78,8 @@ def _passing(ctx: Context, node: Node) -> list[str]:
         )
         thrown += [ctx.program.type_at(each, cls.module, cls) for each in declared]
     # What a library throws shows only in how the code around it provides for that.
-    outer, around = node.parent, []
-    while outer is not None:
-        around += _named(ctx, syntax.parts(outer, "throws", "catch_clause"))
-        outer = outer.parent
+    clauses = [each for outer in syntax.ancestors(node) for each in syntax.parts(outer, "throws", "catch_clause")]
+    around = _named(ctx, clauses)
     thrown += [each for each in around if each.name == "AnalysisException"]
     thrown += [Type("IOException")] * any(each.name in ("IOException", "Exception") for each in around)
     handled = [each.name for each in caught]
@@ -116,8 +114,7 @@ def _open(ctx: Context, resource: Node) -> list[str]:
 
 def _handler(ctx: Context, clause: Node) -> Lines:
     parameter, body = syntax.parts(clause, "catch_formal_parameter")[0], syntax.child(clause, "body")
-    kinds = [ctx.type_at(each) for each in syntax.parts(syntax.parts(parameter, "catch_type")[0])]
-    kinds = [kind for kind in kinds if kind.name not in _NEVER_THROWN]
+    kinds = [kind for kind in _named(ctx, [clause]) if kind.name not in _NEVER_THROWN]
     if not kinds:
         return []
     if unknown := [kind for kind in kinds if kind.name not in _CATCHABLE.split() and not ctx.program.class_of(kind)]:

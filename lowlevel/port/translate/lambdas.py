@@ -234,8 +234,9 @@ def as_definition(ctx: Context, initializer: Node, declared: Type, name: str) ->
 def _purpose(ctx: Context, node: Node) -> str:
     """A name for a `def`, from the call or the variable that the lambda is written for."""
     subject = "".join(f"_{snake(syntax.text(name))}" for name in shape_of(ctx, node).names[:1])
-    outer = node.parent
-    while outer is not None and outer.type not in ("block", "class_body"):
+    for outer in syntax.ancestors(node):
+        if outer.type in ("block", "class_body"):
+            break
         if outer.type == "method_invocation":
             first = syntax.text(next(iter(syntax.parts(syntax.child(outer, "arguments"))), outer))
             if syntax.name_of(outer) == "register" and re.fullmatch(r'"[a-zA-Z]\w*"', first):
@@ -244,5 +245,4 @@ def _purpose(ctx: Context, node: Node) -> str:
                 return _VERBS[syntax.name_of(outer)] + subject
         elif outer.type == "variable_declarator":
             return snake(syntax.name_of(outer)).lower().removesuffix("_udf") + "_of"
-        outer = outer.parent
     return "process" + subject

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from itertools import takewhile
 
 from attrs import evolve
 from tree_sitter import Node
@@ -44,11 +45,10 @@ def _jump(ctx: Context, node: Node) -> Lines:
         raise Untranslatable("Python cannot jump out of more than one loop")
     if node.type == "break_statement":
         return ["break"]
-    step, outer = ctx.loops[-1].step(ctx), node.parent
-    while step and outer is not None and outer.type not in syntax.LOOPS:
-        if syntax.parts(outer, "finally_clause"):
-            raise Untranslatable("this `continue` would step the loop before `finally` has run")
-        outer = outer.parent
+    step = ctx.loops[-1].step(ctx)
+    left = takewhile(lambda outer: outer.type not in syntax.LOOPS, syntax.ancestors(node))
+    if step and any(syntax.parts(outer, "finally_clause") for outer in left):
+        raise Untranslatable("this `continue` would step the loop before `finally` has run")
     return [*step, "continue"]
 
 

@@ -142,7 +142,8 @@ def _conditional(ctx: Context, node: Node, expected: Type | None) -> Value:
     kind = common_type(ctx, [branch.type for branch in branches], expected)
     if all(branch.type.is_number for branch in branches) and branches[0].type.primitive != branches[1].type.primitive:
         chars = [branch for branch in branches if branch.type == CHAR]
-        is_char = chars and any(each.type.name == "int" and each.constant in range(1 << 16) for each in branches)
+        ints = [each.constant for each in branches if each.type.name == "int" and each.constant is not None]
+        is_char = chars and any(0 <= each < 1 << 16 for each in ints)
         kind = CHAR if is_char else promoted(*(branch.type for branch in branches))
     yes, no = (coerce(ctx, branch, kind) for branch in branches)
     return Value(ast.IfExp(test.code, yes.code, no.code), kind, yes.traits | no.traits)

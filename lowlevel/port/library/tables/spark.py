@@ -70,6 +70,7 @@ sample(double, long) Dataset<E> = this.sample(fraction=a, seed=b)
 approxQuantile(String, double[], double) double[] = this.approxQuantile(a, b, c)
 corr(String, String) double = this.corr(a, b)
 cov(String, String) double = this.cov(a, b)
+
 [DataFrameNaFunctions]
 drop() Dataset<Row> = this.drop()
 drop(String) Dataset<Row> = this.drop(how=a)
