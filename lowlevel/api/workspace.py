@@ -52,6 +52,10 @@ class Workspace:
         self._interrupt: KeyboardInterrupt | None = None
 
     @property
+    def used_spark(self) -> bool:
+        return self._spark is not None
+
+    @property
     def ignored_spark_settings(self) -> list[str]:
         return self._spark.ignored_settings if self._spark else []
 

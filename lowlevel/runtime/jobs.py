@@ -140,9 +140,8 @@ class Job:
     def _result(self, status: JobStatus, reason: str | None = None, **outcome: Any) -> JobResult:
         notes = tuple(self._notes(outcome.get("outputs", ()), outcome.get("error")))
         reason = reason or self._plan.stale_because or ""
-        return JobResult(
-            self._transform, status, reason, self._inputs(), seconds=self._seconds(), notes=notes, **outcome
-        )
+        outcome |= {"seconds": self._seconds(), "notes": notes, "used_spark": self._workspace.used_spark}
+        return JobResult(self._transform, status, reason, self._inputs(), **outcome)
 
     def _notes(self, outputs: Sequence[OutputRecord], error: Exception | None) -> Iterator[str]:
         for key in self._workspace.ignored_spark_settings:

@@ -34,6 +34,7 @@ class JobResult:
     seconds: float = 0.0
     notes: tuple[str, ...] = ()
     error: Exception | None = None
+    used_spark: bool = False
 
     @property
     def name(self) -> str:
