@@ -36,16 +36,15 @@ class SQLite:
         # Closing a file drops this process's locks on it, so one that is there is not opened.
         with database._explained(), suppress(FileExistsError):
             path.touch(exist_ok=False)
-        connection = database._connection()
-        with database._explained(), connection.in_use():
-            connection.patiently("PRAGMA journal_mode = WAL")
-        return database
+        with database._transaction("PRAGMA journal_mode = WAL", writes=True):
+            return database
 
     def reading(self) -> AbstractContextManager[Session]:
-        return self._transaction("BEGIN", durable=None)
+        return self._transaction("BEGIN", writes=False)
 
     def writing(self, *, durable: bool = True) -> AbstractContextManager[Session]:
-        return self._transaction("BEGIN IMMEDIATE", durable=durable)
+        syncing = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
+        return self._transaction(syncing, "BEGIN IMMEDIATE", writes=True)
 
     def holder(self) -> str:
         with self._holder_lock, self._explained():
@@ -68,15 +67,12 @@ class SQLite:
         self._holder = None
 
     @contextmanager
-    def _transaction(self, begin: str, *, durable: bool | None) -> Iterator[Session]:
+    def _transaction(self, *opening: str, writes: bool) -> Iterator[Session]:
         with self._explained():
             # An open connection would carry on with a deleted file, and lose all that it wrote there.
             self._path.stat()
         connection = self._connection()
-        with self._explained((sqlite3.Error,)), connection.in_use():
-            if durable is not None:
-                connection.patiently(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            connection.patiently(begin)
+        with self._explained((sqlite3.Error,)), connection.in_use(*opening, writes=writes):
             yield connection
             connection.commit()
 

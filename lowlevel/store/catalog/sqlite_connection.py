@@ -9,11 +9,12 @@ import threading
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, cast
 
 from lowlevel.store.catalog.database import Parameters, Row
+from lowlevel.store.catalog.sqlite_lock import write_lock
 
 LOCK_WAIT_SECONDS = 30.0
 # SQLite waits in C, deaf to Ctrl-C and with ever longer naps that starve a writer, so it is asked in short turns.
@@ -24,12 +25,13 @@ class Connection:
     def __init__(self, path: Path) -> None:
         self.is_in_use = False
         self._uri = f"{path.as_uri()}?mode=rw"
+        self._lock_file = str(path.with_suffix(".lock"))
         self._raw: sqlite3.Connection
         self._close: weakref.finalize[..., Connection] | None = None
 
     @contextmanager
-    def in_use(self) -> Iterator[None]:
-        """Whatever is not committed by the end is rolled back."""
+    def in_use(self, *opening: str, writes: bool) -> Iterator[None]:
+        """Start with the `opening` statements. Whatever is not committed by the end is rolled back."""
         # A finaliser or a signal handler may get here in the middle of a transaction, which it must leave whole.
         if self.is_in_use:
             raise sqlite3.OperationalError("this thread is already in a transaction")
@@ -37,14 +39,17 @@ class Connection:
             _gate.enter(self)
             if self._close is None:
                 self._open()
-            yield
-        finally:
-            try:
-                if self._close is not None:
+            give_up = time.monotonic() + LOCK_WAIT_SECONDS
+            with write_lock(self._lock_file, give_up) if writes else nullcontext():
+                try:
+                    for statement in opening:
+                        self._patiently(statement, give_up=give_up)
+                    yield
+                finally:
                     with suppress(sqlite3.Error):
                         self._raw.rollback()
-            finally:
-                self.is_in_use = False
+        finally:
+            self.is_in_use = False
 
     def close(self) -> None:
         """The next use opens it again."""
@@ -52,20 +57,11 @@ class Connection:
         if close is not None:
             close()
 
-    def patiently(self, sql: str, parameters: Parameters | None = None) -> sqlite3.Cursor:
-        give_up = time.monotonic() + LOCK_WAIT_SECONDS
-        while True:
-            try:
-                return self._raw.execute(sql, parameters or {})
-            except sqlite3.OperationalError as error:
-                if "database is locked" not in str(error) or time.monotonic() > give_up:
-                    raise
-
     def commit(self) -> None:
         self._raw.commit()
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:
-        return self.patiently(sql, parameters).fetchall()
+        return self._patiently(sql, parameters).fetchall()
 
     def execute(self, sql: str, **parameters: Any) -> int:
         return self._raw.execute(sql, parameters).rowcount
@@ -86,18 +82,27 @@ class Connection:
         return not self.query("SELECT 1 FROM sqlite_master LIMIT 1")
 
     def dump(self, table: str) -> Iterator[Row]:
-        return self.patiently(f"SELECT * FROM {table}")
+        return self._patiently(f"SELECT * FROM {table}")
 
     def load(self, table: str, rows: Iterable[Row]) -> None:
         places = ", ".join("?" for _ in self.query(f"PRAGMA table_info({table})"))
         self._raw.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
+
+    def _patiently(self, sql: str, parameters: Parameters | None = None, give_up: float = 0) -> sqlite3.Cursor:
+        give_up = give_up or time.monotonic() + LOCK_WAIT_SECONDS
+        while True:
+            try:
+                return self._raw.execute(sql, parameters or {})
+            except sqlite3.OperationalError as error:
+                if "database is locked" not in str(error) or time.monotonic() > give_up:
+                    raise
 
     def _open(self) -> None:
         self._raw = sqlite3.connect(
             self._uri, uri=True, timeout=_LOCK_TURN_SECONDS, isolation_level=None, check_same_thread=False
         )
         # On macOS a plain fsync stops at the drive's cache.
-        self.patiently("PRAGMA fullfsync = ON")
+        self._patiently("PRAGMA fullfsync = ON")
         self._close = weakref.finalize(self, _close, self._raw, os.getpid())
 
 
