@@ -31,6 +31,10 @@ def create_catalog(storage: Storage, url: str | None, *, for_copy: bool = False)
         raise InvalidValueError(f"There already is a store at {storage}. Use Store.open.")
     if any(map(owner_of, storage.list(DATA_FOLDER))) or (url and storage.exists(SQLITE_FILE)):
         raise StoreError(f"{storage} holds the files of a store whose catalog or {MARKER} is missing. Restore it.")
+    if url:
+        # A server that is away, or a pooler that is refused, must leave no folder behind.
+        with database.reading():
+            pass
     storage.make_folder_for(f"{DATA_FOLDER}/{MARKER}")
     if not url:
         database = SQLite.create(_sqlite_path(storage))

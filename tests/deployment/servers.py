@@ -1,4 +1,4 @@
-"""Real PostgreSQL, S3 and Spark servers, on 127.0.0.1. Each starts on first use, and all stop when the process ends."""
+"""Real PostgreSQL, PgBouncer, S3 and Spark, on 127.0.0.1. Each starts on first use, and stops when the process ends."""
 
 import atexit
 import itertools

@@ -1,6 +1,8 @@
 """What SQLite's single writer hides: concurrent commits, a server that restarts, and gc from another machine."""
 
 import multiprocessing
+import os
+import socket
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -265,3 +267,30 @@ def test_no_error_shows_a_password(tmp_path, postgres, url):
     with pytest.raises(LowLevelError) as caught:
         Store.create(tmp_path, url.format(server=f"{servers.HOST}:{postgres.port}"))
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
+
+
+def test_each_transaction_finds_its_tables_whatever_the_session_says(shared):
+    shared.dataset("/in").append(ids(1))
+    with shared.database.writing() as session:
+        session.execute("SET search_path = public")
+        session.execute("SET synchronous_commit = off")
+    shared.dataset("/in").append(ids(2))
+    assert ids_in(shared.dataset("/in")) == [1, 2]
+    with shared.database.writing() as session:
+        assert session.query("SHOW synchronous_commit") == [("on",)]
+
+
+def test_a_schema_that_the_user_may_not_use_is_refused(shared, postgres, tmp_path):
+    with shared.database.writing() as session:
+        session.execute("CREATE SCHEMA closed")
+        session.execute(f"CREATE USER outsider PASSWORD '{servers.PASSWORD}'")
+    with pytest.raises(StoreError, match="no right to use its schema"):
+        Store.create(tmp_path / "closed", f"{postgres.url().replace('lowlevel', 'outsider')}&schema=closed")
+
+
+@pytest.mark.parametrize(("given", "milliseconds"), [("", 60_000), ("&tcp_user_timeout=5000", 5_000)])
+def test_both_ends_give_up_on_a_silent_network(shared, catalog, given, milliseconds):
+    with Store.open(shared.location, catalog + given) as store, store.database.reading() as session:
+        with socket.socket(fileno=os.dup(session.raw.fileno())) as ours:
+            assert ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT) == milliseconds
+        assert session.query("SHOW tcp_user_timeout") == [("60000",)]

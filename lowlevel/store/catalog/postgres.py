@@ -19,6 +19,7 @@ import psycopg
 from lowlevel.contract.errors import StoreError
 from lowlevel.store.catalog.database import Session
 from lowlevel.store.catalog.postgres_connection import Address, Connection
+from lowlevel.store.catalog.postgres_pooler import require_session_mode
 
 RECONNECT_SECONDS = 60.0
 _RETRY_SECONDS = 0.25
@@ -37,11 +38,11 @@ class Postgres:
         weakref.finalize(self, _close, self._idle, self._holders)
 
     def reading(self) -> AbstractContextManager[Session]:
-        return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        return self._transaction(writes=False)
 
     def writing(self, *, durable: bool = True) -> AbstractContextManager[Session]:
         # Always durable: a process outlives a crash of this server, and must find its leases as it left them.
-        return self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED")
+        return self._transaction(writes=True)
 
     def holder(self) -> str:
         if os.getpid() not in self._holders:
@@ -60,10 +61,10 @@ class Postgres:
         _close(self._idle, self._holders)
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Session]:
+    def _transaction(self, *, writes: bool) -> Iterator[Session]:
         idle = self._idle.setdefault(os.getpid(), [])
         with self._explained():
-            connection = self._begin(idle, begin)
+            connection = self._begin(idle, writes=writes)
             try:
                 yield connection
                 connection.raw.commit()
@@ -73,23 +74,31 @@ class Postgres:
                 else:
                     connection.close()
 
-    def _begin(self, idle: list[Connection], begin: str) -> Connection:
+    def _begin(self, idle: list[Connection], *, writes: bool) -> Connection:
         """Nothing has been sent yet, so it is safe to wait for a server that restarts. A wrong address fails now."""
         give_up = time.monotonic() + (RECONNECT_SECONDS if self._has_connected else 0)
         with suppress(IndexError):
             while True:
                 with suppress(psycopg.Error):
-                    return idle.pop().begin(begin)
+                    return idle.pop().begin(writes=writes)
         while True:
             try:
-                connection = Connection(self._address).begin(begin)
+                return self._connect().begin(writes=writes)
             except psycopg.OperationalError:
                 if time.monotonic() >= give_up:
                     raise
                 time.sleep(_RETRY_SECONDS)
-            else:
-                self._has_connected = True
-                return connection
+
+    def _connect(self) -> Connection:
+        connection = Connection(self._address)
+        if connection.is_pooled and not self._has_connected:
+            try:
+                require_session_mode(self._address, connection)
+            except BaseException:
+                connection.close()
+                raise
+        self._has_connected = True
+        return connection
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -100,13 +109,15 @@ class Postgres:
                 cause = "its schema holds no store"
             elif isinstance(error, psycopg.errors.LockNotAvailable):
                 cause = "another process has kept it locked for too long"
+            elif "query_wait_timeout" in str(error):
+                cause = "its pooler has no free connection. Make the pool larger: each process needs two"
             else:
                 cause = str(error).partition("\n")[0].rstrip(".")
             raise StoreError(f"Cannot use the catalog {self._address}: {cause}.") from error
 
 
 class _Holder:
-    """A session's advisory lock, which the server drops however the process ends.
+    """An advisory lock, which the server drops however the process ends.
 
     A restart drops it too, so a thread takes it again. If `gc` comes in between, it reaps this process's leases, and
     their commits are refused.
@@ -124,15 +135,14 @@ class _Holder:
         self._released.set()
         with self._lock, suppress(psycopg.Error):
             try:
-                # Closing would free it too, but only some time after this returns.
-                self._connection.execute("SELECT pg_advisory_unlock_all()")
+                self._connection.let_go()
             finally:
                 self._connection.close()
 
     def _take(self) -> Connection:
         connection = Connection(self._address)
         # Shared, since after a network fault the server may not yet know that the earlier session is gone.
-        connection.execute("SELECT pg_advisory_lock_shared(:key)", key=self._address.key(self.name))
+        connection.hold(self.name)
         return connection
 
     def _keep(self) -> None:

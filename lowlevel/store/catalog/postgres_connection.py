@@ -15,18 +15,30 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
-from lowlevel.contract.errors import InvalidValueError
+from lowlevel.contract.errors import InvalidValueError, StoreError
 from lowlevel.store.catalog.database import Parameters, Row
 
 LOCK_WAIT_SECONDS = 120.0
 
 _SCHEMA = re.compile(r"(?<=[?&])schema=([^&]*)(?:&|$)")
-# By default a silent network goes unnoticed for two hours, during which the server keeps a dead client's locks.
-_CLIENT_DEFAULTS = {"fallback_application_name": "lowlevel", "keepalives_idle": "30", "keepalives_interval": "10"}
-_SERVER_SETTINGS = {
-    "tcp_keepalives_idle": "30",
-    "tcp_keepalives_interval": "10",
-    "idle_session_timeout": "0",
+# By default a silent network goes unnoticed for two hours, or a quarter of one if a message is under way. All that time
+# the client waits, and the server keeps a dead client's locks.
+_CLIENT_DEFAULTS = {
+    "fallback_application_name": "lowlevel",
+    "keepalives_idle": "30",
+    "keepalives_interval": "10",
+    "tcp_user_timeout": "60000",
+}
+# A pooler makes up the process id that it tells its clients. Its server connections are others' too, and so get none of
+# these settings.
+_SET_UP = """
+    SELECT pg_backend_pid(), COUNT(set_config(name, value, false))
+    FROM (VALUES
+        ('tcp_keepalives_idle', '30'), ('tcp_keepalives_interval', '10'), ('tcp_user_timeout', '60000'),
+        ('idle_session_timeout', '0')
+    ) s (name, value)
+    WHERE pg_backend_pid() = :told AND current_setting(name, true) IS NOT NULL"""
+_TRANSACTION_SETTINGS = {
     "extra_float_digits": "3",
     # Every join follows an index. A plan that was made, and cached, while a table was small would scan it for good.
     "enable_seqscan": "off",
@@ -37,9 +49,11 @@ _SERVER_SETTINGS = {
     "jit": "off",
 }
 # gc deletes files on the word of a commit, so a server that answers before it has flushed is overruled.
-_SET_UP = """
-    SELECT set_config(name, value, false) FROM unnest(CAST(:names AS text[]), CAST(:values AS text[])) s (name, value)
-    WHERE current_setting(name, true) IS NOT NULL AND (name <> 'synchronous_commit' OR current_setting(name) = 'off')"""
+_FLUSH = "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
+_NO_TIME_LIMIT = """
+    SELECT set_config(name, '0', true)
+    FROM (VALUES ('idle_in_transaction_session_timeout'), ('transaction_timeout')) s (name)
+    WHERE current_setting(name, true) IS NOT NULL"""
 
 
 class Address:
@@ -68,22 +82,51 @@ class Address:
 
 
 class Connection:
+    """It relies on nothing that outlasts a transaction, and behind a pooler it leaves nothing that does."""
+
     def __init__(self, address: Address) -> None:
         self._address = address
         self.raw = address.connect()
         self.close = weakref.finalize(self, _close, self.raw, os.getpid())
         # At exit, a store may still have to give up its leases.
         self.close.atexit = False
-        settings = _SERVER_SETTINGS | {
-            "search_path": f'"{address.schema}"',
-            "lock_timeout": str(round(LOCK_WAIT_SECONDS * 1000)),
-            "synchronous_commit": "on",
-        }
-        self.execute(_SET_UP, names=list(settings), values=list(settings.values()))
+        told = self.raw.info.backend_pid
+        [(self.server_pid, _)] = self.query(_SET_UP, told=told)
+        self.is_pooled = self.server_pid != told
+        if self.is_pooled:
+            self.raw.prepare_threshold = None
 
-    def begin(self, statement: str) -> Connection:
-        self.raw.execute(statement, prepare=False)
+    def ask_server_pid(self) -> int:
+        """The process that serves this connection now. `server_pid` is the one that served it first."""
+        return int(self.query("SELECT pg_backend_pid()")[0][0])
+
+    def begin(self, *, writes: bool) -> Connection:
+        """Start a transaction, with all its settings, in one round trip."""
+        settings = _TRANSACTION_SETTINGS | {
+            # Unless they are named, temporary tables come first, and a pool's earlier client may have left some.
+            "search_path": f'"{self._address.schema}", pg_temp',
+            "lock_timeout": str(round(LOCK_WAIT_SECONDS * 1000)),
+        }
+        local = "; ".join(f"SET LOCAL {name} = {value}" for name, value in settings.items())
+        if writes:
+            self.raw.execute(f"BEGIN ISOLATION LEVEL READ COMMITTED; {local}; {_FLUSH}", prepare=False)
+        else:
+            self.raw.execute(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {local}", prepare=False)
         return self
+
+    def hold(self, name: str) -> None:
+        """Hold a shared advisory lock until `let_go`, or until this connection ends in any way."""
+        key = self._address.key(name)
+        if self.is_pooled:
+            # A pooler may pass on a killed client's session, locks and all, but never its open transaction.
+            begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+            self.raw.execute(f"{begin}; {_NO_TIME_LIMIT}; SELECT pg_advisory_xact_lock_shared({key})")
+        else:
+            self.execute("SELECT pg_advisory_lock_shared(:key)", key=key)
+
+    def let_go(self) -> None:
+        """Undo `hold` at once. Closing would do so too, but only some time after it returns."""
+        self.execute("ROLLBACK" if self.is_pooled else "SELECT pg_advisory_unlock_all()")
 
     def reset(self) -> bool:
         """Undo what is not committed, and tell whether the connection can be used again."""
@@ -123,6 +166,9 @@ class Connection:
         # IF NOT EXISTS would ask for the right to create schemas even of a user who has been given one.
         if not self.query("SELECT 1 FROM pg_namespace WHERE nspname = :schema", schema=schema):
             self.execute(f'CREATE SCHEMA "{schema}"')
+        # The search path passes over a schema that the user may not use, and the tables would be temporary ones.
+        if self.query("SELECT has_schema_privilege(:schema, 'USAGE')", schema=schema) != [(True,)]:
+            raise StoreError(f"Cannot use the catalog {self._address}: this user has no right to use its schema.")
         return not self.query("SELECT 1 FROM pg_tables WHERE schemaname = :schema LIMIT 1", schema=schema)
 
     def dump(self, table: str) -> Iterator[Row]:
