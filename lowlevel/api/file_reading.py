@@ -103,7 +103,7 @@ class ReadOnlyLogicalFileSystem:
 
     def _note_opened(self) -> None:
         if self._source is not None:
-            self._source.opened.add(self._part)
+            self._source.note_opened(self._source.as_files, self._part)
 
 
 class PortableFile:

@@ -7,6 +7,8 @@ from attrs import frozen
 from lowlevel.contract.errors import TransformTypeError
 from lowlevel.contract.names import check_name
 
+MAX_TRANSACTION_LIMIT = 10**18
+
 
 @frozen
 class Input:
@@ -18,8 +20,11 @@ class Input:
     def __attrs_post_init__(self) -> None:
         check_name(self.path, "dataset")
         limit = self.transaction_limit
-        if limit is not None and (type(limit) is not int or limit < 1):
-            raise TransformTypeError(f"The transaction_limit of {self.path} must be from 1 up, but is {limit!r}.")
+        if limit is not None and (type(limit) is not int or not 1 <= limit <= MAX_TRANSACTION_LIMIT):
+            raise TransformTypeError(
+                f"The transaction_limit of {self.path} must be from 1 up to 10**18, but is {limit!r}. "
+                "For no limit, leave it out."
+            )
 
 
 @frozen

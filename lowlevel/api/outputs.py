@@ -49,9 +49,14 @@ class FoundryOutput(DriverObject):
         """A place for plain files. Asking counts as a write, even if no file follows. No mode means SNAPSHOT."""
         return WriteOnlyLogicalFileSystem(self._target.file_sink(mode))
 
-    def previous(self) -> FoundryInput:
-        """This output as it was committed when the build began, whether or not the job is incremental."""
-        return FoundryInput(self._target.previous)
+    def previous(self, *, in_rebuild: bool = False) -> FoundryInput:
+        """This output as it was committed when the build began, whether or not the job is incremental.
+
+        Args:
+            in_rebuild: The job means to use these rows even when it reads its inputs whole and writes a SNAPSHOT.
+                Without it such a job is refused, as merging them would count old rows twice.
+        """
+        return FoundryInput(self._target.previous_in_rebuild if in_rebuild else self._target.previous)
 
 
 class DataFrameWriter:
@@ -88,7 +93,9 @@ class Target:
         self.idle_writers = 0
         view = head.transaction if head else None
         whole = Report(Change(ModificationType.UNCHANGED, "as committed"), *[view.id if view else 0] * 2)
-        self.previous = Source(workspace, dataset, view, whole, whole, SchemaModificationType.UNCHANGED)
+        self.previous, self.previous_in_rebuild = (
+            Source(workspace, dataset, view, whole, whole, SchemaModificationType.UNCHANGED) for _ in range(2)
+        )
         self._workspace = workspace
         self._branch = branch
         self._head = head
@@ -103,7 +110,14 @@ class Target:
     def use(self) -> writes.OutputUse:
         if self._refusal:
             raise self._refusal
-        return writes.OutputUse(self.dataset, self._mode, self._mode_left_out, self.idle_writers)
+        return writes.OutputUse(
+            self.dataset,
+            self._mode,
+            self._mode_left_out,
+            self.idle_writers,
+            read_previous=self.previous.opened_files() or self.previous_in_rebuild.opened_files(),
+            merged_previous=self.previous.gave_rows,
+        )
 
     def write_table(self, frame: object, mode: WriteMode | None, settings: DatasetFormatSettings | None) -> None:
         with self._writing(mode) as stage, self._workspace.doing(f"writing {self.dataset}"):

@@ -57,9 +57,7 @@ class TableHandle(DriverObject, ABC, Generic[_Frame]):
     def _select(self, part: ReadRange, wanted: object = None) -> tuple[Files, list[Piece], Schema]:
         source = self._source
         schema = self._schema(None if wanted is None else _stored_schema(wanted))
-        pieces = reading.pieces(source.read(source.as_table, part))
-        source.opened.add(part)
-        return source.workspace.lease.storage, pieces, schema
+        return source.workspace.lease.storage, reading.pieces(source.read_table(part)), schema
 
     def _schema(self, wanted: Schema | None) -> Schema:
         dataset, view = self._source.dataset, self._source.view

@@ -1,4 +1,4 @@
-"""The writes that are refused, because they would lose rows or leave outputs out of step."""
+"""The writes that are refused, because they would lose rows, double them or leave outputs out of step."""
 
 from __future__ import annotations
 
@@ -17,11 +17,30 @@ class OutputUse:
     dataset: str
     mode: WriteMode | None
     """None if the output was left untouched."""
-    mode_left_out: bool
-    idle_writers: int
+    mode_left_out: bool = False
+    idle_writers: int = 0
+    read_previous: bool = False
+    """Whether the job read any rows or bytes of `previous()`."""
+    merged_previous: bool = False
+    """Whether it read rows of `previous()` as a table, and did not pass `in_rebuild=True`."""
+
+    @property
+    def starts_over(self) -> bool:
+        """Whether nothing of the output's earlier content can be in it after this job."""
+        return self.mode is WriteMode.SNAPSHOT and not self.read_previous
+
+
+@frozen
+class Rebuild:
+    """A job that is not incremental."""
+
+    reason: str
+    asked_for: bool = False
+    """Whether it is a first build, has a new `semantic_version`, or runs with `snapshot=True`."""
 
 
 def check_one_mode(dataset: str, earlier: WriteMode | None, mode: WriteMode) -> None:
+    """Refuse a second mode on one output."""
     if earlier not in (None, mode):
         raise ContractError(
             f"{dataset} was written with both {earlier} and {mode}. A build commits one transaction on an output: "
@@ -30,10 +49,12 @@ def check_one_mode(dataset: str, earlier: WriteMode | None, mode: WriteMode) -> 
 
 
 def written_twice(dataset: str, path: str) -> ContractError:
+    """The refusal of a second file at one path."""
     return ContractError(f"The path {path!r} of {dataset} was written twice. Give each file a path of its own.")
 
 
 def check_writers_used(output: OutputUse) -> None:
+    """Refuse a writer that never wrote."""
     if output.idle_writers:
         raise ContractError(
             f"A writer for {output.dataset} was made but never told to write. "
@@ -42,7 +63,7 @@ def check_writers_used(output: OutputUse) -> None:
 
 
 def check_mode_stated(output: OutputUse, partly_read: Sequence[str]) -> None:
-    """`partly_read` names the inputs whose earlier rows the job saw neither directly nor through `previous()`."""
+    """`partly_read` names the inputs whose earlier rows the job saw neither directly nor through this `previous()`."""
     if output.mode_left_out and partly_read:
         raise ContractError(
             f"{output.dataset} was written with no mode, which means SNAPSHOT, but the job read only the UNPROCESSED "
@@ -51,15 +72,50 @@ def check_mode_stated(output: OutputUse, partly_read: Sequence[str]) -> None:
         )
 
 
-def left_behind(dataset: str, why_not_incremental: str) -> ContractError:
-    return ContractError(
-        f"The job is not incremental ({why_not_incremental}) and wrote other outputs, but left {dataset} untouched, "
-        "so that it would keep rows from older inputs. Write it too: with WriteMode.SNAPSHOT to replace it, or "
-        "with WriteMode.UPDATE and no rows to keep it."
-    )
+def check_not_left_behind(output: OutputUse, rebuild: Rebuild, *, has_files: bool) -> None:
+    """Refuse a rebuild that wrote other outputs, but not this one."""
+    if output.mode is None and has_files:
+        raise ContractError(
+            f"The job is not incremental ({rebuild.reason}) and wrote other outputs, but left {output.dataset} "
+            "untouched, so that it would keep rows from older inputs. Write it too: with WriteMode.SNAPSHOT to "
+            "replace it, or with WriteMode.UPDATE and no rows to keep it."
+        )
+
+
+def check_previous_not_merged(output: OutputUse, rebuild: Rebuild, read_whole: Sequence[bool]) -> None:
+    """`read_whole` tells, for each input outside `snapshot_inputs`, whether the job read its whole view."""
+    if output.mode is WriteMode.SNAPSHOT and output.merged_previous and read_whole and all(read_whole):
+        raise ContractError(
+            f"The job is not incremental ({rebuild.reason}) and read its inputs whole, but it also read the earlier "
+            f"rows of {output.dataset} and wrote a SNAPSHOT. That would count old rows twice, or subtract them all: "
+            "previous() is not empty in a rebuild. Read it only if context.is_incremental, "
+            "or write previous(in_rebuild=True) if the rebuild needs those rows."
+        )
+
+
+def check_kept_results_stay(output: OutputUse, rebuild: Rebuild, *, keeps_deleted: bool) -> None:
+    """`keeps_deleted` tells whether the output holds results of input files whose deletion was tolerated."""
+    if keeps_deleted and output.starts_over and not rebuild.asked_for:
+        raise ContractError(
+            f"The job is not incremental ({rebuild.reason}) and wrote a SNAPSHOT over {output.dataset}, which holds "
+            "the results of input files that have since been deleted. Those could not be computed again. "
+            "To keep them, write WriteMode.UPDATE; USE_SCHEMA_MODIFICATION_TYPE stays incremental over a new column. "
+            "To let them go, build with --snapshot or raise semantic_version."
+        )
+
+
+def check_backlog_moves(transform: str, waiting: Sequence[str]) -> None:
+    """For a job that commits nothing. `waiting` names the inputs that a `transaction_limit` held files back of."""
+    if waiting:
+        raise ContractError(
+            f"{transform} aborted or wrote nothing, while later transactions of {waiting[0]} wait behind its "
+            "transaction_limit. Every build would be offered the same files again. To move past them, "
+            "write an empty frame, or ask the output for its file system."
+        )
 
 
 def transaction_type(mode: WriteMode | None, *, strict_append: bool) -> TransactionType:
+    """What a job commits on an output that it wrote in this mode."""
     if mode is WriteMode.SNAPSHOT:
         return TransactionType.SNAPSHOT
     return TransactionType.APPEND if strict_append else TransactionType.UPDATE

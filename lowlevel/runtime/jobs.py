@@ -24,7 +24,7 @@ from lowlevel.runtime.results import JobResult, JobStatus, Listener
 from lowlevel.store.catalog import views
 from lowlevel.store.catalog.commits import Draft
 from lowlevel.store.leases import Lease
-from lowlevel.store.records import InputRecord, JobRecord, OutputRecord
+from lowlevel.store.records import Head, InputRecord, JobRecord, OutputRecord
 
 
 class Job:
@@ -39,6 +39,7 @@ class Job:
         self._plan = plan
         self._transform = transform
         self._workspace = workspace
+        self._fallback = request.fallback
         self._started = time.perf_counter()
         self._context = TransformContext(workspace, request.parameters, is_incremental=plan.is_incremental)
         self._sources = {
@@ -57,11 +58,12 @@ class Job:
         try:
             drafts = self._stage()
             if drafts is None:
+                waiting = [each.dataset for each in self._plan.inputs if each.has_backlog]
+                writes.check_backlog_moves(self._transform.name, waiting)
                 reason = "it called abort_job()" if self._workspace.aborted else "it wrote to no output"
                 return self._result(JobStatus.ABORTED, reason)
             outputs = tuple(map(_output_record, self._targets.values(), drafts))
-            record = JobRecord(self._transform.name, self._plan.next, self._inputs(), outputs, self._seconds())
-            transactions = tuple(self._workspace.lease.commit(drafts, record))
+            transactions = tuple(self._workspace.lease.commit(drafts, self._record(outputs)))
             return self._result(JobStatus.BUILT, outputs=outputs, transactions=transactions)
         except Exception as error:
             if not isinstance(error, JobTimeoutError):
@@ -118,15 +120,37 @@ class Job:
             writes.check_writers_used(use)
         if all(use.mode is None for use in uses):
             return False
-        previous = [target.previous for target in self._targets.values()]
-        for use, head in zip(uses, self._plan.outputs, strict=True):
+        rebuild, sources = self._plan.rebuild, list(self._sources.values())
+        for use, target, head in zip(uses, self._targets.values(), self._plan.outputs, strict=True):
             if use.mode_left_out:
-                writes.check_mode_stated(use, partly_read(list(self._sources.values()), previous))
-            if use.mode is None and head and (reason := self._plan.not_incremental_because):
-                with self._workspace.lease.database.reading() as session:
-                    if views.has_files(session, head.transaction):
-                        raise writes.left_behind(use.dataset, reason)
+                writes.check_mode_stated(use, partly_read(sources, [target.previous, target.previous_in_rebuild]))
+            if rebuild and head:
+                self._check_rebuild(use, rebuild, head)
         return True
+
+    def _check_rebuild(self, use: writes.OutputUse, rebuild: writes.Rebuild, head: Head) -> None:
+        with self._workspace.lease.database.reading() as session:
+            has_files = views.has_files(session, head.transaction)
+        writes.check_not_left_behind(use, rebuild, has_files=has_files)
+        writes.check_kept_results_stay(
+            use, rebuild, keeps_deleted=has_files and use.dataset in self._plan.keeps_deleted
+        )
+        if use.merged_previous:
+            tracked = (self._sources[each.parameter] for each in self._plan.inputs if not each.is_snapshot_input)
+            writes.check_previous_not_merged(use, rebuild, [source.was_read_whole() for source in tracked])
+
+    def _record(self, outputs: tuple[OutputRecord, ...]) -> JobRecord:
+        uses = [target.use() for target in self._targets.values()]
+        return JobRecord(
+            self._transform.name,
+            self._plan.next,
+            self._inputs(),
+            outputs,
+            self._seconds(),
+            self._fallback,
+            self._transform.options,
+            tuple(use.dataset for use in uses if use.dataset in self._plan.keeps_deleted and not use.starts_over),
+        )
 
     def _inputs(self) -> tuple[InputRecord, ...]:
         records = []
@@ -146,7 +170,7 @@ class Job:
     def _notes(self, outputs: Sequence[OutputRecord], error: Exception | None) -> Iterator[str]:
         for key in self._workspace.ignored_spark_settings:
             yield f"The profile setting {key} had no effect: Spark was already running, and cannot change it."
-        if self._plan.has_new_logic and any(output.mode is WriteMode.UPDATE for output in outputs):
+        if self._plan.has_new_logic and outputs and not all(each.use().starts_over for each in self._targets.values()):
             yield "Earlier rows stay as the old code or parameters made them. To redo them, build with --snapshot."
         if error is not None:
             text = str(error)

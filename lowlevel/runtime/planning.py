@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
@@ -14,11 +14,13 @@ from lowlevel.contract.changes import Change, Delta, Report, Window
 from lowlevel.contract.enums import ModificationType, SchemaModificationType
 from lowlevel.contract.errors import NotFoundError
 from lowlevel.contract.schema import same_columns
+from lowlevel.contract.writes import Rebuild
 from lowlevel.runtime.request import Request
 from lowlevel.store.catalog import history, views
 from lowlevel.store.catalog.database import Session
+from lowlevel.store.kept_results import keeps_deleted
 from lowlevel.store.leases import Lease
-from lowlevel.store.records import Head, Transaction
+from lowlevel.store.records import Head, JobRecord, Transaction
 
 
 @frozen
@@ -61,6 +63,8 @@ class JobPlan:
     next: Baseline
     stale_because: str | None
     """None if the job is fresh, and will be skipped."""
+    keeps_deleted: frozenset[str]
+    """For a stale job, the outputs that hold results of input files whose deletion is tolerated."""
 
     @property
     def not_incremental_because(self) -> str | None:
@@ -76,6 +80,12 @@ class JobPlan:
         return self.not_incremental_because is None
 
     @property
+    def rebuild(self) -> Rebuild | None:
+        """None if the job is incremental."""
+        reason = self.not_incremental_because
+        return None if reason is None else Rebuild(reason, isinstance(self.last, NoBaseline) and self.last.intended)
+
+    @property
     def has_new_logic(self) -> bool:
         """Whether the job carries on from a baseline that other code or other parameters left."""
         last, upcoming = self.last, self.next
@@ -84,8 +94,7 @@ class JobPlan:
     @property
     def breaks_requirement(self) -> bool:
         """Whether `require_incremental` fails this job."""
-        is_intended = isinstance(self.last, NoBaseline) and self.last.intended
-        return self.transform.guards.require_incremental and not self.is_incremental and not is_intended
+        return self.transform.guards.require_incremental and self.rebuild is not None and not self.rebuild.asked_for
 
 
 def pin_job(lease: Lease, transform: Transform, request: Request) -> tuple[list[Head], list[Head | None]]:
@@ -102,14 +111,21 @@ def plan_job(
 ) -> JobPlan:
     """Plan from these heads, which are in the order of the transform's inputs and outputs."""
     version = transform.guards.semantic_version
-    histories = [_output_history(session, *pair) for pair in zip(transform.output_paths, outputs, strict=True)]
+    jobs = history.jobs(session, filter(None, (head and head.transaction.last_job for head in outputs)))
+    histories = [_output_history(session, *pair, jobs) for pair in zip(transform.output_paths, outputs, strict=True)]
     last = usable_baseline(histories, version, transform.options, snapshot=request.snapshot)
     plans = tuple(_plan_input(session, transform, *pair, last) for pair in zip(transform.inputs, inputs, strict=True))
     # A digest, since parameters may be secrets. They mean nothing to a transform that cannot ask for them.
     parameters = digest_of(dict(request.parameters)) if transform.contexts else ""
     upcoming = Baseline(version, transform.code.digest, parameters, tuple(plan.seen for plan in plans))
     reason = _stale_because(last, upcoming, plans) or ("forced" if request.force else None)
-    return JobPlan(transform, plans, tuple(outputs), last, upcoming, reason)
+    tracked = [plan.head.transaction for plan in plans if not plan.is_snapshot_input]
+    keeping = frozenset(
+        view.dataset
+        for view in (head.transaction for head in outputs if head and reason)
+        if view.last_job and keeps_deleted(session, view, jobs[view.last_job], tracked, transform.options)
+    )
+    return JobPlan(transform, plans, tuple(outputs), last, upcoming, reason, keeping)
 
 
 def _stale_because(last: Baseline | NoBaseline, upcoming: Baseline, inputs: Sequence[InputPlan]) -> str | None:
@@ -122,13 +138,13 @@ def _stale_because(last: Baseline | NoBaseline, upcoming: Baseline, inputs: Sequ
     return "its parameters changed" if last.parameters != upcoming.parameters else None
 
 
-def _output_history(session: Session, dataset: str, head: Head | None) -> OutputHistory:
+def _output_history(session: Session, dataset: str, head: Head | None, jobs: Mapping[int, JobRecord]) -> OutputHistory:
     if head is None or head.transaction.last_job is None:
         return OutputHistory(dataset, has_commit=head is not None)
     view, job = head.transaction, head.transaction.last_job
     since = history.log(session, view, after=view.last_built) if view.last_built else []
     writes = tuple(OutsideWrite(txn.id, txn.delete_cause) for txn in since)
-    return OutputHistory(dataset, True, job, history.job(session, job).baseline, writes)
+    return OutputHistory(dataset, True, job, jobs[job].baseline, writes)
 
 
 def _plan_input(

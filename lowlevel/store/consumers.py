@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from attrs import frozen
+from collections import defaultdict
+from collections.abc import Iterator
+
+from attrs import field, frozen
 
 from lowlevel.contract.baselines import Seen
+from lowlevel.contract.changes import Options
+from lowlevel.contract.consumers import branch_read
 from lowlevel.store.catalog import history
 from lowlevel.store.catalog.database import Session
-from lowlevel.store.records import Transaction
+from lowlevel.store.records import DEFAULT_BRANCH, Transaction
 
 
 @frozen
@@ -18,23 +23,43 @@ class Consumer:
     branch: str
     outputs: tuple[str, ...]
     seen: Seen
+    options: Options | None = field(repr=False)
+    """Its incremental options; None if that build did not record them."""
 
     def __str__(self) -> str:
         return f"{self.transform} on {self.branch}"
 
 
-def consumers_of(session: Session, dataset: str, branch: str) -> list[Consumer]:
-    """Those whose next build would read this branch of the dataset, as far as the catalog can tell."""
+def consumers_of(session: Session, dataset: str, branch: str, *, inheriting: bool = False) -> list[Consumer]:
+    """Those whose next build would read this branch of the dataset, as far as the catalog can tell.
+
+    With `inheriting`, also those that have yet to build on this branch, and will start it from another's baseline.
+    """
     heads = history.all_heads(session)
-    own_branches = {head.branch for head in heads if head.transaction.dataset == dataset}
+    branches: dict[str, dict[str, Transaction]] = defaultdict(dict)
+    for head in heads:
+        branches[head.transaction.dataset][head.branch] = head.transaction
     built = dict.fromkeys((head.branch, head.transaction.last_job) for head in heads if head.transaction.last_job)
     jobs = history.jobs(session, (job for _, job in built))
-    return [
-        Consumer(jobs[job].transform, built_on, tuple(output.dataset for output in jobs[job].outputs), seen)
-        for built_on, job in built
-        for seen in jobs[job].baseline.inputs
-        if seen.dataset == dataset and branch == (built_on if built_on in own_branches else seen.branch)
-    ]
+
+    def may_inherit(consumer: Consumer) -> bool:
+        if branch == DEFAULT_BRANCH or all(branch in branches[output] for output in consumer.outputs):
+            return False
+        # Master is the default fallback. Any other may be named, and matters if its baseline holds here.
+        view = branches[dataset][branch]
+        return consumer.branch == DEFAULT_BRANCH or processed_through(session, view, consumer.seen) > 0
+
+    def found() -> Iterator[Consumer]:
+        for built_on, job_id in built:
+            job = jobs[job_id]
+            outputs = tuple(output.dataset for output in job.outputs)
+            for seen in (seen for seen in job.baseline.inputs if seen.dataset == dataset):
+                consumer = Consumer(job.transform, built_on, outputs, seen, job.options)
+                wanted = (built_on, *job.fallback, seen.branch, DEFAULT_BRANCH)
+                if branch_read(wanted, branches[dataset]) == branch or (inheriting and may_inherit(consumer)):
+                    yield consumer
+
+    return list(found())
 
 
 def processed_through(session: Session, view: Transaction, seen: Seen) -> int:

@@ -149,13 +149,21 @@ class Dataset:
             return compaction.compact(lease, self.path, self.branch, target_bytes)
 
     def retain(
-        self, *, transactions: int | None = None, newer_than: timedelta | None = None, ignore: Collection[str] = ()
+        self,
+        *,
+        transactions: int | None = None,
+        newer_than: timedelta | None = None,
+        ignore: Collection[str] = (),
+        dry_run: bool = False,
     ) -> Retention:
         """Delete all files but those of the last `transactions` writes, or all but those `newer_than` an age.
 
-        A file that a consumer has not processed is spared, unless `ignore` has its name or one of its outputs.
+        A file that a consumer has not processed is spared, and a consumer that does not tolerate retention is a
+        `ContractError`. Neither holds for a consumer whose name, or one of whose outputs, is in `ignore`.
         """
-        return retention.retain(self._database, self.path, self.branch, transactions, newer_than, ignore)
+        return retention.retain(
+            self._database, self.path, self.branch, transactions, newer_than, ignore, dry_run=dry_run
+        )
 
     def _write(self, kind: TransactionType, table: object) -> Transaction:
         with self.transaction(kind) as txn:

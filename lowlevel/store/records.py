@@ -7,6 +7,7 @@ from datetime import datetime
 from attrs import field, frozen
 
 from lowlevel.contract.baselines import Baseline
+from lowlevel.contract.changes import Options
 from lowlevel.contract.enums import ModificationType, ReadRange, Removal, TransactionType, WriteMode
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
@@ -129,3 +130,9 @@ class JobRecord:
     inputs: tuple[InputRecord, ...]
     outputs: tuple[OutputRecord, ...]
     seconds: float
+    fallback: tuple[str, ...]
+    """Where its build looked for a dataset that its own branch lacked."""
+    options: Options | None
+    """This and `keeps_deleted` are None in a record that does not have them."""
+    keeps_deleted: tuple[str, ...] | None
+    """The outputs that hold results of input files whose deletion was tolerated."""

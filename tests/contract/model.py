@@ -53,6 +53,7 @@ class Build:
     config: Config
     saw: Node
     took: frozenset
+    keeps_deleted: frozenset = frozenset()
 
 
 @dataclass
@@ -79,6 +80,27 @@ def baseline(outputs, config, snapshot):
         if not all(TOLERATED_BY.get(write.delete_cause, set()) & config.options for write in output.since(node)):
             return None
     return built[0].build if built[0].build.config.semantic_version == config.semantic_version else None
+
+
+def keeps_deleted(path, output, head, config):
+    """Whether an output holds rows of input files whose deletion was, or now is, tolerated."""
+    built = output and output.last_built()
+    if not built:
+        return False
+    last = built.build
+    if path in last.keeps_deleted:
+        return True
+    if config.is_snapshot_input or last.saw not in head.history():
+        return False
+    gone = {file.path for file in last.took} - {file.path for file in head.files}
+    return any(TOLERATED_BY[node.delete_cause] & config.options for node in first_deletes(head, last.saw, gone))
+
+
+def first_deletes(head, since, paths):
+    """For each path, the DELETE that first took it out, unless a SNAPSHOT did."""
+    nodes = head.since(since)
+    leavers = (next(node for node in nodes if path not in {file.path for file in node.files}) for path in paths)
+    return [node for node in leavers if node.delete_cause]
 
 
 def files_type(head, last, options):

@@ -61,7 +61,7 @@ def test_each_kind_of_delete_has_its_option(store, option, after_user, after_ret
     build(store, copy)
     delete(raw, "a")
     assert told(build(store, copy)).name == after_user
-    raw.retain(transactions=1)
+    raw.retain(transactions=1, ignore=["copy"])
     assert told(build(store, copy)).name == after_retention
 
 

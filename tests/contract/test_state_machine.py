@@ -199,11 +199,17 @@ class Machine(RuleBasedStateMachine):
             return
         writes = [node.id for node in head.history() if any(file.transaction == node.id for file in node.files)]
         old = {file.path for file in head.files if file.transaction not in writes[::-1][:keep]}
-        outcome = self.store.dataset("/in", branch).retain(transactions=keep)
+        consumer = self.head("/out", branch) and self.head("/out", branch).last_built()
+        try:
+            outcome = self.store.dataset("/in", branch).retain(transactions=keep)
+        except ContractError:
+            builds = [node.last_built().build for node in self.heads.values() if node.last_built()]
+            assert old and not all(model.TOLERATED_BY["retention"] & each.config.options for each in builds)
+            return
         assert {*outcome.deleted, *outcome.spared} == old
-        consumer = self.heads.get(("/out", branch)) and self.heads["/out", branch].last_built()
-        if consumer:
+        if consumer and outcome.deleted:
             assert set(outcome.deleted) <= {file.path for file in consumer.build.took & head.files}
+            assert model.TOLERATED_BY["retention"] & consumer.build.config.options
         if not any(node.last_built() for node in self.heads.values()):
             assert not outcome.spared
         if outcome.transaction:
@@ -261,13 +267,25 @@ class Machine(RuleBasedStateMachine):
             return False
         assert probe.told[number - 1 :][:1] == [expected], job.error
         if probe.mishap and number == probe.at_job:
-            assert job.status.value == {"fail": "failed", "abort": "aborted"}[probe.mishap]
+            if probe.mishap == "abort" and expected.entire != head.files:
+                assert "transaction_limit" in str(job.error)
+            else:
+                assert job.status.value == {"fail": "failed", "abort": "aborted"}[probe.mishap]
             return False
         adds = expected.is_incremental and not config.is_snapshot_input
+        keeping = {
+            path: node
+            for path, node in zip(OUTPUTS, outputs, strict=True)
+            if model.keeps_deleted(path, node, head, config)
+        }
+        is_unasked = not (expected.is_incremental or model.may_rebuild(outputs, config, snapshot))
+        if is_unasked and any(node.files for node in keeping.values()):
+            assert "have since been deleted" in str(job.error)
+            return False
         kind = "SNAPSHOT" if not adds else "APPEND" if config.strict_append else "UPDATE"
         assert [txn.type.name for txn in job.transactions] == [kind, kind]
         written = tuple(expected.unprocessed if adds else model.ids_of(expected.entire))
-        record = Build(config, head, expected.entire)
+        record = Build(config, head, expected.entire, frozenset(keeping if adds else ()))
         for txn in job.transactions:
             self.commit(txn, [(f"part{txn.id}", written)] if written else [], build=record)
         return expected.entire != head.files

@@ -10,6 +10,7 @@ import pytest
 from lowlevel import (
     DamageError,
     DatasetFormatSettings,
+    IncrementalOptions,
     ModificationType,
     ReadRange,
     SweptError,
@@ -145,12 +146,12 @@ def test_gc_leaves_files_that_are_not_ours(store):
 
 def test_retention_spares_what_a_consumer_has_not_processed_and_says_so(store):
     raw = numbered(store, 1)
-    build(store, copier())
+    build(store, copier(options=[IncrementalOptions.ALLOW_RETENTION]))
     numbered(store, 2, 3)
     outcome = raw.retain(transactions=1)
     assert (outcome.deleted, outcome.spared) == (("1.parquet",), ("2.parquet",))
     assert "Spared 1 file not yet processed by copy on master" in str(outcome)
-    build(store, copier())
+    build(store, copier(options=[IncrementalOptions.ALLOW_RETENTION]))
     assert raw.retain(newer_than=timedelta(hours=1)).transaction is None
     for _ in range(2):
         raw.retain(transactions=1)

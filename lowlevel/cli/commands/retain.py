@@ -13,13 +13,26 @@ from lowlevel.cli.terminal import say
 @click.argument("dataset")
 @click.option("--transactions", type=click.IntRange(0), metavar="N", help="Keep the files of the last N writes.")
 @click.option("--newer-than", type=age, help="Keep the files that are newer than this, such as 12h or 30d.")
-@click.option("--ignore", multiple=True, metavar="CONSUMER", help="Spare nothing for this retired transform.")
+@click.option("--ignore", multiple=True, metavar="CONSUMER", help="Take no account of this transform.")
+@click.option("--dry-run", is_flag=True, help="Only list what would be deleted.")
 @branch_option
 def command(
-    dataset: str, transactions: int | None, newer_than: timedelta | None, ignore: tuple[str, ...], branch: str
+    dataset: str,
+    transactions: int | None,
+    newer_than: timedelta | None,
+    ignore: tuple[str, ...],
+    dry_run: bool,
+    branch: str,
 ) -> None:
-    """Delete a dataset's older files, except those that a consumer has not processed."""
+    """Delete a dataset's older files, except those that a consumer has not processed.
+
+    It is refused if a consumer does not tolerate retention, since that consumer's output would shrink too.
+    """
     if (transactions is None) == (newer_than is None):
         raise click.UsageError("Give either --transactions or --newer-than.")
-    outcome = existing_dataset(dataset, branch).retain(transactions=transactions, newer_than=newer_than, ignore=ignore)
+    outcome = existing_dataset(dataset, branch).retain(
+        transactions=transactions, newer_than=newer_than, ignore=ignore, dry_run=dry_run
+    )
     say(f"{dataset}: {outcome}")
+    for path in outcome.deleted if dry_run else ():
+        say(f"  {path}")

@@ -11,7 +11,7 @@ from attrs import asdict
 
 from lowlevel.contract import schema
 from lowlevel.contract.baselines import Baseline, Seen
-from lowlevel.contract.enums import ModificationType, ReadRange, WriteMode
+from lowlevel.contract.enums import IncrementalOptions, ModificationType, ReadRange, WriteMode
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.contract.tables import TableSpec
 from lowlevel.store.records import InputRecord, JobRecord, OutputRecord
@@ -33,7 +33,7 @@ def decode_spec(text: str) -> TableSpec:
 
 
 def encode_job(job: JobRecord) -> str:
-    return _dump(asdict(job))
+    return _dump({**asdict(job), "options": sorted(map(str, job.options or ()))})
 
 
 def decode_job(text: str) -> JobRecord:
@@ -47,7 +47,16 @@ def decode_job(text: str) -> JobRecord:
         OutputRecord(**{**written, "mode": written["mode"] and WriteMode(written["mode"])})
         for written in job["outputs"]
     )
-    return JobRecord(job["transform"], baseline, inputs, outputs, job["seconds"])
+    return JobRecord(
+        job["transform"],
+        baseline,
+        inputs,
+        outputs,
+        job["seconds"],
+        fallback=tuple(job.get("fallback", ())),
+        options=frozenset(map(IncrementalOptions, job["options"])) if "options" in job else None,
+        keeps_deleted=tuple(job["keeps_deleted"]) if "keeps_deleted" in job else None,
+    )
 
 
 def _dump(value: object) -> str:

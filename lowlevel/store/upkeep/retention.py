@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from attrs import evolve, frozen
 
+from lowlevel.contract.consumers import check_retention_tolerated
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import InvalidValueError, NotFoundError
 from lowlevel.contract.names import count, did_you_mean
@@ -21,18 +22,22 @@ from lowlevel.store.records import Transaction
 
 @frozen
 class Retention:
+    """What retention deleted, or in a dry run would delete."""
+
     deleted: tuple[str, ...]
     spared: tuple[str, ...]
     """Files that are old enough to go, but that a consumer has not processed."""
     waiting_for: tuple[Consumer, ...]
+    dry_run: bool
     transaction: Transaction | None = None
-    """The DELETE; None if there was nothing to delete."""
+    """The DELETE; None if there was nothing to delete, and in a dry run."""
 
     def __str__(self) -> str:
-        summary = f"Deleted {count(len(self.deleted), 'file')}."
+        deleted, spared = ("Would delete", "Would spare") if self.dry_run else ("Deleted", "Spared")
+        summary = f"{deleted} {count(len(self.deleted), 'file')}."
         if self.spared:
             names = ", ".join(map(str, self.waiting_for))
-            summary += f" Spared {count(len(self.spared), 'file')} not yet processed by {names}."
+            summary += f" {spared} {count(len(self.spared), 'file')} not yet processed by {names}."
         return summary
 
 
@@ -43,6 +48,8 @@ def retain(
     transactions: int | None,
     newer_than: timedelta | None,
     ignore: Collection[str],
+    *,
+    dry_run: bool,
 ) -> Retention:
     if (transactions is None) == (newer_than is None):
         raise InvalidValueError("Say what to retain: either transactions=N or newer_than=timedelta(...).")
@@ -51,7 +58,7 @@ def retain(
     cutoff = None if newer_than is None else cutoff_for(newer_than, "newer_than")
     token = secrets.token_hex(16)
 
-    def expire(session: Session) -> Retention:
+    def plan(session: Session) -> Retention:
         head = history.head(session, dataset, branch)
         # Only transactions that brought files count, or each retention would push out one more.
         writes = [txn for txn in history.log(session, head, after=head.view_after) if txn.files_added]
@@ -59,7 +66,13 @@ def retain(
             expired = {txn.id for txn in writes[::-1][transactions:]}
         else:
             expired = {txn.id for txn in writes if txn.committed_at.timestamp() <= cutoff}
-        outcome = _choose(session, head, expired, _heeded(consumers_of(session, dataset, branch), ignore))
+        consumers = _heeded(consumers_of(session, dataset, branch, inheriting=True), ignore)
+        outcome = _choose(session, head, expired, consumers, dry_run=dry_run)
+        check_retention_tolerated(dataset, len(outcome.deleted), [(str(each), each.options) for each in consumers])
+        return outcome
+
+    def expire(session: Session) -> Retention:
+        outcome = plan(session)
         if not outcome.deleted:
             return outcome
         draft = commits.Draft(dataset, branch, TransactionType.DELETE, deleted=outcome.deleted, by_retention=True)
@@ -68,6 +81,9 @@ def retain(
     def has_landed(session: Session, outcome: Retention) -> bool:
         return outcome.transaction is None or commits.has_landed(session, outcome.transaction, token)
 
+    if dry_run:
+        with database.reading() as session:
+            return plan(session)
     return change_once(database, [dataset], expire, has_landed)
 
 
@@ -86,7 +102,9 @@ def _heeded(consumers: list[Consumer], ignore: Collection[str]) -> list[Consumer
     return [consumer for consumer in consumers if not names[consumer] & unwanted]
 
 
-def _choose(session: Session, head: Transaction, expired: set[int], consumers: list[Consumer]) -> Retention:
+def _choose(
+    session: Session, head: Transaction, expired: set[int], consumers: list[Consumer], *, dry_run: bool
+) -> Retention:
     old = [file for file in views.files(session, head) if file.transaction in expired]
     progress = {consumer: processed_through(session, head, consumer.seen) for consumer in consumers}
     safe_through = min(progress.values(), default=head.id)
@@ -95,4 +113,5 @@ def _choose(session: Session, head: Transaction, expired: set[int], consumers: l
         deleted=tuple(sorted(file.path for file in old if file.transaction <= safe_through)),
         spared=tuple(sorted(file.path for file in old if file.transaction > safe_through)),
         waiting_for=tuple(consumer for consumer, through in progress.items() if through < newest),
+        dry_run=dry_run,
     )

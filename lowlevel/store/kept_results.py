@@ -1,0 +1,70 @@
+"""What an output still holds of input files that have since been deleted, and so could not be computed again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from lowlevel.contract.changes import Options, tolerates
+from lowlevel.contract.consumers import branch_read, check_rollback_loses_nothing
+from lowlevel.contract.enums import ModificationType, ReadRange, Removal, WriteMode
+from lowlevel.store.catalog import history, views
+from lowlevel.store.catalog.database import Session
+from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Transaction
+
+
+def keeps_deleted(
+    session: Session, output: Transaction, job: JobRecord, inputs: Iterable[Transaction], options: Options
+) -> bool:
+    """Whether an output holds results of deleted files: deletes that `job`, its last, tolerated, or later ones."""
+    if output.last_built and output.view_after >= output.last_built:
+        return False  # Someone has replaced it since.
+    if output.dataset in (job.keeps_deleted or ()):
+        return True
+    if not any(tolerates(options, cause) for cause in Removal):
+        return False
+    losses = (
+        loss
+        for view in inputs
+        for seen in job.baseline.inputs
+        if seen.dataset == view.dataset and history.ancestor(session, view, seen.transaction)
+        for loss in views.losses(session, view, seen)
+    )
+    if any(tolerates(options, loss.cause) for loss in losses):
+        return True
+    return job.keeps_deleted is None and _told_of_tolerated_deletes(session, output)
+
+
+def check_rollback(session: Session, branch: str, head: Transaction, target: Transaction) -> None:
+    """Refuse to undo builds whose input files can no longer be processed again."""
+    if head.last_job is None or head.last_job == target.last_job:
+        return
+    job = history.job(session, head.last_job)
+    earlier = history.job(session, target.last_job).baseline.inputs if target.last_job else ()
+    keeps = (
+        _told_of_tolerated_deletes(session, head) if job.keeps_deleted is None else head.dataset in job.keeps_deleted
+    )
+    for seen in job.baseline.inputs:
+        heads = history.branches(session, seen.dataset)
+        view = heads.get(branch_read((branch, *job.fallback, seen.branch, DEFAULT_BRANCH), heads) or "")
+        saw = view and history.ancestor(session, view, seen.transaction)
+        if not view or not saw:
+            continue
+        start = max([saw.view_after, *(each.through for each in earlier if each.dataset == seen.dataset)])
+        still_held = set(views.losses(session, view, evolve(seen, transaction=start, through=start)))
+        gone = [loss for loss in views.losses(session, view, evolve(seen, transaction=start)) if loss not in still_held]
+        check_rollback_loses_nothing(head.dataset, seen.dataset, gone, job.options, keeps_deleted=keeps)
+
+
+def _told_of_tolerated_deletes(session: Session, output: Transaction) -> bool:
+    """For jobs that were stored without `keeps_deleted`: what they were told, back to the last that started over."""
+    for job_id in filter(None, (txn.job for txn in reversed(history.log(session, output)))):
+        job = history.job(session, job_id)
+        replaced = any(each.dataset == output.dataset and each.mode is WriteMode.SNAPSHOT for each in job.outputs)
+        whole = (each.type is ModificationType.NEW_VIEW or ReadRange.ENTIRE_VIEW in each.ranges for each in job.inputs)
+        if replaced and all(whole):
+            return False
+        if any(" tolerated" in each.reason for each in job.inputs):
+            return True
+    return False
