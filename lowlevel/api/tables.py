@@ -47,7 +47,7 @@ class TableHandle(DriverObject, ABC, Generic[_Frame]):
         """The rows of a range, under the current schema."""
         return self._frame(*self._select(range))
 
-    def read(self, schema: pa.Schema | StructType | None = None) -> _Frame:
+    def read(self, schema: pa.Schema | pl.Schema | StructType | None = None) -> _Frame:
         """The entire view. A column of `schema` that the table lacks, as a never-built output lacks all, is null."""
         return self._frame(*self._select(ReadRange.ENTIRE_VIEW, schema))
 
@@ -115,6 +115,4 @@ class DuckDBTable(TableHandle["DuckDBPyRelation"]):
 def _stored_schema(schema: object) -> Schema:
     if isinstance(schema, ReadRange):
         raise TransformTypeError(f"read() takes no range. Write read_for_range({schema!r}).")
-    if type(schema).__name__ == "StructType":
-        return cast(Schema, engines.load("spark.types").from_spark(schema))
-    return cast(Schema, engines.load("arrow.types").from_arrow(schema))
+    return engines.stored_schema(schema)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from attrs import evolve, frozen
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from attrs import field, fields, frozen
 
 from lowlevel.contract.errors import ContractError, InvalidValueError
 from lowlevel.contract.names import did_you_mean
@@ -13,15 +16,40 @@ MAX_BUCKETS = 10_000
 _PARTITION_TYPES = {Scalar.STRING, Scalar.BOOL, Scalar.DATE, *INTEGER_DIGITS}
 
 
+def _format(name: str) -> str:
+    if not isinstance(name, str) or name.lower() not in FORMATS:
+        raise InvalidValueError(f"The format {name!r} is not one of {', '.join(FORMATS)}.")
+    return name.lower()
+
+
+def _bucket_count(number: int, least: int = 0) -> int:
+    if not isinstance(number, int) or isinstance(number, bool) or not least <= number <= MAX_BUCKETS:
+        raise InvalidValueError(f"The number of buckets must be from 1 to {MAX_BUCKETS:,}, but is {number!r}.")
+    return number
+
+
+def _columns(names: Sequence[str]) -> tuple[str, ...]:
+    if not isinstance(names, tuple | list):
+        raise InvalidValueError(f"Give column names as a tuple or a list, not as {names!r}.")
+    for name in names:
+        if not isinstance(name, str) or not name:
+            raise InvalidValueError(f"Give each column name as a string or an argument of its own, not as {name!r}.")
+    return tuple(dict.fromkeys(names))
+
+
 @frozen
 class DatasetFormatSettings:
     """The format of a table's files, and how its rows are spread over them and sorted in them."""
 
-    format: str = "parquet"
-    partition_columns: tuple[str, ...] = ()
-    num_buckets: int = 0
-    bucket_columns: tuple[str, ...] = ()
-    sort_columns: tuple[str, ...] = ()
+    format: str = field(default="parquet", converter=_format)
+    partition_columns: tuple[str, ...] = field(default=(), converter=_columns)
+    num_buckets: int = field(default=0, converter=_bucket_count)
+    bucket_columns: tuple[str, ...] = field(default=(), converter=_columns)
+    sort_columns: tuple[str, ...] = field(default=(), converter=_columns)
+
+    def __attrs_post_init__(self) -> None:
+        if bool(self.num_buckets) != bool(self.bucket_columns):
+            raise InvalidValueError("Buckets need both their number and their columns.")
 
     @staticmethod
     def builder() -> FormatSettingsBuilder:
@@ -51,46 +79,43 @@ class DatasetFormatSettings:
                 raise ContractError(f"CSV cannot hold {column!r}, a column of type {kind}. Use another format.")
 
 
+def stored_settings(values: Mapping[str, Any]) -> DatasetFormatSettings:
+    """Settings as a catalog has them, unchecked: an earlier release stored some that are now refused."""
+    settings = DatasetFormatSettings()
+    for attribute in fields(DatasetFormatSettings):
+        object.__setattr__(settings, attribute.name, values.get(attribute.name, attribute.default))
+    return settings
+
+
 class FormatSettingsBuilder:
     """Java's `DatasetFormatSettings.builder()`."""
 
     def __init__(self) -> None:
-        self._settings = DatasetFormatSettings()
+        self._values: dict[str, Any] = {}
 
     def format(self, name: str) -> FormatSettingsBuilder:
-        if str(name).lower() not in FORMATS:
-            raise InvalidValueError(f"The format {name!r} is not one of {', '.join(FORMATS)}.")
-        self._settings = evolve(self._settings, format=name.lower())
+        self._values["format"] = _format(name)
         return self
 
     def num_buckets(self, number: int) -> FormatSettingsBuilder:
-        if not isinstance(number, int) or not 1 <= number <= MAX_BUCKETS:
-            raise InvalidValueError(f"The number of buckets must be from 1 to {MAX_BUCKETS:,}, but is {number!r}.")
-        self._settings = evolve(self._settings, num_buckets=number)
+        self._values["num_buckets"] = _bucket_count(number, least=1)
         return self
 
     def add_partition_columns(self, *columns: str) -> FormatSettingsBuilder:
-        self._settings = evolve(self._settings, partition_columns=_join(self._settings.partition_columns, columns))
-        return self
+        return self._add("partition_columns", columns)
 
     def add_bucket_columns(self, *columns: str) -> FormatSettingsBuilder:
-        self._settings = evolve(self._settings, bucket_columns=_join(self._settings.bucket_columns, columns))
-        return self
+        return self._add("bucket_columns", columns)
 
     def add_sort_columns(self, *columns: str) -> FormatSettingsBuilder:
-        self._settings = evolve(self._settings, sort_columns=_join(self._settings.sort_columns, columns))
-        return self
+        return self._add("sort_columns", columns)
 
     def build(self) -> DatasetFormatSettings:
-        if bool(self._settings.num_buckets) != bool(self._settings.bucket_columns):
-            raise InvalidValueError("Buckets need both num_buckets(...) and add_bucket_columns(...).")
-        return self._settings
+        return DatasetFormatSettings(**self._values)
 
-
-def _join(known: tuple[str, ...], more: tuple[str, ...]) -> tuple[str, ...]:
-    if not all(isinstance(column, str) for column in more):
-        raise InvalidValueError(f"Give each column name as an argument of its own, not as {more!r}.")
-    return tuple(dict.fromkeys(known + more))
+    def _add(self, setting: str, columns: tuple[str, ...]) -> FormatSettingsBuilder:
+        self._values[setting] = self._values.get(setting, ()) + _columns(columns)
+        return self
 
 
 def _is_nested(kind: DataType) -> bool:

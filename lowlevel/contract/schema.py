@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum
 from typing import Any, TypeAlias
 
@@ -14,6 +14,8 @@ from lowlevel.contract.names import MAX_NAME_BYTES, check_text
 MAX_COLUMNS = 10_000
 MAX_NESTING = 24
 MAX_DECIMAL_DIGITS = 38
+
+_SPARK_ROW_NUMBER = "_tmp_metadata_row_index"
 
 
 class Scalar(Enum):
@@ -129,6 +131,32 @@ def unstorable(column: str, kind: object) -> SchemaMismatchError:
     )
 
 
+class Flaw(Enum):
+    """What makes a value unreadable for some engine, although its type is a stored one."""
+
+    NOT_UTF8 = "a string that is not valid UTF-8. Mend it, or store it as binary"
+    REPEATED_KEY = "a map that has one key twice. Keep one entry for each key, or store a list of structs"
+    TOO_MANY_DIGITS = "a decimal with more digits than its type allows. Cast it to a wider type, or to a string"
+
+    def error(self, column: str) -> SchemaMismatchError:
+        """The refusal of a column that holds such a value."""
+        return SchemaMismatchError(f"Not every engine could read column {column!r}, as it holds {self.value}.")
+
+
+def parts_of(kind: DataType) -> Iterator[DataType]:
+    """A type, and every type inside it."""
+    yield kind
+    match kind:
+        case List():
+            yield from parts_of(kind.element)
+        case Map():
+            yield from parts_of(kind.key)
+            yield from parts_of(kind.value)
+        case Struct():
+            for _, field in kind:
+                yield from parts_of(field)
+
+
 def check_names(names: list[str]) -> None:
     if len(names) > MAX_COLUMNS:
         raise SchemaMismatchError(f"{len(names):,} columns are more than the limit of {MAX_COLUMNS:,}.")
@@ -140,6 +168,27 @@ def check_names(names: list[str]) -> None:
                 f"The columns {seen[name.lower()]!r} and {name!r} have one name, letter case aside. Rename one."
             )
         seen[name.lower()] = name
+
+
+def names_spark_misreads(schema: Schema) -> list[str]:
+    """The names of columns and fields that Spark's Parquet code would not take as plain text.
+
+    It passes a schema through Hadoop's settings, which replace `${env.X}` and the like with their values.
+    """
+    names = [name for part in parts_of(schema) if isinstance(part, Struct) for name in part.names]
+    return [name for name in names if "${" in name or name.lower() == _SPARK_ROW_NUMBER]
+
+
+def check_spark_can_read(schema: Schema, *, tolerated: Collection[str] = ()) -> Schema:
+    """Refuse the names that Spark would misread, but for those that are `tolerated`."""
+    for name in names_spark_misreads(schema):
+        if name not in tolerated:
+            reason = "would take its '${' for a variable" if "${" in name else "uses that name itself"
+            raise SchemaMismatchError(
+                f"Spark cannot read or write a column or field called {name!r}, as it {reason}. Rename it first. "
+                "If it is already stored, the other engines can read it."
+            )
+    return schema
 
 
 def check_storable(schema: Schema) -> Schema:

@@ -6,7 +6,16 @@ from attrs import evolve, field, frozen
 
 from lowlevel.contract.errors import SchemaMismatchError
 from lowlevel.contract.formats import DatasetFormatSettings
-from lowlevel.contract.schema import DataType, Scalar, Schema, check_names, check_storable, widens
+from lowlevel.contract.schema import (
+    DataType,
+    Scalar,
+    Schema,
+    check_names,
+    check_spark_can_read,
+    check_storable,
+    names_spark_misreads,
+    widens,
+)
 
 
 @frozen(cache_hash=True)
@@ -19,8 +28,11 @@ class TableSpec:
     """Columns that files in the view may still hold. Taking such a name again would bring old values back."""
 
 
-def new_table(schema: Schema, settings: DatasetFormatSettings | None = None) -> TableSpec:
-    return check_table(TableSpec(schema, settings or DatasetFormatSettings()))
+def new_table(
+    schema: Schema, settings: DatasetFormatSettings | None = None, replacing: TableSpec | None = None
+) -> TableSpec:
+    """The table of a new view. `replacing` is the dataset's table until now, if it has one."""
+    return check_table(TableSpec(_check_new_names(schema, replacing), settings or DatasetFormatSettings()))
 
 
 def extend(table: TableSpec, offered: Schema) -> TableSpec:
@@ -37,7 +49,7 @@ def extend(table: TableSpec, offered: Schema) -> TableSpec:
                 f"The new rows lack the column {name!r} ({kind}). Add it, with nulls if need be, or write a SNAPSHOT."
             )
     kept = [(name, arriving[name] if kind is Scalar.NULL else kind) for name, kind in table.schema]
-    return check_table(evolve(table, schema=Schema((*kept, *added))))
+    return check_table(evolve(table, schema=_check_new_names(Schema((*kept, *added)), table)))
 
 
 def misfits(offered: Schema, target: Schema) -> dict[str, SchemaMismatchError]:
@@ -49,7 +61,7 @@ def misfits(offered: Schema, target: Schema) -> dict[str, SchemaMismatchError]:
 def reshape(table: TableSpec, schema: Schema, *, has_files: bool) -> TableSpec:
     """The table after `set_schema`: columns may come, go and widen, since files stay as they were written."""
     if not has_files:
-        return new_table(schema, table.settings)
+        return new_table(schema, table.settings, table)
     wanted = dict(schema)
     for name, kind in table.schema:
         if name in wanted and not widens(kind, wanted[name]):
@@ -57,7 +69,13 @@ def reshape(table: TableSpec, schema: Schema, *, has_files: bool) -> TableSpec:
                 f"Column {name!r} is {kind} and cannot become {wanted[name]} without loss. Write a SNAPSHOT."
             )
     dropped = (*table.dropped, *(name for name in table.schema.names if name not in wanted))
-    return check_table(TableSpec(schema, table.settings, dropped))
+    return check_table(TableSpec(_check_new_names(schema, table), table.settings, dropped))
+
+
+def _check_new_names(schema: Schema, before: TableSpec | None) -> Schema:
+    """A name that not every engine can read is refused, unless an earlier release stored it in this dataset."""
+    check_names(schema.names)
+    return check_spark_can_read(schema, tolerated=names_spark_misreads(before.schema) if before else ())
 
 
 def _misfit(name: str, stored: DataType, offered: DataType) -> SchemaMismatchError:

@@ -9,6 +9,7 @@ import importlib
 from types import ModuleType
 
 from lowlevel.contract.errors import SetupError, TransformTypeError
+from lowlevel.contract.schema import Schema
 from lowlevel.engines.files import Rows
 
 _EXTRAS = ("polars", "pandas", "duckdb")
@@ -21,6 +22,11 @@ _ENGINE_OF_CLASS = {
     ("polars", "DataFrame"): "polars",
     ("pandas", "DataFrame"): "pandas",
     ("duckdb", "DuckDBPyRelation"): "duckdb",
+}
+_SCHEMA_READERS = {
+    ("pyspark", "StructType"): ("spark.types", "from_spark"),
+    ("pyarrow", "Schema"): ("arrow.types", "from_arrow"),
+    ("polars", "Schema"): ("polars", "from_polars"),
 }
 
 
@@ -59,3 +65,13 @@ def engine_of(frame: object) -> ModuleType:
 def rows_of(frame: object) -> Rows:
     rows: Rows = engine_of(frame).rows_of(frame)
     return rows
+
+
+def stored_schema(schema: object) -> Schema:
+    """The stored types of a schema, from any engine that has a class for one."""
+    kind = type(schema)
+    reader = _SCHEMA_READERS.get((kind.__module__.partition(".")[0], kind.__name__))
+    if reader is None:
+        raise TransformTypeError(f"Expected a pyarrow.Schema, a polars.Schema or a Spark StructType, but got {kind}.")
+    stored: Schema = getattr(load(reader[0]), reader[1])(schema)
+    return stored

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import glob
 import re
 from collections.abc import Iterator, Sequence
 
 import duckdb
 import pyarrow as pa
 
+from lowlevel.contract.errors import ContractError
 from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_names, unstorable
-from lowlevel.engines.arrow.frames import ArrowRows
-from lowlevel.engines.arrow.reading import BATCH_ROWS, count_rows
+from lowlevel.engines.arrow.frames import ArrowRows, adopt
+from lowlevel.engines.arrow.readers import USED_UP
 from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike, in_ranges_sql
 
 Connection = duckdb.DuckDBPyConnection
@@ -20,6 +22,10 @@ Relation = duckdb.DuckDBPyRelation
 _ONLY_IN_DUCKDB = re.compile(r"\b(UHUGEINT|BIT|BIGNUM)(?=$|[,)\[])")
 # DuckDB 1 pads a Parquet page's last run of bits further than some releases of Spark will read.
 _PADS_PAGES = duckdb.__version__.startswith("1.")
+# DuckDB bounds a batch by its rows alone, so a write whose batch overflows starts again with the next of these.
+_BATCH_ROWS = (16_384, 256, 1)
+# The refusals of a reader that is scanned again: ours, as DuckDB wraps it, and its own.
+_USED_UP = (USED_UP, "RecordBatchReader has already been consumed")
 _SQL_TYPES = {
     Scalar.NULL: '"NULL"',
     Scalar.BOOL: "BOOLEAN",
@@ -54,7 +60,7 @@ def read(connection: Connection, files: Files, pieces: Sequence[Piece], schema: 
 
 def _scan(files: Files, group: Sequence[Piece], schema: Schema) -> str:
     first = group[0]
-    uris = ", ".join(_quote(files.uri(piece.key), "'") for piece in group)
+    uris = ", ".join(_quote(glob.escape(files.uri(piece.key)), "'") for piece in group)
     where = "" if first.ranges is None else f" WHERE {in_ranges_sql('file_row_number', first.ranges)}"
     return (
         f"SELECT {_columns(schema, first.schema.names)} FROM read_parquet([{uris}], hive_partitioning = false){where}"
@@ -92,21 +98,37 @@ class DuckDBRows(ArrowRows):
         for name, kind in zip(relation.columns, relation.types, strict=True):
             if _ONLY_IN_DUCKDB.search(str(kind)):
                 raise unstorable(name, kind)
-        super().__init__(relation.limit(0).to_arrow_table().schema, _stream(relation))
+        super().__init__(relation.limit(0).to_arrow_table().schema, ())
         self._relation = relation
 
     def write(self, destination: Destination) -> list[Written]:
-        if _PADS_PAGES or not self.can_write_as_is(destination):
-            return super().write(destination)
+        try:
+            if _PADS_PAGES or not self.can_write_as_is(destination):
+                return self._write_batches(destination, _BATCH_ROWS)
+            return self._write_file(destination)
+        except (duckdb.Error, OSError, pa.ArrowException) as error:
+            if any(words in str(error) for words in _USED_UP):
+                raise ContractError(USED_UP) from error
+            raise
+
+    def _write_batches(self, destination: Destination, sizes: Sequence[int]) -> list[Written]:
+        try:
+            return ArrowRows(self._arrow_schema, _stream(self._relation, sizes[0])).write(destination)
+        except (duckdb.Error, OSError, pa.ArrowException) as error:
+            if len(sizes) == 1 or "arrow_large_buffer_size" not in str(error):
+                raise
+        return self._write_batches(destination, sizes[1:])
+
+    def _write_file(self, destination: Destination) -> list[Written]:
         key = destination.new_file()
         # Without the casts, DuckDB would write the HUGEINT of a sum as a double.
         self._relation.project(_columns(self.schema, self.schema.names)).write_parquet(destination.files.uri(key))
-        return [Written(key, count_rows(destination.files, key))]
+        return adopt(destination, key)
 
 
-def _stream(relation: Relation) -> Iterator[pa.RecordBatch]:
+def _stream(relation: Relation, rows: int) -> Iterator[pa.RecordBatch]:
     # A fresh relation, since one that has been partly fetched would resume where it stopped.
-    yield from relation.project("*").to_arrow_reader(BATCH_ROWS)
+    yield from relation.project("*").to_arrow_reader(rows)
 
 
 def rows_of(frame: Relation) -> DuckDBRows:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from lowlevel.contract.errors import SchemaMismatchError
 from lowlevel.contract.schema import Schema, check_names
 from lowlevel.engines.arrow.frames import ArrowRows
+from lowlevel.engines.arrow.objects import check_unchanged
 from lowlevel.engines.arrow.reading import read_table
 from lowlevel.engines.files import Files, Piece
 
@@ -33,19 +34,10 @@ def rows_of(frame: pd.DataFrame) -> ArrowRows:
         table = pa.Table.from_pandas(frame, preserve_index=False)
     except (pa.ArrowException, OverflowError, TypeError) as error:
         raise SchemaMismatchError(f"A pandas column has no single type: {error}") from error
-    for name, kind in zip(names, table.schema.types, strict=True):
-        if frame[name].dtype == object and pa.types.is_temporal(kind):
-            _check_unchanged(name, frame[name].dropna().tolist(), table[name].drop_null().to_pylist())
+    for name in names:
+        if frame[name].dtype == object:
+            check_unchanged(name, frame[name].tolist(), table[name])
     return ArrowRows(table.schema, table.to_batches())
-
-
-def _check_unchanged(column: str, given: list[object], converted: list[object]) -> None:
-    """pyarrow picks one type for mixed objects, and cuts off a time, a zone or nanoseconds without a word."""
-    for before, after in zip(given, converted, strict=True):
-        if before != after:
-            raise SchemaMismatchError(
-                f"Column {column!r} has no type that holds all its values: {before!r} would become {after!r}."
-            )
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:

@@ -7,7 +7,7 @@ guess a type for it or take it for a glob. The files hold the partition columns 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
 from lowlevel.contract.errors import InvalidValueError
@@ -18,24 +18,48 @@ WRITE_FIELD = "lowlevel_write"
 NULL_TOKEN = "n"
 VALUE_PREFIX = "v"
 MAX_VALUE_BYTES = 120
+MAX_PARTITIONS = 50_000
 
+_FIELD = re.compile(r"lowlevel_(write|p\d+)", re.IGNORECASE)
 _TOKEN = re.compile(r"/lowlevel_p\d+=(\w+)")
 
 
-def field_name(position: int) -> str:
-    return f"lowlevel_p{position}"
+def field_name(position: int, columns: Iterable[str] = ()) -> str:
+    """What a folder calls a partition column. Its number gets leading zeros until none of `columns` has that name."""
+    taken = {column.lower() for column in columns}
+    number = str(position)
+    while f"lowlevel_p{number}" in taken:
+        number = f"0{number}"
+    return f"lowlevel_p{number}"
+
+
+def is_field_name(column: str) -> bool:
+    """Whether Spark could take a folder's value for that of this column."""
+    return bool(_FIELD.fullmatch(column))
+
+
+def check_count(columns: Sequence[str], partitions: int) -> None:
+    """Refuse a write that has this many partitions, if that is past the limit."""
+    if partitions > MAX_PARTITIONS:
+        raise InvalidValueError(
+            f"Partitioning by {', '.join(map(repr, columns))} would make more than the limit of {MAX_PARTITIONS:,} "
+            "partitions in one write. Partition by columns with fewer values, or use buckets or a sort order."
+        )
 
 
 def token_for(column: str, text: str | None) -> str:
     if text is None:
         return NULL_TOKEN
     if len(text.encode()) > MAX_VALUE_BYTES:
-        raise InvalidValueError(too_long(column))
+        raise too_long(column)
     return VALUE_PREFIX + text.encode().hex()
 
 
-def too_long(column: str) -> str:
-    return f"A value of the partition column {column!r} is longer than the limit of {MAX_VALUE_BYTES} bytes."
+def too_long(column: str) -> InvalidValueError:
+    """The refusal of a value that no folder's name has room for."""
+    return InvalidValueError(
+        f"A value of the partition column {column!r} is longer than the limit of {MAX_VALUE_BYTES} bytes."
+    )
 
 
 def folders(tokens: Sequence[str]) -> str:

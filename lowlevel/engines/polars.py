@@ -9,9 +9,8 @@ import polars as pl
 import pyarrow as pa
 
 from lowlevel.contract.schema import Schema, unstorable
-from lowlevel.engines.arrow.frames import ArrowRows
-from lowlevel.engines.arrow.reading import count_rows
-from lowlevel.engines.arrow.types import may_hold_nan, to_arrow
+from lowlevel.engines.arrow.frames import ArrowRows, adopt
+from lowlevel.engines.arrow.types import from_arrow, may_hold_nan, to_arrow
 from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike
 
 Frame = pl.LazyFrame | pl.DataFrame
@@ -51,10 +50,7 @@ def _polars_schema(schema: Schema) -> pl.Schema:
 
 class PolarsRows(ArrowRows):
     def __init__(self, frame: pl.LazyFrame) -> None:
-        schema = frame.collect_schema()
-        for name, kind in schema.items():
-            _check_exportable(name, kind)
-        super().__init__(pa.schema(schema), _stream(frame))
+        super().__init__(_arrow_schema(frame.collect_schema()), _stream(frame))
         self._frame = frame
 
     def write(self, destination: Destination) -> list[Written]:
@@ -64,7 +60,18 @@ class PolarsRows(ArrowRows):
         self._frame.sink_parquet(
             destination.files.uri(key), statistics=not any(map(may_hold_nan, self._arrow_schema.types))
         )
-        return [Written(key, count_rows(destination.files, key))]
+        return adopt(destination, key)
+
+
+def from_polars(schema: pl.Schema) -> Schema:
+    """The stored types of a Polars schema."""
+    return from_arrow(_arrow_schema(schema))
+
+
+def _arrow_schema(schema: pl.Schema) -> pa.Schema:
+    for name, kind in schema.items():
+        _check_exportable(name, kind)
+    return pa.schema(schema)
 
 
 def _check_exportable(column: str, kind: Any) -> None:

@@ -12,7 +12,7 @@ from lowlevel import engines
 from lowlevel.contract import tables
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import ContractError, TransformTypeError
-from lowlevel.contract.formats import DatasetFormatSettings
+from lowlevel.contract.formats import FORMATS, DatasetFormatSettings, stored_settings
 from lowlevel.contract.names import check_path
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
@@ -32,6 +32,7 @@ class Stage:
         self._lease = lease
         self._draft = Draft(dataset, branch, kind)
         self._table = base.table if base else None
+        self._earlier = head.transaction.table if head else None
         self._plain = bool(base and base.plain)
         self._files: dict[str, StagedFile] = {}
 
@@ -51,7 +52,7 @@ class Stage:
         if path is not None:
             if engines.frame_class(type(frame)) == ("pyspark", "DataFrame"):
                 raise TransformTypeError("Spark writes many files, so a Spark frame cannot be given one path.")
-            layout = DatasetFormatSettings(layout.format)
+            layout = stored_settings({"format": layout.format})
         partitioned = bool(layout.partition_columns)
         lease = self._lease
         destination = Destination(
@@ -96,7 +97,7 @@ class Stage:
 
     def _table_for(self, offered: Schema, settings: DatasetFormatSettings | None) -> TableSpec:
         if self._table is None:
-            return tables.new_table(offered, settings)
+            return tables.new_table(offered, settings, self._earlier)
         if settings not in (None, self._table.settings):
             raise ContractError(
                 f"Only a SNAPSHOT can change the format settings of {self._draft.dataset}, "
@@ -106,7 +107,9 @@ class Stage:
 
     def _new_path(self, layout: DatasetFormatSettings, key: str) -> str:
         folders = partitions.logical_folders(layout.partition_columns, key)
-        return f"{folders}part-{self._lease.new_name()}.{layout.format}"
+        # An earlier release stored any format that it was given, and those that it did not know are Parquet.
+        extension = layout.format if layout.format in FORMATS else "parquet"
+        return f"{folders}part-{self._lease.new_name()}.{extension}"
 
 
 def extension_of(path: str) -> str:

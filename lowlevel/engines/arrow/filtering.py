@@ -8,9 +8,14 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 
 from lowlevel.contract.schema import Schema
-from lowlevel.engines.arrow.reading import read_batches, reader_of, select
+from lowlevel.engines.arrow.readers import BatchReader
+from lowlevel.engines.arrow.reading import select, stream
+from lowlevel.engines.arrow.sizes import read_without_overflow, rows_that_fit
 from lowlevel.engines.arrow.types import conform, to_arrow
 from lowlevel.engines.files import Files, Piece
+
+# A scanner adds columns of these names to those of a file.
+_SCANNER_COLUMNS = frozenset({"__fragment_index", "__batch_index", "__last_in_fragment", "__filename"})
 
 
 def read_matching(
@@ -19,13 +24,24 @@ def read_matching(
     wanted = to_arrow(select(schema, columns))
 
     def scan(piece: Piece) -> Iterator[pa.RecordBatch]:
-        if piece.ranges is None and piece.schema == schema:
+        if piece.ranges is None and piece.schema == schema and _SCANNER_COLUMNS.isdisjoint(schema.names):
             with pa.OSFile(files.uri(piece.key)) if files.is_local else files.open(piece.key) as source:
-                fragment = ds.ParquetFileFormat().make_fragment(source)
-                yield from fragment.to_batches(to_arrow(schema), columns=wanted.names, filter=condition)
+                yield from _scan(ds.ParquetFileFormat().make_fragment(source), schema, wanted.names, condition)
         else:
-            for batch in read_batches(files, [piece], schema):
+            for batch in stream(files, [piece], schema):
                 yield from pa.Table.from_batches([batch]).filter(condition).to_batches()
 
     batches = (conform(batch, wanted) for piece in pieces for batch in scan(piece) if batch.num_rows)
-    return reader_of(wanted, batches)
+    return BatchReader(wanted, batches)
+
+
+def _scan(
+    fragment: ds.ParquetFileFragment, schema: Schema, names: list[str], condition: ds.Expression
+) -> Iterator[pa.RecordBatch]:
+    # A plain name that starts with a dot would be taken for a path into a struct.
+    columns = {name: ds.field(name) for name in names}
+    size = sum(group.total_byte_size for group in fragment.row_groups)
+    return read_without_overflow(
+        lambda rows: fragment.to_batches(to_arrow(schema), columns=columns, filter=condition, batch_size=rows),
+        rows_that_fit(fragment.metadata.num_rows, size),
+    )

@@ -6,14 +6,22 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from lowlevel.contract.errors import ContractError, SchemaMismatchError
-from lowlevel.contract.schema import Schema
+from lowlevel.contract.errors import SchemaMismatchError
+from lowlevel.contract.schema import Map, Scalar, Schema, parts_of
 from lowlevel.contract.tables import misfits
-from lowlevel.engines.arrow.reading import BATCH_ROWS, spent_readers
+from lowlevel.engines.arrow.arranging import write_arranged
+from lowlevel.engines.arrow.readers import BatchReader, all_batches
+from lowlevel.engines.arrow.reading import stream
+from lowlevel.engines.arrow.sizes import bounded
 from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, to_arrow
-from lowlevel.engines.arrow.writing import write_arranged, write_file
-from lowlevel.engines.files import Destination, Written
+from lowlevel.engines.arrow.values import check_values
+from lowlevel.engines.arrow.writing import write_file
+from lowlevel.engines.files import Destination, Piece, Written
+
+# Spark holds a row group in memory, and cannot read 4,096 rows of one if they pass 2 GiB.
+_LARGEST_ROW_GROUP_BYTES = 512 * 2**20
 
 Frame: TypeAlias = pa.Table | pa.RecordBatch | pa.RecordBatchReader
 
@@ -47,9 +55,26 @@ class ArrowRows:
             for name, error in only_if_null.items():
                 if whole.column(name).null_count < whole.num_rows:
                     raise error
-            for offset in range(0, whole.num_rows, BATCH_ROWS):
-                batch = whole.slice(offset, BATCH_ROWS)
-                yield pa.RecordBatch.from_arrays([_cast_column(batch, field) for field in on_disk], schema=on_disk)
+            for batch in bounded(whole):
+                cast = pa.RecordBatch.from_arrays([_cast_column(batch, field) for field in on_disk], schema=on_disk)
+                check_values(cast)
+                yield cast
+
+
+def adopt(destination: Destination, key: str) -> list[Written]:
+    """Hold a file from another engine's own writer to the rules of ours."""
+    files, schema = destination.files, destination.schema
+    pieces = [Piece(key, schema)]
+    with files.open(key) as source:
+        footer = pq.read_metadata(source)
+    if any(footer.row_group(n).total_byte_size > _LARGEST_ROW_GROUP_BYTES for n in range(footer.num_row_groups)):
+        return ArrowRows(to_arrow(schema), stream(files, pieces, schema)).write(destination)
+    doubtful = tuple(
+        field for field in schema if any(part is Scalar.STRING or isinstance(part, Map) for part in parts_of(field[1]))
+    )
+    for batch in stream(files, pieces, Schema(doubtful)) if doubtful else ():
+        check_values(batch)
+    return [Written(key, footer.num_rows)]
 
 
 def _cast_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
@@ -67,14 +92,7 @@ def rows_of(frame: Frame) -> ArrowRows:
         return ArrowRows(frame.schema, [frame])
     if isinstance(frame, pa.Table):
         return ArrowRows(frame.schema, frame.to_batches())
-    if frame in spent_readers:
-        raise ContractError("This batch reader has been used up, so it has no rows left to write. Ask for a new one.")
-    return ArrowRows(frame.schema, _drain(frame))
-
-
-def _drain(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
-    spent_readers.add(reader)
-    yield from reader
+    return ArrowRows(frame.schema, all_batches(frame))
 
 
 def column_names(frame: Frame) -> list[str]:
@@ -85,4 +103,4 @@ def rename(frame: Frame, names: list[str]) -> Frame:
     if not isinstance(frame, pa.RecordBatchReader):
         return frame.rename_columns(names)
     schema = frame.schema.empty_table().rename_columns(names).schema
-    return pa.RecordBatchReader.from_batches(schema, (batch.rename_columns(names) for batch in frame))
+    return BatchReader(schema, (batch.rename_columns(names) for batch in all_batches(frame)))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import weakref
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import accumulate
 
 import pyarrow as pa
@@ -13,36 +13,29 @@ import pyarrow.parquet as pq
 from lowlevel.contract.errors import InvalidValueError, StoreError
 from lowlevel.contract.names import did_you_mean
 from lowlevel.contract.schema import Schema
+from lowlevel.engines.arrow.readers import BatchReader
+from lowlevel.engines.arrow.sizes import BATCH_ROWS, read_without_overflow, rows_that_fit, size_of
 from lowlevel.engines.arrow.types import conform, to_arrow
 from lowlevel.engines.files import Files, Piece, RowRanges
 
-BATCH_ROWS = 65_536
-
-spent_readers: weakref.WeakSet[pa.RecordBatchReader] = weakref.WeakSet()
-"""A reader that is read a second time yields nothing, which would pass for a write of no rows."""
+_SAMPLE_ROWS = 1024
 
 
 def read_table(files: Files, pieces: Sequence[Piece], schema: Schema) -> pa.Table:
-    return read_batches(files, pieces, schema).read_all()
+    return pa.Table.from_batches(stream(files, pieces, schema), to_arrow(schema))
 
 
 def read_batches(
     files: Files, pieces: Sequence[Piece], schema: Schema, columns: Sequence[str] | None = None
 ) -> pa.RecordBatchReader:
-    wanted = to_arrow(select(schema, columns))
-    batches = (conform(batch, wanted) for piece in pieces for batch in _read_piece(files, piece, wanted.names))
-    return reader_of(wanted, batches)
+    wanted = select(schema, columns)
+    return BatchReader(to_arrow(wanted), stream(files, pieces, wanted))
 
 
-def reader_of(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> pa.RecordBatchReader:
-    def until_spent() -> Iterator[pa.RecordBatch]:
-        yield from batches
-        if (spent := reference()) is not None:
-            spent_readers.add(spent)
-
-    reader = pa.RecordBatchReader.from_batches(schema, until_spent())
-    reference = weakref.ref(reader)
-    return reader
+def stream(files: Files, pieces: Sequence[Piece], schema: Schema) -> Iterator[pa.RecordBatch]:
+    """The pieces' rows under `schema`, in batches of bounded size."""
+    wanted = to_arrow(schema)
+    return (conform(batch, wanted) for piece in pieces for batch in _read_piece(files, piece, wanted.names))
 
 
 def select(schema: Schema, columns: Sequence[str] | None) -> Schema:
@@ -57,15 +50,16 @@ def select(schema: Schema, columns: Sequence[str] | None) -> Schema:
 
 
 def count_rows(files: Files, key: str) -> int:
-    with files.open(key) as stream:
-        return int(pq.read_metadata(stream).num_rows)
+    with files.open(key) as source:
+        return int(pq.read_metadata(source).num_rows)
 
 
 def has_sound_pages(files: Files, key: str) -> bool:
     """Read a whole file, and tell whether each page matches the CRC that its writer gave it."""
     try:
-        with files.open(key) as stream:
-            for _ in pq.ParquetFile(stream, pre_buffer=False, page_checksum_verification=True).iter_batches():
+        with files.open(key) as source:
+            parquet = pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True)
+            for _ in _read_ranges(parquet, None, None):
                 pass
     except StoreError:
         raise
@@ -80,19 +74,18 @@ def _read_piece(files: Files, piece: Piece, columns: Sequence[str]) -> Iterator[
     try:
         with pa.OSFile(files.uri(piece.key)) if files.is_local else files.open(piece.key) as source:
             # Reading ahead would hold the whole file in memory.
-            parquet = pq.ParquetFile(source, pre_buffer=False)
-            if piece.ranges is None:
-                yield from parquet.iter_batches(BATCH_ROWS, columns=names)
-            else:
-                yield from _read_ranges(parquet, piece.ranges, names)
+            yield from _read_ranges(pq.ParquetFile(source, pre_buffer=False), piece.ranges, names)
     except StoreError:
         raise
     except (OSError, pa.ArrowInvalid) as error:
         raise StoreError(f"Cannot read the data file {piece.key}: {error}. Run `lowlevel check`.") from error
 
 
-def _read_ranges(parquet: pq.ParquetFile, ranges: RowRanges, columns: list[str]) -> Iterator[pa.RecordBatch]:
+def _read_ranges(
+    parquet: pq.ParquetFile, ranges: RowRanges | None, columns: list[str] | None
+) -> Iterator[pa.RecordBatch]:
     sizes = [parquet.metadata.row_group(group).num_rows for group in range(parquet.num_row_groups)]
+    ranges = ranges or ((0, sum(sizes)),)
     stops = [stop for _, stop in ranges]
 
     def overlaps(first: int, last: int) -> Iterator[tuple[int, int]]:
@@ -106,7 +99,19 @@ def _read_ranges(parquet: pq.ParquetFile, ranges: RowRanges, columns: list[str])
         offset = end - sizes[group]
         if next(overlaps(offset, end), None) is None:
             continue
-        for batch in parquet.iter_batches(BATCH_ROWS, row_groups=[group], columns=columns):
+        for batch in read_without_overflow(partial(_read_group, parquet, group, columns), BATCH_ROWS):
             for start, stop in overlaps(offset, offset + batch.num_rows):
                 yield batch.slice(start - offset, stop - start)
             offset += batch.num_rows
+
+
+def _read_group(
+    parquet: pq.ParquetFile, group: int, columns: list[str] | None, most_rows: int
+) -> Iterator[pa.RecordBatch]:
+    """The footer has the size of encoded values, which may be far less. So each batch sets the size of the next."""
+    footer = parquet.metadata.row_group(group)
+    rows = min(most_rows, _SAMPLE_ROWS, rows_that_fit(footer.num_rows, footer.total_byte_size))
+    for batch in parquet.iter_batches(rows, row_groups=[group], columns=columns):
+        if batch.num_rows < footer.num_rows:
+            parquet.reader.set_batch_size(min(most_rows, rows_that_fit(batch.num_rows, size_of(batch))))
+        yield batch

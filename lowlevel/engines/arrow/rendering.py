@@ -19,8 +19,11 @@ import pyarrow.parquet as pq
 from attrs import evolve
 
 from lowlevel.contract.schema import DataType, List, Map, Struct
-from lowlevel.engines.arrow.reading import BATCH_ROWS, read_batches, read_table
+from lowlevel.engines.arrow.reading import read_batches
+from lowlevel.engines.arrow.sizes import BATCH_BYTES, BATCH_ROWS, size_of
 from lowlevel.engines.files import Files, Piece
+
+_BLOCK_BYTES = 8 * BATCH_BYTES
 
 
 def render(files: Files, piece: Piece, file_format: str, stream: BinaryIO) -> None:
@@ -46,15 +49,24 @@ def _cut_out(files: Files, piece: Piece) -> pa.RecordBatchReader:
     """One logical file of a compacted one. Its neighbours tend to be opened next, so they are decoded only once."""
     [(start, stop)] = piece.ranges or ()
     first = start - start % BATCH_ROWS
-    if stop > first + BATCH_ROWS:
+    is_inside = stop <= first + BATCH_ROWS
+    block = _block(files, evolve(piece, ranges=((first, first + BATCH_ROWS),))) if is_inside else None
+    if block is None:
         return read_batches(files, [piece], piece.schema)
-    block = _block(files, evolve(piece, ranges=((first, first + BATCH_ROWS),)))
     return block.slice(start - first, stop - start).to_reader()
 
 
 @lru_cache(maxsize=1)
-def _block(files: Files, piece: Piece) -> pa.Table:
-    return read_table(files, [piece], piece.schema)
+def _block(files: Files, piece: Piece) -> pa.Table | None:
+    """None if it is too large to keep."""
+    reader = read_batches(files, [piece], piece.schema)
+    batches, size = [], 0
+    for batch in reader:
+        batches.append(batch)
+        size += size_of(batch)
+        if size > _BLOCK_BYTES:
+            return None
+    return pa.Table.from_batches(batches, reader.schema)
 
 
 def json_value(value: object, kind: DataType) -> object:

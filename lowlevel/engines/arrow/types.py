@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from lowlevel.contract.errors import TransformTypeError
 from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_nesting, unstorable
+from lowlevel.engines.arrow.sizes import BATCH_BYTES
 
 _ARROW_OF = {
     Scalar.NULL: pa.null(),
@@ -115,7 +116,23 @@ def conform_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
     if index < 0 or batch.column(index).null_count == batch.num_rows:
         return pa.nulls(batch.num_rows, field.type)
     column = batch.column(index)
+    if column.type == field.type:
+        return column
     if pa.types.is_dictionary(column.type):
         # Decoding has no kernel for view strings, so the values are cast first.
-        return column.dictionary.cast(field.type).take(column.indices)
+        return column.dictionary.cast(roomy(field.type)).take(column.indices).cast(field.type)
+    if column.get_total_buffer_size() > BATCH_BYTES:
+        # A slice has the offsets and the elements of the whole array, which the new type may have no room for.
+        column = pa.concat_arrays([column])
     return column.cast(field.type)
+
+
+def roomy(kind: pa.DataType) -> pa.DataType:
+    """The form of a stored type whose arrays may pass 2 GiB. Parquet stores the two alike."""
+    if pa.types.is_map(kind):
+        return pa.map_(roomy(kind.key_type), roomy(kind.item_type))
+    if pa.types.is_list(kind):
+        return pa.large_list(roomy(kind.value_type))
+    if pa.types.is_struct(kind):
+        return pa.struct([(field.name, roomy(field.type)) for field in kind])
+    return {pa.string(): pa.large_string(), pa.binary(): pa.large_binary()}.get(kind, kind)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import reduce
 
+import pyspark
 from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as f
 
 from lowlevel.contract.errors import StoreError
-from lowlevel.contract.schema import Scalar, Schema
+from lowlevel.contract.formats import DatasetFormatSettings
+from lowlevel.contract.schema import Scalar, Schema, check_spark_can_read
 from lowlevel.contract.tables import misfits
 from lowlevel.engines import partitions
 from lowlevel.engines.arrow.reading import count_rows
@@ -23,11 +26,19 @@ from lowlevel.engines.files import (
     in_parallel,
     in_ranges_sql,
 )
+from lowlevel.engines.spark import checks, hadoop
 from lowlevel.engines.spark.session import exact_parquet, is_on_this_machine
 from lowlevel.engines.spark.types import from_spark, spark_type, to_spark
 
 # Whatever the session says, a file that cannot be read is an error, and old dates are read as they were written.
 _READ_OPTIONS = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false", "datetimeRebaseMode": "CORRECTED"}
+_WRITE_OPTIONS = {
+    "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
+    "parquet.writer.version": "PARQUET_1_0",
+    "parquet.enable.bytestreamsplit": "false",
+}
+# Those that every engine reads. Spark's lz4 is Hadoop's own, and lzo and brotli need libraries that it lacks.
+_CODECS = ("snappy", "zstd", "gzip", "none", "uncompressed")
 
 
 def read(spark: SparkSession, files: Files, pieces: Sequence[Piece], schema: Schema) -> DataFrame:
@@ -36,20 +47,23 @@ def read(spark: SparkSession, files: Files, pieces: Sequence[Piece], schema: Sch
 
 
 def _scan(spark: SparkSession, files: Files, group: Sequence[Piece], schema: Schema) -> DataFrame:
-    first = group[0]
+    first, root = group[0], hadoop.root(spark, files)
     reader = spark.read.options(**_READ_OPTIONS)
-    folder_fields = {name: partitions.field_name(position) for position, name in enumerate(first.partition_columns)}
-    physical = first.schema
+    wanted = set(schema.names)
+    stored = check_spark_can_read(Schema(tuple(field for field in first.schema if field[0] in wanted)))
+    by_folder = () if any(map(partitions.is_field_name, first.schema.names)) else first.partition_columns
+    folder_fields = {name: partitions.field_name(position) for position, name in enumerate(by_folder)}
+    physical = stored
     if folder_fields:
-        reader = reader.option("basePath", files.uri(partitions.BASE_FOLDER))
+        reader = reader.option("basePath", root + partitions.BASE_FOLDER)
         folders = ((field, Scalar.STRING) for field in (partitions.WRITE_FIELD, *folder_fields.values()))
-        physical = Schema((*first.schema, *folders))
-    frame = reader.schema(to_spark(physical)).parquet(*(files.uri(piece.key) for piece in group))
+        physical = Schema((*stored, *folders))
+    frame = reader.schema(to_spark(physical)).parquet(*(root + piece.key for piece in group))
     if first.ranges is not None:
         frame = frame.where(_wanted_rows(sorted((piece.key.rpartition("/")[2], piece.ranges or ()) for piece in group)))
-    if physical == schema:
+    if stored == schema and not folder_fields:
         return frame
-    held = {name: _column(name) for name in first.schema.names}
+    held = {name: _column(name) for name in stored.names}
     # Taking a partition column from the folder's name lets Spark prune by it without opening any file.
     held |= {name: _decode(f.col(field)) for name, field in folder_fields.items()}
     return frame.select(_cast(held, schema))
@@ -71,38 +85,33 @@ class SparkRows:
 
     def write(self, destination: Destination) -> list[Written]:
         settings, files = destination.settings, destination.files
+        stored = check_spark_can_read(destination.schema.on_disk())
         frame = self._conformed(destination.schema)
-        fields = [partitions.field_name(position) for position in range(len(settings.partition_columns))]
-        if settings.bucket_columns:
-            frame = frame.repartition(settings.num_buckets, *map(_column, settings.bucket_columns))
-        if fields:
-            frame = frame.withColumns(dict(zip(fields, map(_encode, settings.partition_columns), strict=True)))
-        if settings.sort_columns:
-            # The writer sorts by folder unless the rows already are, and that would undo any other order.
-            frame = frame.sortWithinPartitions(
-                *fields, *(_column(name).asc_nulls_last() for name in settings.sort_columns)
-            )
-        # Executors that do not share a local store's folder would each write to a disk of their own, and succeed.
-        tally = Observation() if files.is_local and not is_on_this_machine(frame.sparkSession) else None
-        if tally:
-            frame = frame.observe(tally, f.count(f.lit(1)).alias("rows"))
-        folder = destination.new_folder()
-        writer = frame.write.option("mapreduce.fileoutputcommitter.marksuccessfuljobs", "false")
-        with exact_parquet(frame.sparkSession):
-            (writer.partitionBy(*fields) if fields else writer).parquet(files.uri(folder))
-        # What a lost task left behind lies in a committer's own folder, _temporary or __magic.
-        keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_" not in key]
-        written = in_parallel(lambda key: Written(key, count_rows(files, key)), sorted(keys))
-        found = sum(file.rows for file in written)
-        if (found < tally.get["rows"]) if tally else (not keys and not frame.isEmpty()):
-            raise StoreError(
-                f"Spark wrote rows to {files.uri(folder)} that this process cannot find there. "
-                "Keep the store on S3, or in a folder that every machine mounts under the same path."
-            )
+        if settings.partition_columns:
+            _check_partitions(frame, settings.partition_columns)
+        fields = [partitions.field_name(position, stored.names) for position in range(len(settings.partition_columns))]
+        frame = _arranged(checks.guarded(frame, stored), settings, fields)
+        with ExitStack() as cleanup, checks.explained(stored), hadoop.explained():
+            # Executors that do not share a local store's folder would each write to a disk of their own, and succeed.
+            tally = None
+            if files.is_local and not is_on_this_machine(frame.sparkSession):
+                frame, tally = _tallied(frame, cleanup)
+            folder = destination.new_folder()
+            _write_parquet(frame, hadoop.root(frame.sparkSession, files) + folder, fields)
+            # What a lost task left behind lies in a committer's own folder, _temporary or __magic.
+            keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_" not in key]
+            written = in_parallel(lambda key: Written(key, count_rows(files, key)), sorted(keys))
+            found = sum(file.rows for file in written)
+            if (found < tally()) if tally else (not keys and not frame.isEmpty()):
+                raise StoreError(
+                    f"Spark wrote rows to {files.uri(folder)} that this process cannot find there. "
+                    "Keep the store on S3, or in a folder that every machine mounts under the same path."
+                )
         return written
 
     def _conformed(self, target: Schema) -> DataFrame:
-        if self.schema == target.on_disk():
+        # A field's metadata would go into the file with its variables replaced. The cast leaves it out.
+        if self.schema == target.on_disk() and "${" not in self._frame.schema.json():
             return self._frame
         held = {name: _column(name) for name in self.schema.names}
         for name, error in misfits(self.schema, target).items():
@@ -111,8 +120,48 @@ class SparkRows:
         return self._frame.select(_cast(held, target.on_disk()))
 
 
+def _check_partitions(frame: DataFrame, columns: Sequence[str]) -> None:
+    """Ahead of the write, which would take many minutes to make too many folders."""
+    keys = frame.select(*map(_column, columns)).distinct().limit(partitions.MAX_PARTITIONS + 1)
+    longest = (f.max(f.octet_length(_column(name).cast("string"))) for name in columns)
+    [[number, *lengths]] = keys.agg(f.count(f.lit(1)), *longest).collect()
+    partitions.check_count(columns, number)
+    for name, length in zip(columns, lengths, strict=True):
+        if (length or 0) > partitions.MAX_VALUE_BYTES:
+            raise partitions.too_long(name)
+
+
+def _arranged(frame: DataFrame, settings: DatasetFormatSettings, fields: list[str]) -> DataFrame:
+    if settings.bucket_columns:
+        frame = frame.repartition(settings.num_buckets, *map(_column, settings.bucket_columns))
+    if fields:
+        frame = frame.withColumns(dict(zip(fields, map(_encode, settings.partition_columns), strict=True)))
+    if settings.sort_columns:
+        # The writer sorts by folder unless the rows already are, and that would undo any other order.
+        frame = frame.sortWithinPartitions(*fields, *(_column(name).asc_nulls_last() for name in settings.sort_columns))
+    return frame
+
+
+def _tallied(frame: DataFrame, cleanup: ExitStack) -> tuple[DataFrame, Callable[[], int]]:
+    """The frame to write, and how to learn afterwards how many rows it had."""
+    if pyspark.__version__.startswith("3.") and ".connect." in type(frame).__module__:
+        # That client has no Observation. Without the cache, a second evaluation could give other rows.
+        cleanup.callback(frame.persist().unpersist)
+        return frame, frame.count
+    observation = Observation()
+    return frame.observe(observation, f.count(f.lit(1)).alias("rows")), lambda: int(observation.get["rows"])
+
+
+def _write_parquet(frame: DataFrame, uri: str, fields: list[str]) -> None:
+    spark = frame.sparkSession
+    codec = str(spark.conf.get("spark.sql.parquet.compression.codec")).lower()
+    writer = frame.write.options(**_WRITE_OPTIONS, compression=codec if codec in _CODECS else _CODECS[0])
+    with exact_parquet(spark):
+        (writer.partitionBy(*fields) if fields else writer).parquet(uri)
+
+
 def _column(name: str) -> Column:
-    return f.col("`" + name.replace("`", "``") + "`")
+    return f.col(checks.quoted(name))
 
 
 def _cast(held: dict[str, Column], schema: Schema) -> list[Column]:
@@ -123,7 +172,7 @@ def _encode(name: str) -> Column:
     text = _column(name).cast("string")
     return (
         f.when(text.isNull(), partitions.NULL_TOKEN)
-        .when(f.octet_length(text) > partitions.MAX_VALUE_BYTES, f.raise_error(partitions.too_long(name)))
+        .when(f.octet_length(text) > partitions.MAX_VALUE_BYTES, f.raise_error(str(partitions.too_long(name))))
         .otherwise(f.concat(f.lit(partitions.VALUE_PREFIX), f.lower(f.hex(text))))
     )
 

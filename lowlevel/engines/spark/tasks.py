@@ -14,11 +14,14 @@ from pyspark.sql import functions as f
 from pyspark.sql.types import BinaryType, StructType
 
 from lowlevel.contract.errors import LowLevelError, SchemaMismatchError, StoreError
-from lowlevel.contract.schema import Schema, check_storable
-from lowlevel.engines.arrow.types import from_arrow, to_arrow
+from lowlevel.contract.schema import Schema, check_spark_can_read, check_storable
+from lowlevel.engines import stored_schema
+from lowlevel.engines.arrow.objects import check_unchanged
+from lowlevel.engines.arrow.sizes import bounded
+from lowlevel.engines.arrow.types import to_arrow
+from lowlevel.engines.arrow.values import check_values
 from lowlevel.engines.arrow.writing import write_file
 from lowlevel.engines.files import Attempt, Files
-from lowlevel.engines.spark.types import from_spark
 
 _BATCH_ROWS = 8192
 _Item = TypeVar("_Item")
@@ -61,7 +64,7 @@ def current_attempt() -> Attempt | None:
 def schema_of(spark: SparkSession, schema: StructType | pa.Schema | str) -> Schema:
     if isinstance(schema, str):
         schema = spark.createDataFrame([], schema).schema
-    return check_storable(from_spark(schema) if isinstance(schema, StructType) else from_arrow(schema))
+    return check_spark_can_read(check_storable(stored_schema(schema)))
 
 
 def spill_rows(files: Files, key: str, rows: Iterable[object], schema: Schema) -> None:
@@ -72,13 +75,19 @@ def spill_rows(files: Files, key: str, rows: Iterable[object], schema: Schema) -
 
 def _batches(rows: Iterator[object], names: list[str], columns: pa.Schema) -> Iterator[pa.RecordBatch]:
     while chunk := [_by_name(row, names) for row in islice(rows, _BATCH_ROWS)]:
-        arrays = []
-        for field in columns:
-            try:
-                arrays.append(pa.array([row.get(field.name) for row in chunk], field.type))
-            except (pa.ArrowException, OverflowError) as error:
-                raise SchemaMismatchError(f"A value for column {field.name!r} is not {field.type}: {error}") from None
-        yield pa.RecordBatch.from_arrays(arrays, schema=columns)
+        arrays = [_array(field, [row.get(field.name) for row in chunk]) for field in columns]
+        for whole in pa.Table.from_arrays(arrays, schema=columns).to_batches():
+            check_values(whole)
+            yield from bounded(whole)
+
+
+def _array(field: pa.Field, values: list[object]) -> pa.Array | pa.ChunkedArray:
+    try:
+        array = pa.array(values, field.type)
+    except (pa.ArrowException, OverflowError, UnicodeError) as error:
+        raise SchemaMismatchError(f"A value for column {field.name!r} is not {field.type}: {error}") from None
+    check_unchanged(field.name, values, array)
+    return array
 
 
 def _by_name(row: object, names: list[str]) -> Mapping[str, Any]:

@@ -1,0 +1,79 @@
+"""Has Spark's executors refuse, as they write, the values that another engine could not read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pyspark
+from pyspark.sql import DataFrame
+
+from lowlevel.contract.schema import DataType, Flaw, List, Map, Scalar, Schema, Struct
+
+_FLAWS = (Flaw.NOT_UTF8, Flaw.REPEATED_KEY)
+# An error may also quote the plan, where the message is followed by a comma or a parenthesis.
+_RAISED = re.compile(r"lowlevel refuses (\d+):(\w+)\.(?![,)\'])")
+
+
+def quoted(name: str) -> str:
+    """A name as Spark's parsers take it literally."""
+    return "`" + name.replace("`", "``") + "`"
+
+
+def guarded(frame: DataFrame, schema: Schema) -> DataFrame:
+    """The same rows, which fail on such a value.
+
+    A filter would be shorter, but Spark would move it ahead of the joins that drop the row.
+    """
+    plain = [quoted(name) for name in schema.names]
+    columns = [_guard(position, plain[position], kind) for position, (_, kind) in enumerate(schema)]
+    return frame if columns == plain else frame.selectExpr(*columns)
+
+
+@contextmanager
+def explained(schema: Schema) -> Iterator[None]:
+    """Turn the failure of a guarded frame, in whatever Spark has wrapped it, into a refusal that names the column."""
+    try:
+        yield
+    except Exception as error:
+        if raised := _RAISED.search(str(error)):
+            raise Flaw[raised[2]].error(schema.names[int(raised[1])]) from None
+        raise
+
+
+def _guard(position: int, column: str, kind: DataType) -> str:
+    cases = [
+        f"WHEN {condition} THEN raise_error('lowlevel refuses {position}:{flaw.name}.')"
+        for flaw in _FLAWS
+        if (condition := _has(flaw, column, kind, 0))
+    ]
+    return f"CASE {' '.join(cases)} ELSE {column} END AS {column}" if cases else column
+
+
+def _has(flaw: Flaw, value: str, kind: DataType, depth: int) -> str:
+    """The SQL condition that a value has the flaw; empty if no value of its type can."""
+    match kind:
+        case Scalar.STRING if flaw is Flaw.NOT_UTF8:
+            if pyspark.__version__.startswith("3."):
+                return f"decode(CAST({value} AS BINARY), 'UTF-8') != {value}"
+            return f"NOT is_valid_utf8({value})"
+        case List():
+            inner = _has(flaw, f"e{depth}", kind.element, depth + 1)
+            return inner and f"exists({value}, e{depth} -> {inner})"
+        case Map():
+            keys, items = f"map_keys({value})", f"map_values({value})"
+            repeats = f"size(array_distinct({keys})) < size({value})" if flaw is Flaw.REPEATED_KEY else ""
+            return _any([repeats, _has(flaw, keys, List(kind.key), depth), _has(flaw, items, List(kind.value), depth)])
+        case Struct():
+            return _any([_has(flaw, f"{value}.{quoted(name)}", field, depth) for name, field in kind])
+    return ""
+
+
+def _any(conditions: list[str]) -> str:
+    """As a balanced tree, since Spark recurses over it and a struct may have thousands of fields."""
+    conditions = list(filter(None, conditions))
+    if len(conditions) < 2:
+        return "".join(conditions)
+    middle = len(conditions) // 2
+    return f"({_any(conditions[:middle])} OR {_any(conditions[middle:])})"
