@@ -11,6 +11,7 @@ import attrs
 import pyarrow as pa
 
 from lowlevel.contract.errors import InvalidValueError
+from lowlevel.testing.repeats import Group, repeats
 
 Content: TypeAlias = "pa.Table | Mapping[str, bytes]"
 """What a dataset holds: rows, or plain files by logical path."""
@@ -47,16 +48,20 @@ def generate(
     changes: Collection[str] = CHANGES,
     fixed: Collection[str] = (),
     delete_last: bool = False,
+    turn: int = 0,
 ) -> History:
     """A history in which every input meets each of `changes` on its own. Every row and byte comes from `inputs`.
 
     An input in `fixed` is whole from the start, and is only ever written again as it was. With `delete_last` one input
     loses a file, near the end, so that a transform which tolerates deletes has one right result at every step.
+
+    Rows that repeat a key come in different builds. Where rows may be late, each `turn` brings them in another order.
     """
     if unknown := set(changes) - set(CHANGES):
         raise InvalidValueError(f"{min(unknown)!r} is not a kind of change. The kinds are {', '.join(CHANGES)}.")
     chance = random.Random(seed)
-    feeds = [_Feed(path, content, chance, late="late" in changes) for path, content in sorted(inputs.items())]
+    late = "late" in changes
+    feeds = [_Feed(path, content, chance, late=late, turn=turn) for path, content in sorted(inputs.items())]
     moving = [feed for feed in feeds if feed.dataset not in fixed]
     chance.shuffle(moving)
     steps = [Step(tuple(feed.begin(whole=feed not in moving or not _appends(changes)) for feed in feeds))]
@@ -70,7 +75,8 @@ def generate(
 
     for feed in moving:
         play(append(feed, chance.uniform(0.3, 0.6)))
-    play(*(append(feed, share) for share in (0.4, 0.6 if delete_last else 1) for feed in moving))
+    if _appends(changes):
+        play(*(change for feed in moving for change in feed.append_twice(0.75 if delete_last else 1)))
 
     upsets = [(kind, feed) for kind in ("resend", "replace", "delete", "snapshot") for feed in moving]
     upsets = [(kind, feed) for kind, feed in upsets if not (kind == "delete" and delete_last)]
@@ -92,7 +98,8 @@ def generate(
         play(moving[0].delete(for_good=True))
         moving = moving[:1]
     # What a rebuild leaves behind must serve the next increment.
-    play(*(append(feed, 1) for feed in moving))
+    while any(rest := [append(feed, 1) for feed in moving]):
+        play(*rest)
     return tuple(steps)
 
 
@@ -121,14 +128,16 @@ def _appends(changes: Collection[str]) -> bool:
 class _Feed:
     """Deals out one input. A unit is the number of one of its rows, or of one of its plain files."""
 
-    def __init__(self, dataset: str, content: Content, chance: random.Random, *, late: bool) -> None:
+    def __init__(self, dataset: str, content: Content, chance: random.Random, *, late: bool, turn: int) -> None:
         self.dataset = dataset
         self._content = content
         self._names = None if isinstance(content, pa.Table) else sorted(content)
         self._chance = chance
         self._order = list(range(len(content)))
+        self._keys = repeats(content, len(content), turn) if isinstance(content, pa.Table) else []
         if late:
             chance.shuffle(self._order)
+            self._order = _spread(self._order, self._keys, turn)
         self._view: dict[str, list[int]] = {}
         self._parts = 0
 
@@ -140,12 +149,18 @@ class _Feed:
 
     def begin(self, *, whole: bool) -> Change:
         self._view = {}
-        units = sorted(self._order) if whole else _share(self._order, self._chance.uniform(0.2, 0.5))
+        units = sorted(self._order) if whole else self._next(self._order, self._chance.uniform(0.2, 0.5))
         return self._change("snapshot", self._laid_out(units, parts=2))
 
     def append(self, share: float, parts: int) -> Change | None:
-        units = _share(self._absent(), share)
+        units = self._next(self._absent(), share)
         return self._change("append", self._laid_out(units, parts)) if units else None
+
+    def append_twice(self, share: float) -> list[Change]:
+        """Two transactions for one build."""
+        units = self._next(self._absent(), share)
+        first = _share(units, 0.4)
+        return [self._change("append", self._laid_out(part)) for part in (first, units[len(first) :]) if part]
 
     def empty(self) -> Change:
         return self._change("append", self._laid_out([]))
@@ -182,6 +197,15 @@ class _Feed:
         self._view = {}
         return self._change("snapshot", self._laid_out([unit for unit in self._order if unit in chosen], parts=2))
 
+    def _next(self, units: list[int], share: float) -> list[int]:
+        """The first share of `units`, cut short where it would bring all the repeats of some key in one build."""
+        dealt = _share(units, share)
+        for groups in self._keys:
+            places = {unit: index for index, unit in enumerate(dealt)}
+            if all(unit in places for group in groups for unit in group):
+                dealt = dealt[: min(max(map(places.__getitem__, group)) for group in groups)]
+        return dealt
+
     def _absent(self) -> list[int]:
         present = {unit for units in self._view.values() for unit in units}
         return [u for u in self._order if u not in present and not (self._names and self._names[u] in self._view)]
@@ -208,6 +232,18 @@ class _Feed:
             return self._content[self._names[units[0]]]
         table: pa.Table = self._content
         return table.take(pa.array(units, pa.int64()))
+
+
+def _spread(order: list[int], keys: list[list[Group]], turn: int) -> list[int]:
+    """Move rows that share a key far apart: a third of the groups in the sample's order, and a third against it."""
+    places: dict[int, float] = {}
+    for groups in keys:
+        for number, group in enumerate(groups, turn):
+            if number % 3 < 2 and places.keys().isdisjoint(group):
+                in_order = group[::-1] if number % 3 else group
+                places |= {unit: index / (len(group) - 1) for index, unit in enumerate(in_order)}
+    places = {unit: (index + 0.5) / len(order) for index, unit in enumerate(order)} | places
+    return sorted(order, key=places.__getitem__)
 
 
 def _share(units: list[int], share: float) -> list[int]:

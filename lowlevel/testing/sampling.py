@@ -2,63 +2,145 @@
 
 from __future__ import annotations
 
+import itertools
 import random
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 
+import attrs
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lowlevel.contract.schema import Schema
+from lowlevel.engines.arrow.reading import read_batches
+from lowlevel.store.catalog import views
 from lowlevel.store.dataset import Dataset
+from lowlevel.store.reading import check_unswept, pieces
+from lowlevel.store.records import DataFile
+from lowlevel.store.storage import Storage
 from lowlevel.testing.histories import Content
+from lowlevel.testing.repeats import key_parts, positions, repeats
 
-MAX_ROWS_SCANNED = 1_000_000
+MAX_ROWS_SCANNED = 4_000_000
+MAX_BYTES_SCANNED = 512 << 20
+MAX_KEY_BYTES = 256
+"""A wider column is searched for repeats only while it takes a small part of `MAX_BYTES_SCANNED`."""
 MAX_FILES = 12
 MAX_FILE_BYTES = 32 << 20
+_ROWS_MEASURED = 1000
+_SEARCH_BYTES = 16
+"""What the search for repeats keeps for each value."""
 
 
 def sample(dataset: Dataset, rows: int, seed: int, beside: Iterable[Content] = ()) -> Content:
     """Up to `rows` rows in their stored order, or a few files.
 
-    A third are neighbours, among which keys repeat. Up to a third share a key with the samples that it will stand
-    `beside`, so that a join finds something to join. The others are spread out.
+    Up to a third repeat a key, if possible in another file. Up to a quarter share a key with the samples that it will
+    stand `beside`, so that a join finds something to join. A quarter are neighbours, and the others are spread out.
     """
     chance = random.Random(seed)
-    if dataset.head().table is None:
-        return _files(dataset, chance)
-    with dataset.batches() as reader:
-        key = _shared_key(reader.schema, [other for other in beside if isinstance(other, pa.Table)])
-        wanted = rows // 3 if key else 0
-        first, seen = rows // 3, 0
-        kept = reader.schema.empty_table()
-        # Every row draws a lot, and the lowest lots stay.
-        lots = pa.array([], pa.float64())
-        for batch in reader:
-            if seen >= MAX_ROWS_SCANNED:
-                break
-            drawn = pc.random(len(batch), initializer=chance.getrandbits(32))
-            placed = pa.array(range(seen, seen + len(batch)), pa.int64())
-            favoured = pc.less(placed, first)
-            if key and wanted:
-                matches = pc.is_in(batch[key[0]], key[1])
-                matches = pc.and_(matches, pc.less_equal(pc.cumulative_sum(matches.cast(pa.int64())), wanted))
-                wanted -= matches.true_count
-                favoured = pc.or_(favoured, matches)
-            kept = pa.concat_tables([kept, pa.Table.from_batches([batch])])
-            lots = pa.concat_arrays([lots, pc.if_else(favoured, 0.0, drawn)])
-            staying = pc.sort_indices(lots).slice(0, rows).sort()
-            kept, lots, seen = kept.take(staying), lots.take(staying), seen + len(batch)
-    return kept
+    with dataset._lease() as lease:
+        view = lease.pin(dataset.path, dataset.branch)
+        if view.schema is None:
+            return _files(dataset, chance)
+        with lease.database.reading() as session:
+            files = check_unswept(view, views.files(session, view))
+        whole = _Rows.of(lease.storage, view.schema, files)
+        if whole.size <= rows:
+            return whole.read()
+        widths = _key_widths(whole.smallest_files(_ROWS_MEASURED).read(), whole.size)
+        affordable = int(MAX_BYTES_SCANNED / max(1, sum(widths.values()) + _SEARCH_BYTES * len(widths)))
+        scanned = whole.smallest_files(max(rows, min(MAX_ROWS_SCANNED, affordable)))
+        keys = scanned.read(list(widths))
+        wishes = itertools.chain(
+            _repeating(keys, scanned.file_numbers(), max(2, rows // 3), chance.getrandbits(32)),
+            _partners(keys, [other for other in beside if isinstance(other, pa.Table)], rows // 4),
+            range(rows // 4),
+            chance.sample(range(scanned.size), rows),
+        )
+        return scanned.at(sorted(list(dict.fromkeys(wishes))[:rows])).read()
 
 
-def _shared_key(schema: pa.Schema, others: list[pa.Table]) -> tuple[str, pa.Array] | None:
-    """Of the columns that another sample has too, the one that tells its rows apart best, with its values there."""
+@attrs.frozen
+class _Rows:
+    """Some of a table's rows, as runs within its files, in the order in which they are read."""
+
+    storage: Storage
+    schema: Schema
+    runs: list[DataFile]
+
+    @classmethod
+    def of(cls, storage: Storage, schema: Schema, files: list[DataFile]) -> _Rows:
+        order = {piece.key: number for number, piece in enumerate(pieces(files))}
+        filled = (file for file in files if file.rows)
+        return cls(storage, schema, sorted(filled, key=lambda file: (order[file.key or ""], file.row_start)))
+
+    @property
+    def sizes(self) -> list[int]:
+        return [run.rows or 0 for run in self.runs]
+
+    @property
+    def size(self) -> int:
+        return sum(self.sizes)
+
+    def smallest_files(self, limit: int) -> _Rows:
+        """Up to `limit` rows. Corrections tend to come in small files, and to concern the latest rows."""
+        kept = {}
+        for number, size in sorted(enumerate(self.sizes), key=lambda pair: (pair[1], -pair[0])):
+            if (taken := min(size, limit)) > 0:
+                run = self.runs[number]
+                kept[number] = attrs.evolve(run, row_start=run.row_start + size - taken, rows=taken)
+            limit -= size
+        return attrs.evolve(self, runs=[kept[number] for number in sorted(kept)])
+
+    def at(self, chosen: Iterable[int]) -> _Rows:
+        starts = [0, *itertools.accumulate(self.sizes)]
+        runs = []
+        for position in chosen:
+            number = bisect_right(starts, position) - 1
+            run = self.runs[number]
+            runs.append(attrs.evolve(run, row_start=run.row_start + position - starts[number], rows=1))
+        return attrs.evolve(self, runs=runs)
+
+    def file_numbers(self) -> pa.Array:
+        return pa.concat_arrays([pa.repeat(number, size) for number, size in enumerate(self.sizes)])
+
+    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
+        with read_batches(self.storage, pieces(self.runs), self.schema, columns) as reader:
+            # A slice would keep the whole of the batch that it was cut from.
+            return pa.Table.from_batches((batch.take(positions(len(batch))) for batch in reader), reader.schema)
+
+
+def _key_widths(some: pa.Table, size: int) -> dict[str, float]:
+    """The bytes a row of each column that could be part of a key, judged by `some` of a table's `size` rows."""
+    widths = {name: some[name].nbytes / len(some) for name in some.column_names if key_parts(some[name])}
+    return {name: width for name, width in widths.items() if width <= max(MAX_KEY_BYTES, MAX_BYTES_SCANNED / 4 / size)}
+
+
+def _repeating(keys: pa.Table, files: pa.Array, wanted: int, seed: int) -> list[int]:
+    """The likely keys take turns to give a group of rows, and the likelier ones have more turns."""
+    ranked = enumerate(repeats(keys, wanted, seed, files), 1)
+    turns = [(number * rank, rank, group) for rank, groups in ranked for number, group in enumerate(groups)]
+    found: dict[int, None] = {}
+    for *_, group in sorted(turns):
+        if len(found) < wanted:
+            found.update(dict.fromkeys(group))
+    return list(found)
+
+
+def _partners(keys: pa.Table, others: list[pa.Table], wanted: int) -> list[int]:
+    """Rows that match another sample, in the shared column that tells that sample's rows apart best."""
     shared = [
         (field.name, other[field.name].unique())
         for other in others
-        for field in schema
+        for field in keys.schema
         if field in list(other.schema) and (pa.types.is_integer(field.type) or pa.types.is_string(field.type))
     ]
-    return max(shared, key=lambda column: len(column[1]), default=None)
+    if not shared:
+        return []
+    name, values = max(shared, key=lambda column: len(column[1]))
+    matches: list[int] = pc.indices_nonzero(pc.is_in(keys[name], values))[:wanted].to_pylist()
+    return matches
 
 
 def _files(dataset: Dataset, chance: random.Random) -> dict[str, bytes]:

@@ -15,7 +15,7 @@ from lowlevel.api.transforms import Transform
 from lowlevel.contract.enums import ModificationType, ReadRange, TransactionType, WriteMode
 from lowlevel.contract.errors import InvalidValueError, TransformTypeError
 from lowlevel.runtime.building import build
-from lowlevel.runtime.results import BuildResult, JobStatus, Listener
+from lowlevel.runtime.results import BuildResult, JobStatus
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.records import Transaction
 from lowlevel.store.store import Store
@@ -107,7 +107,6 @@ class Scenario:
 
     def build(self, transform: object, *, force: bool = False, snapshot: bool = False) -> Built:
         """Build one transform. For a whole pipeline, call `lowlevel.build` with this scenario's store."""
-        watch = _SparkWatch()
         result = build(
             self.store,
             one_transform(transform),
@@ -116,9 +115,8 @@ class Scenario:
             parameters=self.parameters,
             spark=self.spark,
             profiles=self.profiles,
-            listener=watch,
         )
-        return _summarise(result, watch.used_spark)
+        return _summarise(result)
 
     def play(self, step: Step, transform: object) -> Built:
         self.apply(step)
@@ -193,14 +191,7 @@ def _no_rows(dataset: Dataset) -> pa.Table:
     return schema.empty_table()
 
 
-class _SparkWatch(Listener):
-    used_spark = False
-
-    def progress(self, activity: str) -> None:
-        self.used_spark |= "Spark" in activity
-
-
-def _summarise(result: BuildResult, used_spark: bool) -> Built:
+def _summarise(result: BuildResult) -> Built:
     """Under a `transaction_limit` a build is several jobs. The first one's types and modes stand for them all."""
     jobs = result.jobs
     names = {marker.path: name for name, marker in jobs[0].transform.outputs.items()}
@@ -208,4 +199,7 @@ def _summarise(result: BuildResult, used_spark: bool) -> Built:
     types = {record.parameter: record.type for record in jobs[0].inputs}
     ranges = {name: frozenset(p for read in reads if read.parameter == name for p in read.ranges) for name in types}
     modes = {names[out.dataset]: out.mode for job in reversed(jobs) for out in job.outputs if out.mode}
-    return Built(jobs[-1].status.value, types, ranges, modes, "abort_job" in jobs[-1].reason, used_spark)
+    used_spark = any(job.used_spark for job in jobs)
+    # Any other status has dataset paths in its reason.
+    called_abort = jobs[-1].status is JobStatus.ABORTED and "abort_job" in jobs[-1].reason
+    return Built(jobs[-1].status.value, types, ranges, modes, called_abort, used_spark)

@@ -149,9 +149,9 @@ def _histories(
         # It has asked to fail on these.
         kinds -= {"replace", "snapshot"} if judge.tolerates_deletes else {"replace", "snapshot", "delete"}
     still = {*fixed, *(transform.inputs[name].path for name in transform.guards.snapshot_inputs)}
-    for number in itertools.count():
+    for turn in itertools.count():
         yield generate(
-            samples, seed=f"{seed}/{number}", changes=kinds, fixed=still, delete_last=judge.tolerates_deletes
+            samples, seed=f"{seed}/{turn}", changes=kinds, fixed=still, delete_last=judge.tolerates_deletes, turn=turn
         )
 
 

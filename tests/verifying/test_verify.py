@@ -236,3 +236,22 @@ def test_on_spark_one_history_finds_an_average_per_batch(spark):
 
     assert verify(averages(REBUILD), INPUTS, changes=["append"]).histories == 1
     assert "extra row" in str(failure(averages(INCREMENT)))
+
+
+def test_the_words_in_a_path_do_not_change_what_is_played():
+    def copier(increment):
+        @compute
+        def copy(
+            rows: Annotated[FoundryInput, Input("/Spark/abort_job")],
+            out: Annotated[FoundryOutput, Output("/Spark/out")],
+            context: TransformContext,
+        ):
+            part, mode = increment if context.is_incremental else REBUILD
+            out.get_dataframe_writer(rows.as_arrow().read_for_range(part)).write(mode)
+
+        return copy
+
+    inputs = {"/Spark/abort_job": SALES}
+    assert verify(copier(INCREMENT), inputs, changes=["append"]).histories == 5
+    doubling = copier((ReadRange.ENTIRE_VIEW, WriteMode.UPDATE))
+    assert "extra row" in str(failure(doubling, inputs, changes=["append"]))
