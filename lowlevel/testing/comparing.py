@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import attrs
 import pyarrow as pa
 
+from lowlevel.contract.errors import InvalidValueError
 from lowlevel.contract.names import count
 from lowlevel.testing.histories import Content
 
@@ -18,6 +19,9 @@ _FLOAT32_TOLERANCE = 1e-5
 _SHOWN = 8
 
 Row = dict[str, Any]
+_Limits = tuple[float, float]
+"""How far a float may be off: relatively, and absolutely."""
+_Float = tuple[float, _Limits]
 
 
 @attrs.frozen
@@ -48,18 +52,29 @@ def difference(
     *,
     ignore_columns: Collection[str] = (),
     tolerance: float = TOLERANCE,
+    unit: float = 1,
 ) -> Difference | None:
-    """None if the two agree, up to row order, column order and float rounding. What was never written is empty."""
+    """None if the two agree, up to row order, column order and float rounding. What was never written is empty.
+
+    `unit` is the size of the numbers that the floats were computed from: see `unit_of`.
+    """
+    if not 0 <= tolerance < math.inf:
+        raise InvalidValueError(f"`tolerance` must be a number from 0 up, but is {tolerance!r}.")
     tables = [each for each in (actual, expected) if isinstance(each, pa.Table)]
-    coarse = {field.name for table in tables for field in table.schema if _holds_float32(field.type)}
-    missing, extra = _unmatched(_rows(expected, ignore_columns), _rows(actual, ignore_columns))
+    coarse = {field.name for table in tables for field in table.schema if _holds(field.type, pa.types.is_float32)}
+    expected_rows, actual_rows = _rows(expected, ignore_columns), _rows(actual, ignore_columns)
+    missing, extra = _unmatched(expected_rows, actual_rows)
+    limits = {}
+    for name in {name for row in missing + extra for name in row}:
+        relative = max(tolerance, _FLOAT32_TOLERANCE) if name in coarse else tolerance
+        # A sum that cancels out leaves rounding noise where zero was due, which no relative bound covers.
+        limits[name] = (relative, relative * min(1, max(unit, _largest(row.get(name) for row in expected_rows))))
 
     # Only rows that agree in everything but their floats can be each other's rounding.
     groups: defaultdict[Any, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     for side, rows in enumerate((missing, extra)):
         for row in rows:
-            floats: list[tuple[float, float]] = []
-            limits = {name: max(tolerance, _FLOAT32_TOLERANCE) if name in coarse else tolerance for name in row}
+            floats: list[_Float] = []
             key = tuple((name, _hashable(row[name], floats, limits[name])) for name in sorted(row))
             groups[key][side].append((floats, row))
     missing, extra = [], []
@@ -73,6 +88,19 @@ def difference(
                 del found[twin]
         extra += [row for _, row in reversed(found)]
     return Difference(missing, extra, "row" if tables else "file") if missing or extra else None
+
+
+def unit_of(contents: Iterable[Content | None]) -> float:
+    """The size of the float column whose values are smallest, or 1. Beside tiny data, a tiny difference is no noise."""
+    tables = (each for each in contents if isinstance(each, pa.Table))
+    columns = (column for table in tables for column in table.columns if _holds(column.type, pa.types.is_floating))
+    return min([1.0, *filter(None, (_largest(column.to_pylist()) for column in columns))])
+
+
+def _largest(values: Iterable[Any]) -> float:
+    floats: list[_Float] = []
+    _hashable(tuple(values), floats)
+    return max((abs(value) for value, _ in floats), default=0)
 
 
 def brief(row: Row) -> str:
@@ -108,31 +136,30 @@ def _unmatched(left: list[Row], right: list[Row]) -> tuple[list[Row], list[Row]]
     )
 
 
-def _hashable(value: Any, floats: list[tuple[float, float]] | None = None, tolerance: float = 0) -> Any:
-    """`value` as a key. If a list is given, the finite floats go there, each with its tolerance."""
+def _hashable(value: Any, floats: list[_Float] | None = None, limits: _Limits = (0, 0)) -> Any:
+    """`value` as a key. If a list is given, the finite floats go there, each with its limits."""
     if isinstance(value, float):
         if floats is None or not math.isfinite(value):
             return (float, "nan") if math.isnan(value) else value
-        floats.append((value, tolerance))
+        floats.append((value, limits))
         return float
     if isinstance(value, dict):
-        return tuple((name, _hashable(value[name], floats, tolerance)) for name in sorted(value))
+        return tuple((name, _hashable(value[name], floats, limits)) for name in sorted(value))
     if isinstance(value, list | tuple):
         # Arrow gives a map as a list of pairs, whose order means nothing.
         is_map = isinstance(value, list) and value and isinstance(value[0], tuple)
         items = sorted(value, key=lambda pair: repr(pair[0])) if is_map else value
-        return tuple(_hashable(item, floats, tolerance) for item in items)
+        return tuple(_hashable(item, floats, limits) for item in items)
     return value
 
 
-def _close(wanted: tuple[float, float], found: tuple[float, float]) -> bool:
-    tolerance = wanted[1]
-    # A sum that cancels out leaves rounding noise where zero was due, which no relative bound covers.
-    return math.isclose(wanted[0], found[0], rel_tol=tolerance, abs_tol=tolerance)
+def _close(wanted: _Float, found: _Float) -> bool:
+    relative, absolute = wanted[1]
+    return math.isclose(wanted[0], found[0], rel_tol=relative, abs_tol=absolute)
 
 
-def _holds_float32(kind: pa.DataType) -> bool:
-    return kind == pa.float32() or any(_holds_float32(kind.field(index).type) for index in range(kind.num_fields))
+def _holds(kind: pa.DataType, is_sought: Callable[[pa.DataType], bool]) -> bool:
+    return is_sought(kind) or any(_holds(kind.field(index).type, is_sought) for index in range(kind.num_fields))
 
 
 def _texts(rows: list[Row], name: str) -> Counter[str]:

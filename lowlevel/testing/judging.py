@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
 import attrs
@@ -55,6 +56,7 @@ class Judge:
     expected: Expected | None
     ignore_columns: Collection[str]
     tolerance: float
+    unit: float
     settings: Mapping[str, Any]
     """The keywords of each `Scenario`."""
     _fresh: dict[object, tuple[object, Outputs]] = attrs.field(factory=dict, init=False)
@@ -100,10 +102,8 @@ class Judge:
         return Failure(played, builds, wanted, actual, found) if found else None
 
     def differences(self, actual: Outputs, wanted: Outputs) -> dict[str, Difference]:
-        found = {
-            output: difference(actual[output], content, ignore_columns=self.ignore_columns, tolerance=self.tolerance)
-            for output, content in wanted.items()
-        }
+        compare = partial(difference, ignore_columns=self.ignore_columns, tolerance=self.tolerance, unit=self.unit)
+        found = {output: compare(actual[output], content) for output, content in wanted.items()}
         return {output: each for output, each in found.items() if each}
 
     def _wanted(self, state: Mapping[str, Files]) -> Outputs:

@@ -70,7 +70,7 @@ def positions(size: int) -> pa.Array:
 def _keys(columns: list[pa.Array], size: int) -> Iterator[_Key]:
     """The sets of columns in which rows repeat: each column alone, and then combinations, from the left."""
     whole = _Key((), positions(size), pa.repeat(0, size), 1)
-    waiting = [(0, (column,), whole) for column in range(len(columns))]
+    waiting: list[tuple[int, tuple[int, ...], _Key]] = [(0, (column,), whole) for column in range(len(columns))]
     finished: list[set[int]] = []
     budget = _MAX_ROWS_GROUPED
     while waiting:

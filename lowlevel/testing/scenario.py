@@ -19,7 +19,7 @@ from lowlevel.runtime.results import BuildResult, JobStatus
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.records import Transaction
 from lowlevel.store.store import Store
-from lowlevel.testing.comparing import TOLERANCE, difference
+from lowlevel.testing.comparing import TOLERANCE, difference, unit_of
 from lowlevel.testing.histories import Content, Step
 
 
@@ -140,7 +140,8 @@ class Scenario:
         __tracebackhide__ = True
         self.store.dataset(dataset).head()
         wanted = _table(expected) if isinstance(expected, list) else expected
-        if found := difference(self.content(dataset), wanted, ignore_columns=ignore_columns, tolerance=tolerance):
+        actual, unit = self.content(dataset), unit_of([wanted])
+        if found := difference(actual, wanted, ignore_columns=ignore_columns, tolerance=tolerance, unit=unit):
             raise AssertionError(f"{dataset} has\n{found}")
 
     def assert_matches_fresh_build(
@@ -150,12 +151,14 @@ class Scenario:
         __tracebackhide__ = True
         bound = one_transform(transform)
         with Scenario(parameters=self.parameters, spark=self.spark, profiles=self.profiles) as fresh:
-            for path in bound.input_paths:
-                fresh.snapshot(path, self.content(path))
+            inputs = {path: self.content(path) for path in bound.input_paths}
+            for path, content in inputs.items():
+                fresh.snapshot(path, content)
+            unit = unit_of(inputs.values())
             fresh.build(bound)
             for path in bound.output_paths:
                 actual, wanted = self.content(path), fresh.content(path)
-                if found := difference(actual, wanted, ignore_columns=ignore_columns, tolerance=tolerance):
+                if found := difference(actual, wanted, ignore_columns=ignore_columns, tolerance=tolerance, unit=unit):
                     raise AssertionError(f"Compared with a fresh build, {path} has\n{found}")
 
     def _write(self, dataset: str, kind: TransactionType, data: object) -> Transaction:

@@ -15,7 +15,7 @@ from lowlevel.contract.enums import Removal
 from lowlevel.contract.errors import InvalidValueError, LowLevelError
 from lowlevel.contract.names import did_you_mean
 from lowlevel.testing import explaining
-from lowlevel.testing.comparing import TOLERANCE, Difference
+from lowlevel.testing.comparing import TOLERANCE, Difference, unit_of
 from lowlevel.testing.histories import CHANGES, Content, Files, History, generate, views
 from lowlevel.testing.judging import Expected, Failure, FreshBuildError, Judge, Outputs, Passed
 from lowlevel.testing.scenario import Scenario, one_transform
@@ -85,6 +85,7 @@ def verify(
         expected=expected if callable(expected) else None,
         ignore_columns=[ignore_columns] if isinstance(ignore_columns, str) else ignore_columns,
         tolerance=tolerance,
+        unit=unit_of(samples.values()),
         settings={"parameters": parameters, "spark": spark, "profiles": profiles},
     )
     if expected is not None and not callable(expected):

@@ -255,3 +255,32 @@ def test_the_words_in_a_path_do_not_change_what_is_played():
     assert verify(copier(INCREMENT), inputs, changes=["append"]).histories == 5
     doubling = copier((ReadRange.ENTIRE_VIEW, WriteMode.UPDATE))
     assert "extra row" in str(failure(doubling, inputs, changes=["append"]))
+
+
+@pytest.mark.parametrize(("kind", "size"), [(pa.float64(), 1e-12), (pa.float32(), 1e-7)])
+def test_tiny_floats_are_not_taken_for_rounding_noise(scenario, kind, size):
+    def total(*, forgets):
+        @compute
+        def add_up(sales: Sales, out: Out, context: TransformContext):
+            part = ReadRange.UNPROCESSED if forgets and context.is_incremental else ReadRange.ENTIRE_VIEW
+            amount = pc.sum(sales.as_arrow().read_for_range(part)["x"], min_count=0)
+            out.get_dataframe_writer(pa.table({"x": pa.array([amount.as_py()], kind)})).write(WriteMode.SNAPSHOT)
+
+        return add_up
+
+    rows = pa.table({"x": pa.array([n * size for n in range(1, 9)], kind)})
+    assert passes(total(forgets=False), {"/sales": rows})
+    assert "1 missing row" in str(failure(total(forgets=True), {"/sales": rows}))
+    for _ in range(2):
+        scenario.append("/sales", rows)
+        scenario.build(total(forgets=True))
+    with pytest.raises(AssertionError, match="1 missing row"):
+        scenario.assert_matches_fresh_build(total(forgets=True))
+    with pytest.raises(AssertionError, match="1 missing row"):
+        scenario.assert_holds("/out", [{"x": 72 * size}])
+
+
+@pytest.mark.parametrize("tolerance", [-1, float("nan"), float("inf")])
+def test_a_tolerance_is_a_finite_number_from_zero_up(tolerance):
+    with pytest.raises(InvalidValueError, match="`tolerance` must be"):
+        verify(*FAULTS["distinct_per_batch"], tolerance=tolerance)
