@@ -168,3 +168,10 @@ def test_what_a_csv_writer_writes_comes_back(load, monkeypatch, rows, mark):
     text = io.StringIO()
     csv.writer(text, delimiter=mark).writerows([("n", "left", "right"), *rows])
     assert [tuple(row.values()) for row in load(text.getvalue()).to_pylist()] == rows
+
+
+def test_empty_rows_among_the_others_are_not_left_out_silently(load, notes):
+    assert load("\nid\n1\n2\n\n\n")["id"].to_pylist() == [1, 2]
+    assert not notes
+    assert load('id\n1\n""\n\n2\n\n')["id"].to_pylist() == [1, 2]
+    assert [note.rpartition(": ")[2] for note in notes] == ["left out 2 rows without any value, from line 3 on."]

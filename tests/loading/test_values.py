@@ -210,3 +210,12 @@ def test_the_flights_load_as_pandas_reads_them(load):
     assert table["dep_delay"] == pa.chunked_array([pa.array(flights["dep_delay"])])
     assert table["dep_delay"].null_count > 0
     assert table["time_hour"].type == INSTANT
+
+
+@pytest.mark.parametrize(("kind", "long"), [(pa.float64(), "123456789012345.678"), (pa.float32(), "123456.785")])
+def test_a_float_column_does_not_round_silently(load, notes, kind, long):
+    load("x\n0.1\n3\n", {"x": kind})
+    load(f"x\n{long}\n", {"x": kind}, types={"x": f"float{kind.bit_width}"})
+    assert not notes
+    load(f"x\n0.1\n{long}\n", {"x": kind})
+    assert [f"rounds {long!r} on line 3" in note for note in notes] == [True]

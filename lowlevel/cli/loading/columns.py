@@ -15,6 +15,8 @@ from lowlevel.cli.loading.spellings import INFERRED, MOMENT, NUMBER, Spelling, U
 from lowlevel.cli.loading.text import FileError, quoted
 
 _VALUE, _LIST, _OBJECT = "a single value", "a list", "an object"
+_UNROUNDED = "unrounded"
+"""Stands for the type of a stored float column, where no digit may be lost."""
 
 
 class _Misfit(NamedTuple):
@@ -35,10 +37,11 @@ class Column:
         self._is_json = is_json
         self._shape = None if stored is None else _shape_of(stored)
         self._missing = pa.array(spellings.MISSING + options.nulls)
+        self._holds_floats = stored is not None and pa.types.is_floating(stored) and name not in options.types
         self._kinds = INFERRED if stored is None else () if _is_text(stored) else (stored,)
         self._spellings = [each for each in spellings.spellings(options) if each.family in map(family_of, self._kinds)]
         # The first value that rules out a spelling (with no type), or one type under that spelling.
-        self._misfits: dict[tuple[Spelling, pa.DataType | None], _Misfit] = {}
+        self._misfits: dict[tuple[Spelling, pa.DataType | str | None], _Misfit] = {}
         self._doubts: dict[str, _Misfit] = {}
         self._has_values = self._has_bare_values = self._looks_typed = False
 
@@ -95,6 +98,8 @@ class Column:
                 continue
             for kind in self._kinds_under(spelling):
                 attempt(functools.partial(self._parse, kind), plain, spelling, kind)
+            if self._holds_floats and (spelling, _UNROUNDED) not in self._misfits:
+                attempt(self._parse_unrounded, plain, spelling, _UNROUNDED)
             other = rewritten.setdefault(spelling.family, plain)
             if spelling.family not in self._doubts and not other.equals(plain):
                 index = pc.index(pc.equal(other, plain), False).as_py()
@@ -116,6 +121,9 @@ class Column:
 
     def _parse(self, kind: pa.DataType, values: pa.Array) -> pa.Array:
         return spellings.parse(values, kind, self._options, inferring=self._stored is None)
+
+    def _parse_unrounded(self, values: pa.Array) -> pa.Array:
+        return spellings.parse(values, self._stored, self._options, inferring=True)
 
     def _open_spellings(self) -> list[Spelling]:
         return [spelling for spelling in self._spellings if (spelling, None) not in self._misfits]
@@ -169,7 +177,13 @@ class Column:
         return max(ends)
 
     def remark(self) -> str | None:
-        """Why a new column is text, if that may come as a surprise."""
+        """What may come as a surprise: that a float column rounds a value, or why a new column is text."""
+        for spelling in self._open_spellings():
+            if rounded := self._misfits.get((spelling, _UNROUNDED)):
+                return (
+                    f"{self.name!r} is {self._stored}, which rounds {quoted(rounded.value)} on line {rounded.line}. "
+                    "A decimal or string column would keep every digit."
+                )
         if self._stored is not None or not self._looks_typed or self._fitting_kinds():
             return None
         line, value, reason = self._last_misfit()

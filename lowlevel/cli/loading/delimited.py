@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import csv
 import io
 import itertools
@@ -31,6 +32,8 @@ class DelimitedFile:
 
     def __init__(self, text: TextIO, known: Collection[str], options: Options, note: Callable[[str], None]) -> None:
         self._options = options
+        self._note = note
+        self._empty_lines = array.array("q")
         csv.field_size_limit(MAX_CELL_CHARACTERS)
         first = text.readline()
         hint = _EXCEL_HINT.fullmatch(first)
@@ -44,7 +47,8 @@ class DelimitedFile:
         records = self._records(lines, text, skipped + 1)
         head = next((batch for batch in records if batch.num_rows), None)
         if head is None:
-            raise FileError("there is no header in it, and no row.")
+            start = f" from line {options.header_line} on" if options.header_line else ""
+            raise FileError(f"there is no header in it{start}, and no row.")
 
         rows = [Row(**record) for record in head.slice(0, _HEAD_ROWS).to_pylist()]
         if options.header_line:
@@ -57,6 +61,7 @@ class DelimitedFile:
         below = [row for row in rows if row.line > header.line]
         if above:
             note(f"the header is on line {header.line}; the text above it was left out.")
+        self._header_line = header.line
         self._names = _names(Row(header.line, list(options.columns) or header.cells), below)
         self._body = itertools.chain([head.slice(len(rows) - len(below))], records)
 
@@ -64,7 +69,10 @@ class DelimitedFile:
         """Each row's line, and its cells by name. An empty cell is null. There is always one batch, for the names."""
         held = _RECORDS.empty_table()
         footer = self._options.skip_footer
+        rows = last_line = 0
         for batch in self._body:
+            if batch.num_rows:
+                rows, last_line = rows + batch.num_rows, batch["line"][-1].as_py()
             held = pa.concat_tables([held, batch])
             ready = max(0, held.num_rows - (1 if footer is None else footer))
             yield self._columns(held.slice(0, ready))
@@ -72,6 +80,10 @@ class DelimitedFile:
         if footer is None and held.num_rows:
             _refuse_total(Row(**held.to_pylist()[0]))
             yield self._columns(held)
+        if footer and footer > rows:
+            raise FileError(f"--skip-footer is {footer}, which is more than its {count(rows, 'row')}.")
+        if empty := [line for line in self._empty_lines if self._header_line < line < last_line]:
+            self._note(f"left out {count(len(empty), 'row')} without any value, from line {empty[0]} on.")
 
     def _columns(self, records: pa.Table) -> tuple[pa.Array, pa.StructArray]:
         lines, cells = (column.combine_chunks() for column in records.columns)
@@ -109,6 +121,7 @@ class DelimitedFile:
                     cells = pa.ListArray.from_arrays(cells.offsets, pc.ascii_trim(cells.values, " "))
             filled = pc.match_substring_regex(pc.binary_join(cells, ""), r"[^\s\pZ\x1a]")
             records = pa.table([starts, cells], schema=_RECORDS)
+            self._empty_lines.extend(starts.filter(pc.invert(filled)).to_pylist())
             yield records.filter(filled) if filled.false_count else records
             first_line += len(lines)
             lines = []

@@ -75,9 +75,10 @@ def type_named(name: str) -> pa.DataType:
         if decimal := re.fullmatch(r"decimal\((\d+),(\d+)\)", name):
             return pa.decimal128(int(decimal[1]), int(decimal[2]))
         return aliases.get(name) or pa.type_for_alias(name)
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise InvalidValueError(
-            f"{name!r} is not a type. Use string, bool, int64, double, decimal(10,2), date, timestamp or timestamptz."
+            f"{name!r} is not a type. Use string, bool, int64, double, date, timestamp, timestamptz, "
+            "or a decimal of up to 38 digits such as decimal(10,2)."
         ) from error
 
 
