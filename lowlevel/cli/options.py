@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar
 
 import click
 
+from lowlevel.api.pipeline import Pipeline
+from lowlevel.cli.notices import warn_of_unknown_branches
+from lowlevel.cli.parameters import check_parameter_names, parse_parameter
 from lowlevel.cli.project import Project
 from lowlevel.runtime.request import Request
 from lowlevel.store.records import DEFAULT_BRANCH
+from lowlevel.store.store import Store
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -47,28 +51,34 @@ def build_options(command: _Command) -> _Command:
 
 
 def build_request(project: Project, params: tuple[str, ...], **choices: Any) -> Request:
-    return project.request(dict(_parameter(text, project.parameters) for text in params), **choices)
+    """The request that these arguments make. Pass it to `check_request` once the project's code is imported."""
+    return project.request(dict(parse_parameter(text, project.parameters) for text in params), **choices)
 
 
-def _parameter(text: str, defaults: Mapping[str, Any]) -> tuple[str, Any]:
-    """A value is text, unless lowlevel.toml gives that parameter a number or a boolean."""
-    name, equals, value = text.partition("=")
-    if not name or not equals:
-        raise click.BadParameter(f"{text!r} is not NAME=VALUE.", param_hint="--param")
-    default = defaults.get(name, "")
-    if not isinstance(default, str | int | float):
-        raise click.BadParameter(
-            f"{name} is a {type(default).__name__}; set it in lowlevel.toml.", param_hint="--param"
-        )
-    try:
-        return name, click.types.convert_type(type(default))(value)
-    except click.BadParameter as error:
-        raise click.BadParameter(error.message, param_hint=f"--param {name}") from None
+def check_request(project: Project, store: Store, pipeline: Pipeline, request: Request) -> None:
+    """Point out a parameter or a branch that nothing knows."""
+    check_parameter_names(project, pipeline, request)
+    warn_of_unknown_branches(store, request.branch, *request.fallback)
+
+
+class Count(click.IntRange):
+    """A whole number from some least one up, that fits the 64 bits of SQL, Arrow and `islice`."""
+
+    name = "integer"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        number = int(super().convert(value, param, ctx))
+        if number > 10**18:
+            self.fail(f"{number} is too large. The limit is 10**18.", param, ctx)
+        return number
 
 
 def age(text: str) -> timedelta:
-    """A click type for ages such as `90m` or `7d`."""
-    match = re.fullmatch(r"(\d{1,7})([smhdw])", "0s" if text == "0" else text)
+    """A click type for ages such as `90m` or `7d`. It raises no `ValueError`, whose message click 8.2.0 drops."""
+    match = re.fullmatch(r"(\d+)([smhdw])", "0s" if text == "0" else text)
     if match is None:
-        raise ValueError(f"{text!r} is not an age such as 0, 30s, 90m, 12h, 7d or 2w.")
-    return timedelta(**{_UNITS[match[2]]: int(match[1])})
+        raise click.BadParameter(f"{text!r} is not an age such as 0, 30s, 90m, 12h, 7d or 2w.")
+    try:
+        return timedelta(**{_UNITS[match[2]]: float(match[1])})
+    except OverflowError:
+        raise click.BadParameter(f"{text} is too large. The limit is {timedelta.max.days}d.") from None

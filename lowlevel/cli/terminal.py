@@ -28,6 +28,11 @@ def say(text: str = "", **style: Any) -> None:
     click.secho(printable(text), **style)
 
 
+def warn(text: str) -> None:
+    """A remark on standard error, which leaves a command's own output fit for a pipe."""
+    click.secho(printable(text), fg="yellow", err=True)
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, default=_json_text))
 

@@ -10,7 +10,7 @@ from lowlevel import Store
 from lowlevel.cli.main import cli
 
 HEADER = "from typing import Annotated\n\nfrom lowlevel import *\n\n"
-IMPORTS_THE_PROJECT = {"build", "plan", "--for"}
+IMPORTS_THE_PROJECT = {"build", "plan", "report", "--for"}
 
 
 class ProjectFolder:
@@ -24,14 +24,15 @@ class ProjectFolder:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text((HEADER if name.endswith(".py") else "") + textwrap.dedent(text))
 
+    def process(self, *words, **environment):
+        command = [sys.executable, "-m", "lowlevel", *words]
+        return subprocess.run(command, cwd=self.folder, env=os.environ | environment, capture_output=True, text=True)
+
     def run(self, *arguments, fails=False, **environment):
         """Standard output; for a command that must fail, standard error."""
         words = list(map(str, arguments))
         if IMPORTS_THE_PROJECT.intersection(words):
-            command = [sys.executable, "-m", "lowlevel", *words]
-            done = subprocess.run(
-                command, cwd=self.folder, env=os.environ | environment, capture_output=True, text=True
-            )
+            done = self.process(*words, **environment)
             code = done.returncode
         else:
             done = CliRunner().invoke(cli, ["-C", str(self.folder), *words], catch_exceptions=False)

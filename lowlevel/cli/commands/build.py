@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from lowlevel.cli.build_output import TerminalListener, job_as_json, say_summary
-from lowlevel.cli.options import build_options, build_request
+from lowlevel.cli.options import build_options, build_request, check_request
 from lowlevel.cli.project import Project, current_project
 from lowlevel.cli.terminal import print_json
 from lowlevel.cli.watch import keep_building
@@ -37,8 +37,9 @@ def command(targets: tuple[str, ...], output_format: str, watch: bool, **choices
 def build_once(project: Project, request: Request, targets: tuple[str, ...], output_format: str) -> BuildResult:
     # With JSON on standard output, everything else goes aside, a transform's own prints too.
     with redirect_stdout(sys.stderr if output_format == "json" else sys.stdout), TerminalListener() as listener:
-        pipeline = project.pipeline()
-        result = run_build(project.store(create=True), pipeline, request, targets, listener)
+        pipeline, store = project.pipeline(), project.store(create=True)
+        check_request(project, store, pipeline, request)
+        result = run_build(store, pipeline, request, targets, listener)
         say_summary(result)
     if output_format == "json":
         print_json([job_as_json(job) for job in result])

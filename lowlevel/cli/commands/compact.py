@@ -2,7 +2,8 @@ from __future__ import annotations
 
 import click
 
-from lowlevel.cli.options import branch_option
+from lowlevel.cli.notices import require_branch
+from lowlevel.cli.options import Count, branch_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import say
@@ -13,11 +14,12 @@ _MIB = 2**20
 
 @click.command()
 @click.argument("datasets", nargs=-1, metavar="[DATASET]...")
-@click.option("--target-mib", type=click.IntRange(1), default=TARGET_BYTES // _MIB, show_default=True)
+@click.option("--target-mib", type=Count(1), default=TARGET_BYTES // _MIB, show_default=True)
 @branch_option
 def command(datasets: tuple[str, ...], target_mib: int, branch: str) -> None:
     """Merge small table files, in these datasets or in all. No consumer can tell."""
     store = current_project().store()
+    require_branch(store, branch)
     for path in datasets or [path for path in store.datasets() if store.dataset(path, branch).exists()]:
         with Progress(f"compacting {path}"):
             outcome = store.dataset(path, branch).compact(target_mib * _MIB)

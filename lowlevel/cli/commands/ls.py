@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from lowlevel.cli.notices import require_branch
 from lowlevel.cli.options import format_option
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import print_records, say
@@ -17,7 +18,10 @@ from lowlevel.store.records import Head
 @format_option
 def command(branch: str | None, output_format: str) -> None:
     """List the datasets."""
-    with current_project().store().database.reading() as session:
+    store = current_project().store()
+    if branch is not None:
+        require_branch(store, branch)
+    with store.database.reading() as session:
         entries = [_describe(session, head) for head in history.all_heads(session) if branch in (None, head.branch)]
     if entries or output_format == "json":
         print_records(entries, output_format)

@@ -8,7 +8,7 @@ import click
 from attrs import asdict
 
 from lowlevel.cli.build_output import say_change, say_job
-from lowlevel.cli.options import build_options, build_request
+from lowlevel.cli.options import build_options, build_request, check_request
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import amount, print_json, say
 from lowlevel.runtime.forecast import Forecast, forecast
@@ -21,7 +21,9 @@ def command(targets: tuple[str, ...], output_format: str, **choices: Any) -> Non
     project = current_project()
     with redirect_stdout(sys.stderr):
         pipeline = project.pipeline()
-    entries = forecast(project.store(), pipeline, build_request(project, **choices), targets)
+    store, request = project.store(), build_request(project, **choices)
+    check_request(project, store, pipeline, request)
+    entries = forecast(store, pipeline, request, targets)
     if output_format == "json":
         print_json([_as_json(entry) for entry in entries])
         return

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lowlevel.cli.failures import describe_failure
-from lowlevel.cli.options import branch_option
+from lowlevel.cli.notices import warn_of_unknown_branches
+from lowlevel.cli.options import Count, branch_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import printable
@@ -40,7 +41,7 @@ _EXISTING = click.Path(exists=True, path_type=Path)
 @click.option(
     "--jar", "jars", multiple=True, type=_EXISTING, help="A library that the Java needs in a check. Repeatable."
 )
-@click.option("--rows", default=300, show_default=True, type=click.IntRange(2), help="Rows to sample of each input.")
+@click.option("--rows", default=300, show_default=True, type=Count(2), help="Rows to sample of each input.")
 @click.option("--seed", default=0, show_default=True, help="Picks the sample and the history.")
 @click.option(
     "--changes", metavar="KIND,...", help="Only these of append,late,resend,empty,force,replace,delete,snapshot."
@@ -104,12 +105,14 @@ def _check(
         raise InvalidValueError(f"{out} holds no Python to check. Run the same command without --check first.")
     project = current_project()
     store, request = project.store(), project.request(branch=branch)
+    warn_of_unknown_branches(store, branch)
     with Progress("compiling the Java"):
         originals = compile_java(sources, jars=jars, encoding=encoding, spark=request.spark_start_settings([]))
     ports = _import(out)
     chosen = [each for each in originals if not only or {each.name, each.name.rpartition(".")[2]}.intersection(only)]
-    if not chosen:
-        raise InvalidValueError(f"--only names none of {', '.join(sorted({each.name for each in originals}))}.")
+    classes = sorted({each.name for each in originals})
+    for name in set(only).difference(classes, (each.rpartition(".")[2] for each in classes)):
+        raise InvalidValueError(f"--only names {name!r}, which is none of {', '.join(classes)}.")
 
     def samples(transform: Transform, waiting: tuple[str, ...] = ()) -> dict[str, Content]:
         found: dict[str, Content] = {}

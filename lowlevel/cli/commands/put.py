@@ -12,13 +12,15 @@ import click
 
 from lowlevel.cli.loading.options import Options
 from lowlevel.cli.loading.sources import Source, raw_sources, table_sources
-from lowlevel.cli.options import branch_option
+from lowlevel.cli.notices import say_if_output_was_reset, warn_of_unknown_branches
+from lowlevel.cli.options import Count, branch_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import InvalidValueError, SchemaMismatchError
 from lowlevel.contract.names import count
+from lowlevel.contract.schema import Scalar
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.records import DEFAULT_BRANCH, Transaction
 from lowlevel.store.transactions import OpenTransaction
@@ -83,9 +85,9 @@ def _types(_context: click.Context, _option: click.Parameter, values: tuple[str,
     "--quote", metavar="CHAR", default='"', callback=_character, help="What encloses a value; '' for nothing."
 )
 @click.option("--escape", metavar="CHAR", callback=_character, help="What comes before a quote inside a value.")
-@click.option("--header-line", metavar="N", type=click.IntRange(1), help="The line that holds the column names.")
+@click.option("--header-line", metavar="N", type=Count(1), help="The line that holds the column names.")
 @click.option("--columns", metavar="A,B,C", callback=_names, help="Column names, for a file without a header.")
-@click.option("--skip-footer", metavar="N", type=click.IntRange(0), help="Leave out this many last rows.")
+@click.option("--skip-footer", metavar="N", type=Count(0), help="Leave out this many last rows.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in CSV files.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read 03/04/2025.")
 @click.option("--earliest-year", metavar="YEAR", type=click.IntRange(1000, 9900), help="How to read 2-digit years.")
@@ -112,6 +114,7 @@ def command(
 
     store = current_project().store(create=True)
     target = store.dataset(dataset, branch)
+    warn_of_unknown_branches(store, branch)
     # A branch that the dataset lacks starts from master.
     base = next((each for each in (target, store.dataset(dataset)) if each.exists()), None)
     before = base.head() if base else None
@@ -129,6 +132,7 @@ def command(
             _write_tables(txn, sources, base.schema() if base else None, options)
     for line in _summary(txn.committed, before):
         click.echo(printable(line))
+    say_if_output_was_reset(txn.committed)
 
 
 def _note(text: str) -> None:
@@ -173,9 +177,14 @@ def _summary(done: Transaction, before: Transaction | None) -> list[str]:
     lines = [f"{done.dataset}{branch}: {done.type} of {added} (transaction {done.id})"]
 
     old, new = dict((before and before.schema) or ()), dict(done.schema or ())
-    changed = [f"{name} {kind}" for name, kind in new.items() if old.get(name) != kind]
-    dropped = [name for name in old if name not in new]
-    for label, names in (("new columns" if old else "columns", changed), ("dropped columns", dropped)):
+    changed = [name for name, kind in new.items() if old.get(name, kind) != kind]
+    columns = {
+        "new columns" if old else "columns": [f"{name} {kind}" for name, kind in new.items() if name not in old],
+        "columns with their first values": [f"{name} {new[name]}" for name in changed if old[name] is Scalar.NULL],
+        "retyped columns": [f"{n} from {old[n]} to {new[n]}" for n in changed if old[n] is not Scalar.NULL],
+        "dropped columns": [name for name in old if name not in new],
+    }
+    for label, names in columns.items():
         if names:
             more = f", and {len(names) - _SHOWN_COLUMNS:,} more" if len(names) > _SHOWN_COLUMNS else ""
             lines.append(f"  {label}: {', '.join(names[:_SHOWN_COLUMNS])}{more}")

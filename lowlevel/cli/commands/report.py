@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from lowlevel.cli.options import branch_option, build_request, fallback_option
+from lowlevel.cli.options import branch_option, build_request, check_request, fallback_option
 from lowlevel.cli.project import current_project
 from lowlevel.cli.report.page import render
 from lowlevel.cli.report.survey import survey
@@ -36,6 +36,7 @@ def command(targets: tuple[str, ...], output: Path, launch: bool, **choices: Any
     with redirect_stdout(sys.stderr):
         pipeline = project.pipeline()
     store, request = project.store(), build_request(project, **choices)
+    check_request(project, store, pipeline, request)
     facts = survey(store, forecast(store, pipeline, request, targets), request, whole_store=not targets)
     page = render({"project": project.folder.name, "at": time.time(), **facts}).encode()
     if output == Path("-"):

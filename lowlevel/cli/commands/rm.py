@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import click
 
+from lowlevel.cli.notices import say_if_output_was_reset
 from lowlevel.cli.options import branch_option
 from lowlevel.cli.project import existing_dataset
 from lowlevel.cli.terminal import say
@@ -27,3 +28,4 @@ def command(dataset: str, paths: tuple[str, ...], branch: str) -> None:
                 raise PathNotFoundError(f"{dataset} has no file {path!r}.{did_you_mean(path, present)}")
             txn.delete(path)
     say(f"Deleted {count(txn.committed.files_removed, 'file')} from {dataset} in transaction {txn.id}.")
+    say_if_output_was_reset(txn.committed)

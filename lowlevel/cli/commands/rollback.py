@@ -19,14 +19,17 @@ def command(dataset: str, transaction: int, together: bool, dry_run: bool, branc
     To undo that, roll to the transaction that it left, which works until gc has freed its files.
     """
     outcome = existing_dataset(dataset, branch).rollback(transaction, together=together, dry_run=dry_run)
-    verb = "Would move" if dry_run else "Moved"
+    verb, will = ("Would move", "would") if dry_run else ("Moved", "will")
     for move in outcome.moves:
-        say(f"{verb} {move.after.dataset} from transaction {move.before.id} to {move.after.id}.")
+        if move.before == move.after:
+            say(f"{move.after.dataset} is already at transaction {move.after.id}, and stays there.")
+        else:
+            say(f"{verb} {move.after.dataset} from transaction {move.before.id} to {move.after.id}.")
     for consumer in outcome.new_view_for:
-        say(f"{consumer} will see {consumer.seen.dataset} as NEW_VIEW.", fg="yellow")
+        say(f"{consumer} {will} see {consumer.seen.dataset} as NEW_VIEW.", fg="yellow")
     if outcome.left_behind:
         say(
-            f"{', '.join(outcome.left_behind)} stayed, so the transform that writes them all will see every input "
-            "as NEW_VIEW. --together keeps it incremental.",
+            f"{', '.join(outcome.left_behind)} {will} stay, so the transform that writes them all {will} see every "
+            "input as NEW_VIEW. --together keeps it incremental.",
             fg="yellow",
         )

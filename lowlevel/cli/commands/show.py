@@ -5,14 +5,16 @@ from contextlib import redirect_stdout
 
 import click
 
-from lowlevel.cli.options import branch_option, fallback_option, format_option
+from lowlevel.api.digest.code import Digests
+from lowlevel.cli.notices import warn_of_unknown_branches
+from lowlevel.cli.options import Count, branch_option, fallback_option, format_option
 from lowlevel.cli.project import Project, current_project
 from lowlevel.cli.rows_output import show_files, show_rows
 from lowlevel.contract.changes import Window
 from lowlevel.contract.enums import ReadRange
 from lowlevel.contract.errors import NotFoundError
 from lowlevel.runtime.graph import schedule
-from lowlevel.runtime.planning import pin_job, plan_job
+from lowlevel.runtime.planning import Logic, pin_job, plan_job
 from lowlevel.runtime.request import Request
 from lowlevel.store.catalog import views
 from lowlevel.store.leases import Lease
@@ -33,9 +35,7 @@ _TABLE_ROWS = 50
 )
 @click.option("--for", "reader", metavar="TRANSFORM", help="A transform's name, or the path of one of its outputs.")
 @click.option("--files", "as_files", is_flag=True, help="A table's logical files, and not its rows.")
-@click.option(
-    "--limit", type=click.IntRange(0), help=f"How many to show; 0 for all.  [default: {_TABLE_ROWS}; all as JSON]"
-)
+@click.option("--limit", type=Count(0), help=f"How many to show; 0 for all.  [default: {_TABLE_ROWS}; all as JSON]")
 @branch_option
 @fallback_option
 @format_option
@@ -56,8 +56,10 @@ def command(
     if limit is None and output_format == "table":
         limit = _TABLE_ROWS
     project = current_project()
-    with project.store().lease() as lease:
+    store = project.store()
+    with store.lease() as lease:
         if part and reader:
+            warn_of_unknown_branches(store, branch, *fallback)
             view, window = _range(
                 lease, project, project.request(branch=branch, fallback=fallback), dataset, reader, part
             )
@@ -83,6 +85,6 @@ def _range(
         raise click.UsageError(f"Several transforms are called {reader}. Give --for the path of an output.")
     inputs, outputs = pin_job(lease, readers[0], request)
     with lease.database.reading() as session:
-        plan = plan_job(session, readers[0], inputs, outputs, request)
+        plan = plan_job(session, Logic.of(readers[0], request, Digests()), inputs, outputs, request)
     chosen = next(each for each in plan.inputs if each.dataset == dataset)
     return chosen.head.transaction, chosen.as_table.window(part)

@@ -9,8 +9,15 @@ from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import SetupError
 from lowlevel.engines.spark import folders, warm
 
+_MAX_IDLE_MINUTES = 10**9
 _NOT_RUNNING = "No warm Spark is running."
 _OTHER_SETTINGS = "It was started from another Python environment or with other [spark] settings"
+
+
+def _minutes(_context: click.Context, _option: click.Parameter, value: float) -> float:
+    if not 0 < value <= _MAX_IDLE_MINUTES:  # A FloatRange would let NaN through.
+        raise click.BadParameter(f"it must be above 0, and at most {_MAX_IDLE_MINUTES:,}.")
+    return value
 
 
 @click.group()
@@ -21,7 +28,8 @@ def command() -> None:
 @command.command()
 @click.option(
     "--idle-minutes",
-    type=click.FloatRange(min=0, min_open=True),
+    type=float,
+    callback=_minutes,
     default=30,
     show_default=True,
     help="Exit once no build has used it for this long.",

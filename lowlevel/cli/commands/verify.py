@@ -11,7 +11,8 @@ import click
 
 from lowlevel.api.transforms import Transform
 from lowlevel.cli.failures import describe_failure
-from lowlevel.cli.options import branch_option
+from lowlevel.cli.notices import warn_of_unknown_branches
+from lowlevel.cli.options import Count, branch_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import printable
@@ -28,9 +29,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
-@click.option("--rows", default=300, show_default=True, type=click.IntRange(2), help="Rows to sample of each input.")
+@click.option("--rows", default=300, show_default=True, type=Count(2), help="Rows to sample of each input.")
 @click.option("--seed", default=0, show_default=True, help="Picks the sample and the histories.")
-@click.option("--rounds", type=click.IntRange(1), help="Histories to play.  [default: 5, or 1 on Spark]")
+@click.option("--rounds", type=Count(1), help="Histories to play.  [default: 5, or 1 on Spark]")
 @click.option(
     "--changes", metavar="KIND,...", help="Only these of append,late,resend,empty,force,replace,delete,snapshot."
 )
@@ -59,6 +60,7 @@ def command(
     steps = schedule(project.pipeline().transforms, targets)
     transforms = [step.transform for step in steps]
     store, request = project.store(), project.request(branch=branch)
+    warn_of_unknown_branches(store, branch)
     check_inputs_exist(store, transforms, request)
     for path in set(fixed).difference(*(transform.input_paths for transform in transforms)):
         raise InvalidValueError(f"--fixed names {path!r}, which none of these transforms reads.")
