@@ -106,7 +106,7 @@ def test_names_stay_text_and_every_link_leads_to_its_own_node(visit, odd_report)
         assert page.locator("nav h2").text_content() == name
         assert page.locator("img").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert words(visit(odd_report, links[0][0]).locator("#columns dt")) == [odd.MARKUP]
+    assert words(visit(odd_report, links[0][0]).locator("#columns dt")) == [odd.COLUMN]
 
 
 def test_two_hundred_datasets_stay_readable(visit, large_report):

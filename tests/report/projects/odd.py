@@ -7,6 +7,7 @@ from tests.report.projects import step
 from tests.support import ids, put
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)>\"'&amp; $data ${data} 100% a+b #x"
+COLUMN = MARKUP.replace("${", "{")  # Spark would expand that, so no column may have it.
 SOURCE = f"/{MARKUP}/한글"
 SECRET = "a value in a row"
 
@@ -26,7 +27,7 @@ TRANSFORMS = Pipeline(
 
 
 def play(store):
-    table = pa.table({MARKUP: [SECRET]})
+    table = pa.table({COLUMN: [SECRET]})
     put(store.dataset(SOURCE), {f"{MARKUP}.parquet": table})
     build(store, BUILT)
     put(store.dataset(SOURCE), {f"{MARKUP}.parquet": table})
