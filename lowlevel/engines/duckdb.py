@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import glob
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 
 import duckdb
 import pyarrow as pa
 
-from lowlevel.contract.errors import ContractError
+from lowlevel.contract.errors import ContractError, StoreError
 from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_names, unstorable
 from lowlevel.engines.arrow.frames import ArrowRows, adopt
 from lowlevel.engines.arrow.readers import USED_UP
@@ -26,6 +27,8 @@ _PADS_PAGES = duckdb.__version__.startswith("1.")
 _BATCH_ROWS = (16_384, 256, 1)
 # The refusals of a reader that is scanned again: ours, as DuckDB wraps it, and its own.
 _USED_UP = (USED_UP, "RecordBatchReader has already been consumed")
+# What DuckDB's error has become once it has passed through a reader, and through the file that was being written.
+_FAILURES = (duckdb.Error, OSError, pa.ArrowException, StoreError)
 _SQL_TYPES = {
     Scalar.NULL: '"NULL"',
     Scalar.BOOL: "BOOLEAN",
@@ -104,20 +107,25 @@ class DuckDBRows(ArrowRows):
     def write(self, destination: Destination) -> list[Written]:
         try:
             if _PADS_PAGES or not self.can_write_as_is(destination):
-                return self._write_batches(destination, _BATCH_ROWS)
+                return self._write_batches(destination)
             return self._write_file(destination)
-        except (duckdb.Error, OSError, pa.ArrowException) as error:
+        except _FAILURES as error:
             if any(words in str(error) for words in _USED_UP):
                 raise ContractError(USED_UP) from error
             raise
 
-    def _write_batches(self, destination: Destination, sizes: Sequence[int]) -> list[Written]:
+    def _write_batches(self, destination: Destination, attempt: int = 0) -> list[Written]:
         try:
-            return ArrowRows(self._arrow_schema, _stream(self._relation, sizes[0])).write(destination)
-        except (duckdb.Error, OSError, pa.ArrowException) as error:
-            if len(sizes) == 1 or "arrow_large_buffer_size" not in str(error):
+            with closing(_stream(self._relation, _BATCH_ROWS[attempt])) as batches:
+                return ArrowRows(self._arrow_schema, batches).write(destination)
+        except _FAILURES as error:
+            if attempt + 1 == len(_BATCH_ROWS) or "arrow_large_buffer_size" not in str(error):
                 raise
-        return self._write_batches(destination, sizes[1:])
+        written = self._write_batches(destination, attempt + 1)
+        # If the relation scans a reader, the first try took rows that the second did not get.
+        if not 0 < sum(file.rows for file in written) == self._relation.shape[0]:
+            raise ContractError(USED_UP)
+        return written
 
     def _write_file(self, destination: Destination) -> list[Written]:
         key = destination.new_file()
@@ -126,9 +134,10 @@ class DuckDBRows(ArrowRows):
         return adopt(destination, key)
 
 
-def _stream(relation: Relation, rows: int) -> Iterator[pa.RecordBatch]:
+def _stream(relation: Relation, rows: int) -> Generator[pa.RecordBatch, None, None]:
     # A fresh relation, since one that has been partly fetched would resume where it stopped.
-    yield from relation.project("*").to_arrow_reader(rows)
+    with relation.project("*").to_arrow_reader(rows) as reader:
+        yield from reader
 
 
 def rows_of(frame: Relation) -> DuckDBRows:

@@ -18,7 +18,7 @@ WRITE_FIELD = "lowlevel_write"
 NULL_TOKEN = "n"
 VALUE_PREFIX = "v"
 MAX_VALUE_BYTES = 120
-MAX_PARTITIONS = 50_000
+MAX_PARTITIONS = 10_000
 
 _FIELD = re.compile(r"lowlevel_(write|p\d+)", re.IGNORECASE)
 _TOKEN = re.compile(r"/lowlevel_p\d+=(\w+)")

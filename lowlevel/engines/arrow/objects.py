@@ -4,18 +4,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from types import NoneType
 from typing import Any
 
 import pyarrow as pa
 
 from lowlevel.contract.errors import SchemaMismatchError
 
+# pyarrow refuses by itself what these cannot hold.
+_STRICT = {pa.bool_(), pa.string(), pa.binary()}
+_EXACT_CLASSES: dict[pa.DataType, set[type]] = {
+    **{kind: {int, NoneType} for kind in (pa.int8(), pa.int16(), pa.int32(), pa.int64())},
+    pa.float64(): {float, int, NoneType},
+}
+
 
 def check_unchanged(column: str, given: Sequence[object], converted: pa.Array | pa.ChunkedArray) -> None:
     """Refuse a conversion that changed a value. Whatever pyarrow took for a missing value stays one."""
     kind = converted.type
-    if pa.types.is_boolean(kind) or pa.types.is_string(kind) or pa.types.is_decimal(kind):
-        return  # These refuse by themselves what they cannot hold.
+    if kind in _STRICT or pa.types.is_decimal(kind) or set(map(type, given)) <= _EXACT_CLASSES.get(kind, set()):
+        return
     for before, after in zip(given, converted.to_pylist(), strict=True):
         if not _is_same(before, after, kind):
             raise SchemaMismatchError(
@@ -43,7 +51,7 @@ def _is_same(before: Any, after: Any, kind: pa.DataType) -> bool:
     if pa.types.is_timestamp(kind) and kind.tz and hasattr(before, "tzinfo"):
         # One without a zone is taken to be in UTC. Equality would not hold in the hour that a clock repeats.
         return not (before - (after if before.tzinfo else after.replace(tzinfo=None)))
-    return pa.types.is_string(kind) or pa.types.is_binary(kind) or bool(before == after)
+    return kind in _STRICT or bool(before == after)
 
 
 def _is_same_struct(before: Any, after: dict[str, Any], kind: pa.StructType) -> bool:

@@ -27,6 +27,8 @@ USED_UP = (
 
 @define(eq=False)
 class _Write:
+    """The write of another's reader, which may be drawing on one of ours."""
+
     has_batches: bool = False
 
 
@@ -44,12 +46,12 @@ class BatchReader(pa.ipc.RecordBatchStreamReader):  # type: ignore[misc]
         self._source = _Source(iter(batches))
         super().__init__(_Messages(chain([schema], self._source.whole())))
 
-    def __iter__(self) -> BatchReader:
+    def __iter__(self) -> Iterator[pa.RecordBatch]:
         # Polars takes a whole reader by iterating, as a transform does to go on with a part.
         frame = inspect.currentframe()
         if frame and frame.f_back and frame.f_back.f_globals.get("__name__", "").startswith("polars."):
             self._source.check_fresh()
-        return self
+        return self._source.rest()
 
     def read_next_batch(self) -> pa.RecordBatch:
         """The next batch. Raises `StopIteration` at the end."""
@@ -75,6 +77,8 @@ class _Source:
         self._batches = batches
         self._is_started = False
         self._is_peeked = False
+        self._has_given = False
+        self._is_spent = False
         self._ended_in: _Write | None = None
 
     def check_fresh(self) -> None:
@@ -87,6 +91,11 @@ class _Source:
         batches, self._batches = self._batches, _refusal()
         yield from batches
 
+    def rest(self) -> Iterator[pa.RecordBatch]:
+        if self._is_spent:
+            raise ContractError(USED_UP)
+        return iter(self.step, None)
+
     def step(self) -> pa.RecordBatch:
         write = _current_write.get()
         if write is None:
@@ -96,10 +105,12 @@ class _Source:
             raise ContractError(USED_UP)
         self._is_started = True
         try:
-            return next(self._batches)
+            batch = next(self._batches)
         except StopIteration:
-            self._ended_in = self._ended_in or write
+            self._is_spent, self._ended_in = self._has_given, self._ended_in or write
             raise
+        self._has_given = True
+        return batch
 
 
 def _refusal() -> Iterator[pa.RecordBatch]:
@@ -118,7 +129,11 @@ class _Messages(io.RawIOBase):
         return True
 
     def read(self, size: int = -1) -> Any:
-        if size and self._message.tell() == self._message.size() and (part := next(self._parts, None)) is not None:
+        if size and self._message.tell() == self._message.size():
+            part = next(self._parts, None)
+            if part is None:
+                self._parts = _refusal()
+                return b""
             self._message = pa.BufferReader(part.serialize())
         return self._message.read_buffer(size)
 

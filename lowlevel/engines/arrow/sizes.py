@@ -16,6 +16,8 @@ _VIEW_BYTES = 16
 
 def bounded(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
     """The batch in slices within both bounds. Only a single row can be larger."""
+    if not batch.num_rows:
+        return
     step = BATCH_ROWS
     if 1 < batch.num_rows <= BATCH_ROWS:
         step = rows_that_fit(batch.num_rows, size_of(batch))

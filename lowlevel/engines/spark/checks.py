@@ -9,11 +9,12 @@ from contextlib import contextmanager
 import pyspark
 from pyspark.sql import DataFrame
 
+from lowlevel.contract.errors import LowLevelError
 from lowlevel.contract.schema import DataType, Flaw, List, Map, Scalar, Schema, Struct
 
 _FLAWS = (Flaw.NOT_UTF8, Flaw.REPEATED_KEY)
-# An error may also quote the plan, where the message is followed by a comma or a parenthesis.
-_RAISED = re.compile(r"lowlevel refuses (\d+):(\w+)\.(?![,)\'])")
+# An error may also quote the plan, where the message is followed by a comma, a parenthesis or a quote.
+_RAISED = re.compile(r"lowlevel refusal (\d+)\.(?![,)'])")
 
 
 def quoted(name: str) -> str:
@@ -21,34 +22,43 @@ def quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def guarded(frame: DataFrame, schema: Schema) -> DataFrame:
-    """The same rows, which fail on such a value.
+class Checks:
+    """The refusals of one write. They are part of its plan, so they cost no pass of their own."""
 
-    A filter would be shorter, but Spark would move it ahead of the joins that drop the row.
-    """
-    plain = [quoted(name) for name in schema.names]
-    columns = [_guard(position, plain[position], kind) for position, (_, kind) in enumerate(schema)]
-    return frame if columns == plain else frame.selectExpr(*columns)
+    def __init__(self) -> None:
+        self._refusals: list[LowLevelError] = []
 
+    def refuse(self, refusal: LowLevelError) -> str:
+        """SQL that fails the write. It holds only a number, since Spark expands variables in SQL."""
+        self._refusals.append(refusal)
+        return f"raise_error('lowlevel refusal {len(self._refusals) - 1}.')"
 
-@contextmanager
-def explained(schema: Schema) -> Iterator[None]:
-    """Turn the failure of a guarded frame, in whatever Spark has wrapped it, into a refusal that names the column."""
-    try:
-        yield
-    except Exception as error:
-        if raised := _RAISED.search(str(error)):
-            raise Flaw[raised[2]].error(schema.names[int(raised[1])]) from None
-        raise
+    def readable(self, frame: DataFrame, schema: Schema) -> DataFrame:
+        """The same rows, which fail on a value that another engine could not read.
 
+        A filter would be shorter, but Spark would move it ahead of the joins that drop the row.
+        """
+        columns = [self._column(name, kind) for name, kind in schema]
+        return frame.selectExpr(*columns) if self._refusals else frame
 
-def _guard(position: int, column: str, kind: DataType) -> str:
-    cases = [
-        f"WHEN {condition} THEN raise_error('lowlevel refuses {position}:{flaw.name}.')"
-        for flaw in _FLAWS
-        if (condition := _has(flaw, column, kind, 0))
-    ]
-    return f"CASE {' '.join(cases)} ELSE {column} END AS {column}" if cases else column
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Raise a refusal as itself, whatever Spark has wrapped it in."""
+        try:
+            yield
+        except Exception as error:
+            if self._refusals and (raised := _RAISED.search(str(error))):
+                raise self._refusals[int(raised[1])] from None
+            raise
+
+    def _column(self, name: str, kind: DataType) -> str:
+        column = quoted(name)
+        cases = [
+            f"WHEN {condition} THEN {self.refuse(flaw.error(name))}"
+            for flaw in _FLAWS
+            if (condition := _has(flaw, column, kind, 0))
+        ]
+        return f"CASE {' '.join(cases)} ELSE {column} END AS {column}" if cases else column
 
 
 def _has(flaw: Flaw, value: str, kind: DataType, depth: int) -> str:

@@ -26,9 +26,11 @@ from lowlevel.engines.files import (
     in_parallel,
     in_ranges_sql,
 )
-from lowlevel.engines.spark import checks, hadoop
+from lowlevel.engines.spark import hadoop
+from lowlevel.engines.spark.checks import Checks, quoted
 from lowlevel.engines.spark.session import exact_parquet, is_on_this_machine
 from lowlevel.engines.spark.types import from_spark, spark_type, to_spark
+from lowlevel.engines.spark.watching import partition_limit
 
 # Whatever the session says, a file that cannot be read is an error, and old dates are read as they were written.
 _READ_OPTIONS = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false", "datetimeRebaseMode": "CORRECTED"}
@@ -51,6 +53,7 @@ def _scan(spark: SparkSession, files: Files, group: Sequence[Piece], schema: Sch
     reader = spark.read.options(**_READ_OPTIONS)
     wanted = set(schema.names)
     stored = check_spark_can_read(Schema(tuple(field for field in first.schema if field[0] in wanted)))
+    # Where a column has the name of a folder, Spark would put the folder's value in its place.
     by_folder = () if any(map(partitions.is_field_name, first.schema.names)) else first.partition_columns
     folder_fields = {name: partitions.field_name(position) for position, name in enumerate(by_folder)}
     physical = stored
@@ -86,18 +89,18 @@ class SparkRows:
     def write(self, destination: Destination) -> list[Written]:
         settings, files = destination.settings, destination.files
         stored = check_spark_can_read(destination.schema.on_disk())
-        frame = self._conformed(destination.schema)
-        if settings.partition_columns:
-            _check_partitions(frame, settings.partition_columns)
+        checks = Checks()
+        frame = checks.readable(self._conformed(destination.schema), stored)
         fields = [partitions.field_name(position, stored.names) for position in range(len(settings.partition_columns))]
-        frame = _arranged(checks.guarded(frame, stored), settings, fields)
-        with ExitStack() as cleanup, checks.explained(stored), hadoop.explained():
+        frame = _arranged(frame, settings, fields, checks)
+        with ExitStack() as cleanup, checks.explained(), hadoop.explained():
             # Executors that do not share a local store's folder would each write to a disk of their own, and succeed.
             tally = None
             if files.is_local and not is_on_this_machine(frame.sparkSession):
                 frame, tally = _tallied(frame, cleanup)
             folder = destination.new_folder()
-            _write_parquet(frame, hadoop.root(frame.sparkSession, files) + folder, fields)
+            with partition_limit(frame.sparkSession, files, folder, settings.partition_columns):
+                _write_parquet(frame, hadoop.root(frame.sparkSession, files) + folder, fields)
             # What a lost task left behind lies in a committer's own folder, _temporary or __magic.
             keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_" not in key]
             written = in_parallel(lambda key: Written(key, count_rows(files, key)), sorted(keys))
@@ -120,22 +123,12 @@ class SparkRows:
         return self._frame.select(_cast(held, target.on_disk()))
 
 
-def _check_partitions(frame: DataFrame, columns: Sequence[str]) -> None:
-    """Ahead of the write, which would take many minutes to make too many folders."""
-    keys = frame.select(*map(_column, columns)).distinct().limit(partitions.MAX_PARTITIONS + 1)
-    longest = (f.max(f.octet_length(_column(name).cast("string"))) for name in columns)
-    [[number, *lengths]] = keys.agg(f.count(f.lit(1)), *longest).collect()
-    partitions.check_count(columns, number)
-    for name, length in zip(columns, lengths, strict=True):
-        if (length or 0) > partitions.MAX_VALUE_BYTES:
-            raise partitions.too_long(name)
-
-
-def _arranged(frame: DataFrame, settings: DatasetFormatSettings, fields: list[str]) -> DataFrame:
+def _arranged(frame: DataFrame, settings: DatasetFormatSettings, fields: list[str], checks: Checks) -> DataFrame:
     if settings.bucket_columns:
         frame = frame.repartition(settings.num_buckets, *map(_column, settings.bucket_columns))
     if fields:
-        frame = frame.withColumns(dict(zip(fields, map(_encode, settings.partition_columns), strict=True)))
+        tokens = (_encode(name, checks) for name in settings.partition_columns)
+        frame = frame.withColumns(dict(zip(fields, tokens, strict=True)))
     if settings.sort_columns:
         # The writer sorts by folder unless the rows already are, and that would undo any other order.
         frame = frame.sortWithinPartitions(*fields, *(_column(name).asc_nulls_last() for name in settings.sort_columns))
@@ -161,18 +154,18 @@ def _write_parquet(frame: DataFrame, uri: str, fields: list[str]) -> None:
 
 
 def _column(name: str) -> Column:
-    return f.col(checks.quoted(name))
+    return f.col(quoted(name))
 
 
 def _cast(held: dict[str, Column], schema: Schema) -> list[Column]:
     return [held.get(name, f.lit(None)).cast(spark_type(kind)).alias(name) for name, kind in schema]
 
 
-def _encode(name: str) -> Column:
+def _encode(name: str, checks: Checks) -> Column:
     text = _column(name).cast("string")
     return (
         f.when(text.isNull(), partitions.NULL_TOKEN)
-        .when(f.octet_length(text) > partitions.MAX_VALUE_BYTES, f.raise_error(str(partitions.too_long(name))))
+        .when(f.octet_length(text) > partitions.MAX_VALUE_BYTES, f.expr(checks.refuse(partitions.too_long(name))))
         .otherwise(f.concat(f.lit(partitions.VALUE_PREFIX), f.lower(f.hex(text))))
     )
 
