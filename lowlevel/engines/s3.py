@@ -71,6 +71,8 @@ class Bucket:
             # A cached listing would answer for files that other machines have written or deleted since.
             use_listings_cache=False,
             default_block_size=_READ_AHEAD_BYTES,
+            # Cloudflare R2 refuses an upload whose parts differ in size.
+            fixed_upload_size=True,
             **({"key": keys.access, "secret": keys.secret, "token": keys.token} if keys else {}),
         )
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, BinaryIO, cast
 
+from fsspec import AbstractFileSystem
 from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
@@ -27,7 +28,8 @@ def storage_at(location: str, options: Mapping[str, Any] | None = None) -> Stora
     if location.startswith(s3.SCHEMES):
         return S3Storage(location, options or {})
     try:
-        filesystem, root = url_to_fs(location, **(options or {}))
+        # An instance of our own, since its cache of listings gets turned off.
+        filesystem, root = url_to_fs(location, **{**(options or {}), "skip_instance_cache": True})
     except ImportError as error:
         raise SetupError(f"A package for the store's location is missing. {error}") from error
     except ValueError:
@@ -54,6 +56,17 @@ class RemoteStorage(Storage):
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_uploaded": {}}
+
+    @property
+    def filesystem(self) -> Any:
+        """It keeps no listing, which would answer for files that other machines have written or deleted since."""
+        layer = self._fs
+        while isinstance(layer, AbstractFileSystem):
+            # Not given as an option, since some file systems pass those on to a client that refuses it.
+            layer.dircache.use_listings_cache = False
+            layer.invalidate_cache()
+            layer = getattr(layer, "fs", None)
+        return self._fs
 
     def uri(self, key: str) -> str:
         return f"{self}/{key}"
@@ -98,7 +111,6 @@ class RemoteStorage(Storage):
         return explained_remote(action, key)
 
     def _walk(self, folder: str) -> Iterator[tuple[str, int]]:
-        self.filesystem.invalidate_cache()
         with suppress(FileNotFoundError):
             for entry in self.filesystem.ls(folder, detail=True):
                 if entry["type"] != "directory":

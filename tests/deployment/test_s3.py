@@ -4,6 +4,7 @@ import io
 import os
 import pickle
 import random
+import re
 import subprocess
 import sys
 import threading
@@ -31,6 +32,10 @@ from tests.deployment.relay import Relay
 from tests.support import In, Out, copier, delete, ids, ids_in, put
 
 ENGINES = ("arrow", "polars", "pandas", "duckdb")
+APPENDS = """
+import sys, lowlevel, pyarrow
+lowlevel.Store.open(*sys.argv[1:]).dataset("/in").append(pyarrow.table({"id": [2]}))
+"""
 
 
 @pytest.fixture
@@ -111,6 +116,40 @@ def test_a_file_of_several_parts(lake, monkeypatch):
     assert lake.dataset("/in").read_file("big.bin") == content
     assert lake.dataset("/in").read_file("empty.bin") == b""
     lake.check()
+
+
+def test_all_parts_but_the_last_have_one_size(relayed, relay, monkeypatch):
+    monkeypatch.setattr("lowlevel.store.remote_storage._PART_BYTES", 5 * 2**20)
+    noise = random.Random(0)
+    pieces = [noise.randbytes(mebibytes * 2**20) for mebibytes in (6, 3, 4, 3)]
+
+    @compute
+    def write(out: Out):
+        with out.get_file_system(WriteMode.SNAPSHOT).open("big.bin") as stream:
+            stream.writelines(pieces)
+
+    def sizes():
+        heads = [data.partition(b"\r\n\r\n")[0] for data in relay.sent if re.match(rb"PUT \S+partNumber", data)]
+        relay.sent.clear()
+        return sorted(int(re.findall(rb"(?i)content-length: (\d+)", head)[-1]) for head in heads)
+
+    build(relayed, write)
+    assert sizes() == [2**20, *[5 * 2**20] * 3]
+    assert relayed.dataset("/out").read_file("big.bin") == b"".join(pieces)
+    relayed.dataset("/in").append(pa.table({"noise": pieces}))
+    assert sizes()[1:] == [5 * 2**20] * 3
+    assert relayed.dataset("/in").read()["noise"].to_pylist() == pieces
+
+
+def test_a_file_system_that_keeps_listings_sees_another_machines_new_file(s3, catalog):
+    """Behind `dir::`, s3fs has the cache that gcsfs and adlfs have too."""
+    location = f"dir::{s3.new_location()}"
+    with Store.create(location, catalog) as store:
+        store.dataset("/in").append(ids(1))
+        store.gc(timedelta(0))
+        subprocess.run([sys.executable, "-c", APPENDS, location, catalog], check=True)
+        assert ids_in(store.dataset("/in")) == [1, 2]
+        store.check()
 
 
 def test_a_transforms_streams_can_seek_as_local_files_do(lake):
