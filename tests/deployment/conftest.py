@@ -51,7 +51,5 @@ def relay(s3):
 @pytest.fixture
 def relayed(s3, catalog, relay):
     """A store whose S3 traffic passes through `relay`. Only its options say so, and not the AWS variables."""
-    # S3A keeps one client for each bucket, with the endpoint that it first had.
-    s3.client.call_s3("create_bucket", Bucket=f"relayed-{relay.port}")
-    with Store.create(f"s3://relayed-{relay.port}/store", catalog, options={"endpoint": relay.endpoint}) as store:
+    with Store.create(s3.new_location(), catalog, options={"endpoint": relay.endpoint}) as store:
         yield store

@@ -24,6 +24,7 @@ HOST = "127.0.0.1"
 PASSWORD = "pg-w0rd-for-tests"
 ACCESS_KEY = "ACCESSKEYFORTESTS"
 SECRET_KEY = "s3-s3cret-for-tests"
+KEYS = {ACCESS_KEY: SECRET_KEY, "SECONDKEYFORTESTS": "another-s3cret-for-tests"}
 BUCKET = "lake"
 REPOSITORY = Path(__file__).parents[2]
 
@@ -163,7 +164,7 @@ class S3:
 
         program, folder, self.port = installed() / "seaweedfs/bin/weed", scratch("s3"), free_port()
         self.endpoint = f"http://{HOST}:{self.port}"
-        keys = [{"accessKey": ACCESS_KEY, "secretKey": SECRET_KEY}]
+        keys = [{"accessKey": access, "secretKey": secret} for access, secret in KEYS.items()]
         identity = {"name": "tests", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         ports = [f"-{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]

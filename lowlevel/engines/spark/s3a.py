@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import importlib.util
 import os
 import re
@@ -33,6 +34,9 @@ _NOT_NEEDED = (
     "org.apache.spark:spark-tags_2.13",
 )
 _CLASS_PATH_KEYS = ("spark.jars.packages", "spark.jars", "spark.driver.extraClassPath")
+_SCHEME_KEY = "lowlevel.s3a.scheme"
+
+_first_schemes: dict[tuple[str, str], str] = {}
 
 
 def with_jars(settings: Mapping[str, str]) -> dict[str, str]:
@@ -66,6 +70,7 @@ def job_settings(spark: Any, bucket: Bucket, *, is_connect: bool) -> dict[str, s
     if not any(spark.conf.get(key, None) for key in own):
         settings |= _credentials(bucket, spark.version)
     for_bucket = {prefix + key: value for key, value in settings.items() if value}
+    for_bucket |= _own_client(spark, bucket, for_bucket)
     if is_connect:
         # What a server has on its class path cannot be asked. From 4.1 on, it avoids renames by itself if it can.
         return for_bucket
@@ -79,6 +84,28 @@ def job_settings(spark: Any, bucket: Bucket, *, is_connect: bool) -> dict[str, s
         return for_bucket
     committer = spark.conf.get("spark.hadoop.fs.s3a.committer.name", "magic")
     return {**for_bucket, **_WITHOUT_RENAMES, "fs.s3a.committer.name": committer}
+
+
+def scheme(spark: Any) -> str:
+    """What to write in place of `s3a`, for a read or write to use this job's keys and endpoint."""
+    return str(spark.conf.get(_SCHEME_KEY, "s3a"))
+
+
+def _own_client(spark: Any, bucket: Bucket, settings: Mapping[str, str]) -> dict[str, str]:
+    """A JVM keeps one client for each scheme and bucket, with its first keys. So each set of keys gets its own scheme.
+
+    Turning that cache off would be simpler, but makes several clients for every file, and never ends their threads.
+    """
+    own = f"s3a-{hashlib.sha256(repr(sorted(settings.items())).encode()).hexdigest()[:12]}"
+    added = {
+        _SCHEME_KEY: own,
+        f"fs.{own}.impl": "${fs.s3a.impl}",
+        f"mapreduce.outputcommitter.factory.scheme.{own}": "org.apache.hadoop.fs.s3a.commit.S3ACommitterFactory",
+    }
+    if _first_schemes.setdefault((spark.conf.get("spark.app.id", ""), bucket.name), own) != own:
+        # A transform's own reader goes by s3a://, where an earlier job's client may be waiting.
+        added["fs.s3a.impl.disable.cache"] = "true"
+    return added
 
 
 def _credentials(bucket: Bucket, spark_version: str) -> dict[str, str | None]:

@@ -1,0 +1,44 @@
+"""What Hadoop's file systems need before Spark can reach a store's files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from lowlevel.contract.errors import SetupError
+from lowlevel.engines.files import Files
+from lowlevel.engines.spark import s3a
+
+# Hadoop reads these as a pattern, and has no escape for them that works on Windows.
+_PATTERN = re.compile(r"[\[\]{}*?]")
+_NO_WINDOWS_PROGRAMS = re.compile(r"HADOOP_HOME and hadoop\.home\.dir|/WindowsProblems|LinkError: .*NativeIO\$Windows")
+
+
+def root(spark: Any, files: Files) -> str:
+    """What to put before a key, for this job's Spark to find the file."""
+    uri = files.uri("")
+    if files.bucket:
+        return s3a.scheme(spark) + uri.removeprefix("s3a")
+    if files.is_local and _PATTERN.search(uri):
+        raise SetupError(
+            f"Spark takes the path {uri} for a pattern, and lowlevel may not make a symbolic link to it. Move the "
+            "store to a path with none of [ ] { } * ? in it, or allow such links: on Windows, turn on Developer Mode."
+        )
+    return uri
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Say what to install when Hadoop misses its programs for Windows."""
+    try:
+        yield
+    except Exception as error:
+        if not _NO_WINDOWS_PROGRAMS.search(str(error)):
+            raise
+        raise SetupError(
+            "To write files on Windows, Spark needs winutils.exe and hadoop.dll, built for its version of Hadoop. "
+            r"Put both in a folder such as C:\hadoop\bin, add that to PATH, and set HADOOP_HOME to C:\hadoop. "
+            "Or run lowlevel in WSL, or use Arrow, Polars, pandas or DuckDB, which need neither."
+        ) from error
