@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import importlib
+import io
 import pkgutil
 import signal
 import sys
@@ -63,7 +64,15 @@ def _terminate(*_: object) -> None:
     raise _Terminated
 
 
+def _write_utf8() -> None:
+    """A pipe or a file would get the locale's encoding, which on Windows cannot spell most of the world's text."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
+    _write_utf8()
     # Unwinding, where the default would die on the spot, lets staged files go and Spark stop.
     signal.signal(signal.SIGTERM, _terminate)
     # Imports make many objects and no garbage, and the default has the collector look after every 700.

@@ -150,19 +150,23 @@ def _sync(path: str, flags: int) -> None:
 
 @cache
 def _literal_alias(root: str) -> str:
-    """A link to a folder whose own name engines would read as a glob or a URI, each with escapes of its own."""
+    """A link to a folder whose own name a reader may take for a glob or a URI, each with escapes of its own.
+
+    Where no link can be made, as by most users of Windows, it is the folder itself.
+    """
     if not _NOT_LITERAL.search(root):
         return root
     link = Path(tempfile.mkdtemp(prefix="lowlevel-")) / "store"
-    link.symlink_to(root, target_is_directory=True)
     atexit.register(_remove_alias, link, os.getpid())
-    return str(link)
+    with suppress(OSError):
+        link.symlink_to(root, target_is_directory=True)
+    return link.as_posix() if link.is_dir() else root
 
 
 def _remove_alias(link: Path, owner: int) -> None:
     if os.getpid() == owner:
         with suppress(OSError):
-            link.unlink()
+            link.unlink(missing_ok=True)
             link.parent.rmdir()
 
 
