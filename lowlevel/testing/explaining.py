@@ -106,7 +106,10 @@ def _advice(failure: Failure, snapshot_inputs: Collection[str]) -> str | None:
     if not modes and built.types:
         return "The job wrote nothing. If it is meant to wait for more rows, call abort_job()."
     if modes == {WriteMode.SNAPSHOT} and partly:
-        return f"A SNAPSHOT replaces the whole output, but only the UNPROCESSED part of {partly[0]} was read."
+        return (
+            f"A SNAPSHOT replaces the whole output, but only the UNPROCESSED part of {partly[0]} was read. "
+            "Whatever earlier rows should contribute has to be merged in from previous()."
+        )
     if modes == {WriteMode.UPDATE} and all(ReadRange.ENTIRE_VIEW in parts for parts in built.ranges.values()):
         return "An UPDATE adds to the output, but the ENTIRE_VIEW that was read holds rows that it already has."
     if modes == {WriteMode.UPDATE}:
