@@ -9,10 +9,11 @@ import threading
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, cast
 
+from lowlevel.store.catalog import sqlite_machine
 from lowlevel.store.catalog.database import Parameters, Row
 from lowlevel.store.catalog.sqlite_lock import write_lock
 
@@ -26,6 +27,7 @@ class Connection:
         self.is_in_use = False
         self._uri = f"{path.as_uri()}?mode=rw"
         self._lock_file = str(path.with_suffix(".lock"))
+        self._machine_file = path.with_suffix(".machine")
         self._raw: sqlite3.Connection
         self._close: weakref.finalize[..., Connection] | None = None
 
@@ -98,17 +100,19 @@ class Connection:
                     raise
 
     def _open(self) -> None:
-        self._raw = sqlite3.connect(
-            self._uri, uri=True, timeout=_LOCK_TURN_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        # On macOS a plain fsync stops at the drive's cache.
-        self._patiently("PRAGMA fullfsync = ON")
-        self._close = weakref.finalize(self, _close, self._raw, os.getpid())
+        with sqlite_machine.claim(self._machine_file) as opened:
+            self._raw = sqlite3.connect(
+                self._uri, uri=True, timeout=_LOCK_TURN_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            opened.callback(self._raw.close)
+            # On macOS a plain fsync stops at the drive's cache.
+            self._patiently("PRAGMA fullfsync = ON")
+            self._close = weakref.finalize(self, _close, opened.pop_all(), os.getpid())
 
 
-def _close(connection: sqlite3.Connection, pid: int) -> None:
+def _close(opened: ExitStack, pid: int) -> None:
     if pid == os.getpid():
-        connection.close()
+        opened.close()
 
 
 class _ForkGate:
