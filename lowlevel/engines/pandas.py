@@ -22,14 +22,7 @@ def read(files: Files, pieces: Sequence[Piece], schema: Schema) -> pd.DataFrame:
 def rows_of(frame: pd.DataFrame) -> ArrowRows:
     names = column_names(frame)
     check_names(names)
-    for level in frame.index.names:
-        if level is not None and not (
-            level in names and frame.index.get_level_values(level).equals(pd.Index(frame[level]))
-        ):
-            raise SchemaMismatchError(
-                f"The pandas index is not stored, so {level!r} would be lost. "
-                "Call reset_index() to keep it as a column, or reset_index(drop=True) to let it go."
-            )
+    _check_index(frame)
     try:
         table = pa.Table.from_pandas(frame, preserve_index=False)
     except (pa.ArrowException, OverflowError, TypeError) as error:
@@ -38,6 +31,19 @@ def rows_of(frame: pd.DataFrame) -> ArrowRows:
         if frame[name].dtype == object:
             check_unchanged(name, frame[name].tolist(), table[name])
     return ArrowRows(table.schema, table.to_batches())
+
+
+def _check_index(frame: pd.DataFrame) -> None:
+    """The index is not stored. That loses nothing if it only numbers the rows, or if a column repeats it."""
+    for position, name in enumerate(frame.index.names):
+        labels = frame.index.get_level_values(position)
+        if name is None and (labels.empty or pd.api.types.infer_dtype(labels) == "integer"):
+            continue
+        if not any(labels.equals(pd.Index(frame[column])) for column in frame.columns if name in (None, column)):
+            raise SchemaMismatchError(
+                f"The pandas index is not stored, so {'its labels' if name is None else repr(name)} would be lost. "
+                "Call reset_index() to keep it as a column, or reset_index(drop=True) to let it go."
+            )
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:

@@ -10,7 +10,16 @@ import pytest
 from pyspark.sql import functions as f
 from pyspark.sql import types as t
 
-from lowlevel import DatasetFormatSettings, ReadRange, SchemaMismatchError, Store, WriteMode, build, compute
+from lowlevel import (
+    DatasetFormatSettings,
+    ReadRange,
+    SchemaMismatchError,
+    Store,
+    WriteMode,
+    build,
+    compute,
+    transform_profiles,
+)
 from tests.support import ENGINES, In, Out, copier, ids, put, rows
 
 VARIABLE = "${env.PATH}"
@@ -63,6 +72,19 @@ def test_a_variable_in_a_path_or_a_partition_value_stays_text(tmp_path, spark):
         build(store, copier(f"/{VARIABLE}", "/parts", engine="dataframe", settings=by_site))
         build(store, copier("/parts", engine="dataframe"))
         assert rows(store.dataset("/out").read()) == rows(table)
+
+
+def test_a_name_is_no_pattern_whatever_spark_is_set_to(store, spark):
+    table = pa.table({"a.*": ["x"], "ab": ["y"], "n (x)": [1]})
+    store.dataset("/in").append(table)
+
+    @transform_profiles("patterns")
+    @compute
+    def copy(data: In, out: Out):
+        out.get_dataframe_writer(data.read()).write()
+
+    build(store, copy, profiles={"patterns": {"spark.sql.parser.quotedRegexColumnNames": True}})
+    assert store.dataset("/out").read() == table
 
 
 @pytest.mark.parametrize("writer", ["dataframe", "arrow"])

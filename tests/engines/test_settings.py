@@ -4,7 +4,15 @@ import pyarrow as pa
 import pytest
 from attrs import evolve
 
-from lowlevel import DatasetFormatSettings, InvalidValueError, TransformContext, build, compute, max_allowed_duration
+from lowlevel import (
+    DatasetFormatSettings,
+    InvalidValueError,
+    TransformContext,
+    build,
+    compute,
+    max_allowed_duration,
+)
+from lowlevel.contract.formats import stored_settings
 from lowlevel.engines import partitions
 from lowlevel.engines.spark import watching
 from tests.support import ENGINES, Out, copier, ids, ids_in
@@ -35,6 +43,16 @@ def test_settings_are_checked_however_they_are_made(values, message):
 def test_the_constructor_and_the_builder_give_one_value():
     built = DatasetFormatSettings.builder().format("csv").add_sort_columns("a").add_sort_columns("b", "a").build()
     assert DatasetFormatSettings("CSV", sort_columns=["a", "b", "a"]) == built
+
+
+def test_settings_that_were_stored_unchecked_still_open(store):
+    store.dataset("/in").append(ids(1))
+    build(store, copier(settings=stored_settings({"format": "avro", "num_buckets": 3})))
+    store.dataset("/in").append(ids(2))
+    build(store, copier())
+    out = store.dataset("/out")
+    assert (ids_in(out), out.head().table.settings.format) == ([1, 2], "avro")
+    assert [path.rpartition(".")[2] for path in out.files()] == ["parquet"] * 2
 
 
 def test_too_many_partitions_are_refused_before_a_file_is_written(store):

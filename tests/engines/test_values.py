@@ -237,6 +237,9 @@ def test_the_pandas_index_is_not_stored_nor_silently_lost(store):
     assert store.dataset("/in").read() == ids(1, 2)
     with pytest.raises(SchemaMismatchError, match=r"'id' would be lost.*reset_index"):
         store.dataset("/counts").append(frame.groupby("id").size().to_frame("n"))
+    for labelled in (frame.describe(), frame.set_axis(pd.date_range("2024-01-01", periods=2))):
+        with pytest.raises(SchemaMismatchError, match=r"its labels would be lost.*reset_index"):
+            store.dataset("/labelled").append(labelled)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from lowlevel.contract.errors import LowLevelError
 from lowlevel.contract.schema import DataType, Flaw, List, Map, Scalar, Schema, Struct
 
 _FLAWS = (Flaw.NOT_UTF8, Flaw.REPEATED_KEY)
+_WORD = re.compile(r"\w+", re.ASCII)
 # An error may also quote the plan, where the message is followed by a comma, a parenthesis or a quote.
 _RAISED = re.compile(r"lowlevel refusal (\d+)\.(?![,)'])")
 
@@ -38,8 +39,13 @@ class Checks:
 
         A filter would be shorter, but Spark would move it ahead of the joins that drop the row.
         """
-        columns = [self._column(name, kind) for name, kind in schema]
-        return frame.selectExpr(*columns) if self._refusals else frame
+        # A session can be set to take a quoted name for a pattern, unless it is a plain word.
+        is_plain = all(map(_WORD.fullmatch, schema.names))
+        sources = schema.names if is_plain else [f"c{position}" for position in range(len(schema.names))]
+        columns = [self._column(quoted(source), *field) for source, field in zip(sources, schema, strict=True)]
+        if not self._refusals:
+            return frame
+        return (frame if is_plain else frame.toDF(*sources)).selectExpr(*columns)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -51,14 +57,14 @@ class Checks:
                 raise self._refusals[int(raised[1])] from None
             raise
 
-    def _column(self, name: str, kind: DataType) -> str:
-        column = quoted(name)
+    def _column(self, source: str, name: str, kind: DataType) -> str:
         cases = [
             f"WHEN {condition} THEN {self.refuse(flaw.error(name))}"
             for flaw in _FLAWS
-            if (condition := _has(flaw, column, kind, 0))
+            if (condition := _has(flaw, source, kind, 0))
         ]
-        return f"CASE {' '.join(cases)} ELSE {column} END AS {column}" if cases else column
+        value = f"CASE {' '.join(cases)} ELSE {source} END" if cases else source
+        return f"{value} AS {quoted(name)}"
 
 
 def _has(flaw: Flaw, value: str, kind: DataType, depth: int) -> str:
