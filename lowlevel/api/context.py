@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from lowlevel.api.guidance import DriverObject
@@ -24,7 +27,7 @@ class TransformContext(DriverObject):
 
     def __init__(self, workspace: Workspace, parameters: Mapping[str, Any], *, is_incremental: bool) -> None:
         self._workspace = workspace
-        self._parameters = parameters
+        self._given = parameters
         self._is_incremental = is_incremental
 
     @property
@@ -40,13 +43,29 @@ class TransformContext(DriverObject):
         return self._workspace.duckdb()
 
     def parameters(self) -> dict[str, Any]:
-        """The `[parameters]` of lowlevel.toml with those of `--param`, or what was passed to `build`."""
+        """The `[parameters]` of lowlevel.toml with those of `--param`, or what was passed to `build`.
+
+        Each job has a copy of its own.
+        """
         return _Parameters(self._parameters)
+
+    @cached_property
+    def _parameters(self) -> dict[str, Any]:
+        return {name: _copy(value) for name, value in self._given.items()}
 
     def abort_job(self) -> NoReturn:
         """End the job as a success that commits nothing, so that the next build sees the same input."""
         self._workspace.aborted = True
         raise JobAborted
+
+
+def _copy(value: Any) -> Any:
+    """What cannot be copied, as a connection cannot, is shared, but not the list or dict around it."""
+    with suppress(Exception):
+        return copy.deepcopy(value)
+    if type(value) in (list, tuple, set):
+        return type(value)(map(_copy, value))
+    return {key: _copy(item) for key, item in value.items()} if type(value) is dict else value
 
 
 class _Parameters(dict[str, Any]):

@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast, overload
 import isodate
 from attrs import evolve, frozen
 
-from lowlevel.api.fingerprint import Code, code_of
+from lowlevel.api.digest.code import note_sources
 from lowlevel.contract.changes import Options
 from lowlevel.contract.enums import IncrementalOptions, expect
 from lowlevel.contract.errors import InvalidValueError, TransformKeyError, TransformTypeError
@@ -40,7 +40,6 @@ class Computed:
     guards: Guards
     signature: inspect.Signature
     """An annotation that could not be evaluated is the exception that it raised."""
-    code: Code
 
 
 @frozen
@@ -92,7 +91,8 @@ def compute(
         signature = _evaluated_signature(function, scope)
         for name in sorted(guards.snapshot_inputs - set(signature.parameters)):
             raise unknown_input(function.__name__, name, signature.parameters)
-        return _amend(function, computed=Computed(guards, signature, code_of(function)))
+        note_sources(function)
+        return _amend(function, computed=Computed(guards, signature))
 
     return declare if function is None else declare(function)
 
@@ -179,6 +179,21 @@ def _evaluated_signature(function: Callable[..., Any], scope: Mapping[str, Any])
             return error.with_traceback(None)
         return annotation
 
-    signature = inspect.signature(function)
+    signature = signature_of(function)
     parameters = [each.replace(annotation=evaluate(each.annotation)) for each in signature.parameters.values()]
     return signature.replace(parameters=parameters, return_annotation=evaluate(signature.return_annotation))
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Since Python 3.14 it evaluates the annotations, and one that names what only a type checker imports fails all."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format, ForwardRef
+
+        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
+
+        def text(annotation: object) -> object:
+            return annotation.__forward_arg__ if isinstance(annotation, ForwardRef) else annotation
+
+        parameters = [each.replace(annotation=text(each.annotation)) for each in signature.parameters.values()]
+        return signature.replace(parameters=parameters, return_annotation=text(signature.return_annotation))
+    return inspect.signature(function)

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from lowlevel.api.decorators import is_declared
+from lowlevel.api.decorators import is_declared, signature_of
 from lowlevel.api.transforms import Transform, compute_methods, has_markers
 from lowlevel.contract.errors import PipelineError, TransformTypeError
 
@@ -53,7 +53,7 @@ def transforms_in(module: ModuleType) -> Iterator[Any]:
 
 def instance_of(kind: type) -> object:
     try:
-        inspect.signature(kind).bind()
+        signature_of(kind).bind()
     except TypeError:
         raise TransformTypeError(f"{kind.__name__} needs arguments, so register an instance of it.") from None
     return kind()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lowlevel.api.decorators import is_declared
+from lowlevel.api.digest.code import are_alike
 from lowlevel.api.discovery import instance_of, modules_of, transforms_in
 from lowlevel.api.transforms import Transform, bind, compute_methods, has_markers
 from lowlevel.contract.errors import TransformTypeError
@@ -47,10 +48,15 @@ class Pipeline:
                 self.register(*(source.transforms if isinstance(source, Pipeline) else source))
             else:
                 for transform in _bound(source):
-                    # The same transform, found a second time, is not a second producer.
-                    function = getattr(transform.function, "__func__", transform.function)
-                    self._transforms.setdefault((function, transform.code), transform)
+                    self._add(transform)
         return self
+
+    def _add(self, transform: Transform) -> None:
+        """The same transform, found a second time or on an equal instance, is not a second producer."""
+        key = (getattr(transform.function, "__func__", transform.function), transform.declaration)
+        first = self._transforms.setdefault(key, transform)
+        if first.function != transform.function and not are_alike(first.function, transform.function):
+            self._transforms[transform.function, transform.declaration] = transform
 
     def auto_bind_from_package(self, name: str) -> Pipeline:
         """Register each transform that a package and all below it define, or keep in a list or a dict."""

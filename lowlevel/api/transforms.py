@@ -12,7 +12,7 @@ from attrs import field, frozen
 from lowlevel import engines
 from lowlevel.api.context import TransformContext
 from lowlevel.api.decorators import Computed, Declaration, Guards, declaration_of, is_declared, unknown_input
-from lowlevel.api.fingerprint import Code, code_of, digest_of, has_no_file
+from lowlevel.api.digest.code import Code, Digests
 from lowlevel.api.inputs import FoundryInput
 from lowlevel.api.markers import Input, Output
 from lowlevel.api.outputs import FoundryOutput
@@ -39,7 +39,24 @@ class Transform:
     options: Options = field(repr=False)
     max_duration: timedelta | None = field(repr=False)
     profiles: tuple[str, ...] = field(repr=False)
-    code: Code = field(repr=False)
+
+    @property
+    def code(self) -> Code:
+        """As it is now."""
+        return self.code_in(Digests())
+
+    def code_in(self, digests: Digests) -> Code:
+        """As it was when these digests were taken."""
+        return digests.code(self.function, tuple(self.output_paths), self.declaration)
+
+    @property
+    def declaration(self) -> str:
+        """What it reads and writes, and under which rules."""
+        guards = self.guards
+        rules = [guards.semantic_version, sorted(guards.snapshot_inputs), guards.require_incremental]
+        rules += [guards.strict_append, sorted(option.name for option in self.options)]
+        inputs = [(name, marker.path, marker.transaction_limit) for name, marker in self.inputs.items()]
+        return ascii([inputs, list(self.outputs), self.output_paths, self.frames, rules])
 
     @property
     def is_high_level(self) -> bool:
@@ -95,7 +112,6 @@ def bind(
         declaration.options,
         declaration.max_duration,
         declaration.profiles,
-        _code(function, declaration.computed.code, binding, [guards, declaration.options]),
     )
 
 
@@ -189,10 +205,3 @@ def _name_of(function: Callable[..., Any]) -> str:
         return str(getattr(function, "__name__", function))
     kind = function.__self__ if isinstance(function.__self__, type) else type(function.__self__)
     return kind.__name__ if len(compute_methods(kind)) == 1 else f"{kind.__name__}.{function.__name__}"
-
-
-def _code(function: Callable[..., Any], declared: Code, binding: _Binding, settings: list[object]) -> Code:
-    # An instance comes later than @compute, and so may a notebook's edit of a cell that the function uses.
-    body = inspect.unwrap(function)
-    code = code_of(function) if inspect.ismethod(function) else code_of(body) if has_no_file(body) else declared
-    return Code(digest_of(code.digest, repr((binding.inputs, binding.outputs)), settings), code.modules)

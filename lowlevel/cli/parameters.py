@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import ast
-import inspect
 import re
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
+from lowlevel.api.digest.code import Digests
 from lowlevel.api.pipeline import Pipeline
 from lowlevel.cli.project import CONFIG_FILE, Project
 from lowlevel.cli.terminal import warn
@@ -51,12 +49,7 @@ def check_parameter_names(project: Project, pipeline: Pipeline, request: Request
         warn(problem)
 
 
-def _names_in_code(pipeline: Pipeline) -> Iterator[str]:
-    for module in {name for transform in pipeline.transforms for name in transform.code.modules}:
-        try:
-            tree = ast.parse(inspect.getsource(sys.modules[module]))
-        except (KeyError, OSError, SyntaxError, TypeError):
-            continue  # It is not imported yet, or has no source.
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                yield node.value
+def _names_in_code(pipeline: Pipeline) -> set[str]:
+    digests = Digests()
+    sources = {source for transform in pipeline.transforms for source in transform.code_in(digests).sources}
+    return {text for source in sources for text in source.syntax.strings}

@@ -15,6 +15,8 @@ from typing import TypeVar
 import click
 from attrs import evolve
 
+from lowlevel.api.digest import code as digest
+from lowlevel.api.digest.files import files_in
 from lowlevel.api.pipeline import Pipeline
 from lowlevel.cli.project import CONFIG_FILE, Project
 from lowlevel.cli.terminal import printable
@@ -25,8 +27,6 @@ from lowlevel.store.catalog import history
 from lowlevel.store.store import Store
 
 _POLL_SECONDS = 0.2
-_NOT_CODE = {"__pycache__", "node_modules", "site-packages"}
-_NOT_CODE_IF_HOLDING = {"pyvenv.cfg", "conda-meta", "store.json"}
 
 _Key = TypeVar("_Key")
 Stamps = dict[Path, tuple[int, int, int]]
@@ -79,7 +79,7 @@ def _wait(code: _Code, datasets: _Datasets | None) -> str:
 
 
 class _Code:
-    """The project's settings and modules, and any module elsewhere that its transforms count as their code."""
+    """The project's settings and modules, and any other file that its transforms count as their code."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -95,14 +95,16 @@ class _Code:
         candidates = (name for name in sys.modules.keys() - self._kept if name.partition(".")[0] != "lowlevel")
         for name in [name for name in candidates if _is_made_of(sys.modules[name], files, folders)]:
             del sys.modules[name]
+        digest.forget()
         importlib.invalidate_caches()
         linecache.clearcache()
 
     def load(self, project: Project) -> Pipeline:
         with redirect_stdout(sys.stderr):
             pipeline = project.pipeline()
-        modules = {sys.modules.get(name) for transform in pipeline.transforms for name in transform.code.modules}
-        files = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
+        digests = digest.Digests()
+        codes = [transform.code_in(digests) for transform in pipeline.transforms]
+        files = {path for code in codes for path in (*code.data, *(Path(each.file) for each in code.sources))}
         found = files - self._stamps.keys()
         self._elsewhere |= found
         self._stamps |= _stamps_of(found)
@@ -143,12 +145,7 @@ class _Datasets:
 
 
 def _python_files(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
-        if Path(parent) != folder and _NOT_CODE_IF_HOLDING.intersection(folders + files):
-            folders.clear()
-            continue
-        folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_CODE]
-        yield from (Path(parent, name) for name in files if name.endswith(".py") and not name.startswith("."))
+    return (Path(parent, name) for parent, name in files_in(folder) if name.endswith(".py"))
 
 
 def _stamps_of(paths: Iterable[Path]) -> Stamps:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from lowlevel.api.digest.code import Digests
 from lowlevel.api.pipeline import Pipeline
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.errors import ConflictError, LowLevelError, NotFoundError, StoreError
-from lowlevel.runtime.graph import check_inputs_exist, schedule
+from lowlevel.runtime.graph import Step, check_inputs_exist, schedule
 from lowlevel.runtime.jobs import Job
-from lowlevel.runtime.planning import pin_job, plan_job
+from lowlevel.runtime.planning import Logic, pin_job, plan_job
 from lowlevel.runtime.request import Request, Settings
 from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, Listener
 from lowlevel.store.branching import fork_missing
@@ -64,37 +64,54 @@ def run_build(
     transforms = [step.transform for step in steps]
     spark_settings = request.spark_start_settings(transforms)
     check_inputs_exist(store, transforms, request)
+    # All before any job runs, or one that changes a shared value would make the others stale.
+    digests = Digests()
+    logics = [Logic.of(transform, request, digests) for transform in transforms]
     results: list[JobResult] = []
+    for job in _run_steps(store, zip(steps, logics, strict=True), request, spark_settings, listener):
+        results.append(job)
+        listener.job_finished(job)
+    if any(job.status is not JobStatus.SKIPPED for job in results):
+        digests.accept_changes()
+    return BuildResult(tuple(results))
+
+
+def _run_steps(
+    store: Store,
+    steps: Iterable[tuple[Step, Logic]],
+    request: Request,
+    spark_settings: Mapping[str, str],
+    listener: Listener,
+) -> Iterator[JobResult]:
     broken: dict[str, str] = {}
-    for step in steps:
+    for step, logic in steps:
         transform = step.transform
         if culprit := next((broken[path] for path in transform.input_paths if path in broken), None):
             jobs = iter([JobResult(transform, JobStatus.BLOCKED, f"{culprit} failed")])
         else:
             asked = request if step.is_target else request.only_if_stale()
-            jobs = _jobs(store, transform, asked, spark_settings, listener)
+            jobs = _jobs(store, logic, asked, spark_settings, listener)
         for job in jobs:
-            results.append(job)
-            listener.job_finished(job)
+            yield job
             if culprit or job.status is JobStatus.FAILED:
                 broken |= dict.fromkeys(transform.output_paths, culprit or transform.name)
-    return BuildResult(tuple(results))
 
 
 def _jobs(
-    store: Store, transform: Transform, request: Request, spark_settings: Mapping[str, str], listener: Listener
+    store: Store, logic: Logic, request: Request, spark_settings: Mapping[str, str], listener: Listener
 ) -> Iterator[JobResult]:
     try:
         with store.lease() as lease:
-            yield from _jobs_under(lease, transform, request, spark_settings, listener)
+            yield from _jobs_under(lease, logic, request, spark_settings, listener)
     except LowLevelError as error:
-        yield JobResult(transform, JobStatus.FAILED, "it could not be planned", error=error)
+        yield JobResult(logic.transform, JobStatus.FAILED, "it could not be planned", error=error)
 
 
 def _jobs_under(
-    lease: Lease, transform: Transform, request: Request, spark_settings: Mapping[str, str], listener: Listener
+    lease: Lease, logic: Logic, request: Request, spark_settings: Mapping[str, str], listener: Listener
 ) -> Iterator[JobResult]:
     """One job, or under a `transaction_limit` as many as it takes to reach the heads that were pinned at the start."""
+    transform = logic.transform
     try:
         inputs, outputs = pin_job(lease, transform, request)
     except NotFoundError as unbuilt:
@@ -102,7 +119,7 @@ def _jobs_under(
         return
     while True:
         with lease.database.reading() as session:
-            plan = plan_job(session, transform, inputs, outputs, request)
+            plan = plan_job(session, logic, inputs, outputs, request)
         if plan.stale_because is None:
             if elsewhere := [head for head in outputs if head and head.branch != request.branch]:
                 fork_missing(lease.database, request.branch, elsewhere)

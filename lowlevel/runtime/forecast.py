@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
+from lowlevel.api.digest.code import Digests
 from lowlevel.api.pipeline import Pipeline
 from lowlevel.api.transforms import Transform
 from lowlevel.contract.enums import ReadRange
 from lowlevel.runtime.graph import check_inputs_exist, schedule
-from lowlevel.runtime.planning import InputPlan, JobPlan, plan_job
+from lowlevel.runtime.planning import InputPlan, JobPlan, Logic, plan_job
 from lowlevel.runtime.request import Request
 from lowlevel.store.catalog import history, views
 from lowlevel.store.catalog.database import Session
@@ -50,10 +51,12 @@ def forecast(store: Store, pipeline: Pipeline, request: Request, targets: Sequen
     check_inputs_exist(store, [step.transform for step in steps], request)
     entries: list[Forecast] = []
     may_change: set[str] = set()
+    digests = Digests()
+    logics = [Logic.of(step.transform, request, digests) for step in steps]
     with store.database.reading() as session:
-        for step in steps:
+        for step, logic in zip(steps, logics, strict=True):
             transform = step.transform
-            plan = _plan(session, transform, request if step.is_target else request.only_if_stale())
+            plan = _plan(session, logic, request if step.is_target else request.only_if_stale())
             sizes = {each.parameter: _sizes(session, each) for each in plan.inputs} if plan else {}
             waits_for = tuple(path for path in transform.input_paths if path in may_change)
             entries.append(Forecast(transform, plan, waits_for, sizes))
@@ -62,10 +65,11 @@ def forecast(store: Store, pipeline: Pipeline, request: Request, targets: Sequen
     return entries
 
 
-def _plan(session: Session, transform: Transform, request: Request) -> JobPlan | None:
+def _plan(session: Session, logic: Logic, request: Request) -> JobPlan | None:
+    transform = logic.transform
     inputs = [history.find_head(session, *address) for address in request.addresses(transform.input_paths)]
     outputs = [history.find_head(session, *address) for address in request.addresses(transform.output_paths)]
-    return None if None in inputs else plan_job(session, transform, list(filter(None, inputs)), outputs, request)
+    return None if None in inputs else plan_job(session, logic, list(filter(None, inputs)), outputs, request)
 
 
 def _sizes(session: Session, plan: InputPlan) -> dict[ReadRange, RangeSize]:

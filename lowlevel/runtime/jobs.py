@@ -32,9 +32,7 @@ class Job:
         self, lease: Lease, plan: JobPlan, request: Request, spark_settings: Mapping[str, str], listener: Listener
     ) -> None:
         transform = plan.transform
-        spark = SparkSetup(
-            spark_settings, request.profile_of(transform), transform.code.modules, bool(transform.max_duration)
-        )
+        spark = SparkSetup(spark_settings, request.profile_of(transform), plan.modules, bool(transform.max_duration))
         workspace = Workspace(lease, spark, listener.progress)
         self._plan = plan
         self._transform = transform

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from lowlevel.api.fingerprint import digest_of
+from lowlevel.api.digest.code import Code, Digests
+from lowlevel.api.digest.walk import hash_of
 from lowlevel.api.transforms import Transform
 from lowlevel.contract import changes
 from lowlevel.contract.baselines import Baseline, NoBaseline, OutputHistory, OutsideWrite, Seen, usable_baseline
@@ -21,6 +22,28 @@ from lowlevel.store.catalog.database import Session
 from lowlevel.store.kept_results import keeps_deleted
 from lowlevel.store.leases import Lease
 from lowlevel.store.records import Head, JobRecord, Transaction
+
+
+@frozen
+class Logic:
+    """A transform with the digests of all but its inputs that decides its result."""
+
+    transform: Transform
+    code: Code
+    settings: str
+    """Of its parameters, and of the SQL settings of its profiles. They may be secrets, so no more is stored."""
+
+    @classmethod
+    def of(cls, transform: Transform, request: Request, digests: Digests) -> Logic:
+        """As they are now."""
+        profile = {key: value for key, value in request.profile_of(transform).items() if key.startswith("spark.sql.")}
+        # Parameters mean nothing to a transform that cannot ask for them.
+        parameters = digests.value(request.parameters, "parameters") if transform.contexts else ""
+        return cls(
+            transform,
+            transform.code_in(digests),
+            parameters + (hash_of(ascii(sorted(profile.items()))) if profile else ""),
+        )
 
 
 @frozen
@@ -56,6 +79,8 @@ class InputPlan:
 @frozen
 class JobPlan:
     transform: Transform
+    modules: frozenset[str]
+    """The project's modules that its code is in or imports."""
     inputs: tuple[InputPlan, ...]
     outputs: tuple[Head | None, ...]
     """In the order of the transform's outputs; None for one without a commit."""
@@ -107,17 +132,16 @@ def pin_job(lease: Lease, transform: Transform, request: Request) -> tuple[list[
 
 
 def plan_job(
-    session: Session, transform: Transform, inputs: Sequence[Head], outputs: Sequence[Head | None], request: Request
+    session: Session, logic: Logic, inputs: Sequence[Head], outputs: Sequence[Head | None], request: Request
 ) -> JobPlan:
     """Plan from these heads, which are in the order of the transform's inputs and outputs."""
+    transform = logic.transform
     version = transform.guards.semantic_version
-    jobs = history.jobs(session, filter(None, (head and head.transaction.last_job for head in outputs)))
+    jobs = history.jobs(session, filter(None, (head.transaction.last_job for head in outputs if head)))
     histories = [_output_history(session, *pair, jobs) for pair in zip(transform.output_paths, outputs, strict=True)]
     last = usable_baseline(histories, version, transform.options, snapshot=request.snapshot)
     plans = tuple(_plan_input(session, transform, *pair, last) for pair in zip(transform.inputs, inputs, strict=True))
-    # A digest, since parameters may be secrets. They mean nothing to a transform that cannot ask for them.
-    parameters = digest_of(dict(request.parameters)) if transform.contexts else ""
-    upcoming = Baseline(version, transform.code.digest, parameters, tuple(plan.seen for plan in plans))
+    upcoming = Baseline(version, logic.code.digest, logic.settings, tuple(plan.seen for plan in plans))
     reason = _stale_because(last, upcoming, plans) or ("forced" if request.force else None)
     tracked = [plan.head.transaction for plan in plans if not plan.is_snapshot_input]
     keeping = frozenset(
@@ -125,7 +149,7 @@ def plan_job(
         for view in (head.transaction for head in outputs if head and reason)
         if view.last_job and keeps_deleted(session, view, jobs[view.last_job], tracked, transform.options)
     )
-    return JobPlan(transform, plans, tuple(outputs), last, upcoming, reason, keeping)
+    return JobPlan(transform, logic.code.modules, plans, tuple(outputs), last, upcoming, reason, keeping)
 
 
 def _stale_because(last: Baseline | NoBaseline, upcoming: Baseline, inputs: Sequence[InputPlan]) -> str | None:

@@ -26,7 +26,7 @@ class Request:
     snapshot: bool = False
     branch: str = field(default=DEFAULT_BRANCH, validator=lambda _self, _field, name: check_name(name, "branch"))
     fallback: tuple[str, ...] = field(default=(DEFAULT_BRANCH,), converter=_branches)
-    parameters: Settings = field(factory=dict, repr=False)
+    parameters: Settings = field(factory=dict, converter=dict, repr=False)
     spark: Settings = field(factory=dict, repr=False)
     profiles: Mapping[str, Settings] = field(factory=dict, repr=False)
 
