@@ -11,6 +11,7 @@ from lowlevel.store.catalog import history, views
 from lowlevel.store.catalog.commits import move_branch
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer, consumers_of, processed_through
+from lowlevel.store.kept_results import check_rollback
 from lowlevel.store.leases import change_once
 from lowlevel.store.reading import check_unswept
 from lowlevel.store.records import Head, Transaction
@@ -64,16 +65,16 @@ def delete_branch(database: Database, dataset: str, name: str) -> None:
 
 
 def rollback(
-    database: Database, dataset: str, branch: str, transaction_id: int, *, together: bool, dry_run: bool
+    database: Database, dataset: str, branch: str, transaction_id: int, *, together: bool, dry_run: bool, force: bool
 ) -> Rollback:
     with database.reading() as session:
         target = history.transaction(session, dataset, transaction_id)
         targets = _with_siblings(session, target) if together else [target]
         if dry_run:
-            return _plan(session, branch, targets)
+            return _plan(session, branch, targets, force=force)
 
     def move(session: Session) -> Rollback:
-        plan = _plan(session, branch, targets)
+        plan = _plan(session, branch, targets, force=force)
         for step in plan.moves:
             if step.before != step.after:
                 _depart(session, branch, step.before)
@@ -86,13 +87,15 @@ def rollback(
     return change_once(database, [target.dataset for target in targets], move, has_landed)
 
 
-def _plan(session: Session, branch: str, targets: list[Transaction]) -> Rollback:
+def _plan(session: Session, branch: str, targets: list[Transaction], *, force: bool) -> Rollback:
     moves, affected = [], []
     for target in targets:
         head = history.head(session, target.dataset, branch)
         if not any(history.ancestor(session, past, target.id) for past in _heads_ever(session, branch, head)):
             raise NotFoundError(f"Transaction {target.id} was never part of {target.dataset} on {branch}.")
         check_unswept(target, views.files(session, target))
+        if not force:
+            check_rollback(session, branch, head, target)
         moves.append(Move(head, target))
         consumers = consumers_of(session, target.dataset, branch)
         affected += [consumer for consumer in consumers if not processed_through(session, target, consumer.seen)]

@@ -135,10 +135,15 @@ class Dataset:
     def delete_branch(self, name: str) -> None:
         branching.delete_branch(self._database, self.path, check_name(name, "branch"))
 
-    def rollback(self, transaction_id: int, *, together: bool = False, dry_run: bool = False) -> Rollback:
-        """Move this branch to an earlier or an undone transaction; `together` with its build's other outputs."""
+    def rollback(
+        self, transaction_id: int, *, together: bool = False, dry_run: bool = False, force: bool = False
+    ) -> Rollback:
+        """Move this branch to an earlier or an undone transaction; `together` with its build's other outputs.
+
+        Without `force`, it refuses to undo builds whose input files are gone, since their rows could not be made again.
+        """
         return branching.rollback(
-            self._database, self.path, self.branch, transaction_id, together=together, dry_run=dry_run
+            self._database, self.path, self.branch, transaction_id, together=together, dry_run=dry_run, force=force
         )
 
     # Upkeep

@@ -62,7 +62,11 @@ def test_each_kind_of_delete_has_its_option(store, option, after_user, after_ret
     delete(raw, "a")
     assert told(build(store, copy)).name == after_user
     raw.retain(transactions=1, ignore=["copy"])
-    assert told(build(store, copy)).name == after_retention
+    if after_retention == "UPDATED":
+        with pytest.raises(ContractError, match=r"/in is UPDATED.*could not be computed again"):
+            build(store, copy)
+    else:
+        assert told(build(store, copy)).name == after_retention
 
 
 def test_a_limit_splits_a_backlog_and_a_rebuild_into_jobs(store):

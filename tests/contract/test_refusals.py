@@ -21,7 +21,7 @@ from lowlevel import (
     build,
     compute,
 )
-from tests.support import In, Other, Out, Out2, copier, ids, ids_in, put, range_and_mode
+from tests.support import In, Other, Out, Out2, copier, delete, ids, ids_in, put, range_and_mode
 
 SNAPSHOT, UPDATE = WriteMode
 UNPROCESSED, PROCESSED, ENTIRE_VIEW = ReadRange
@@ -279,3 +279,39 @@ def test_a_consumer_of_its_own_branch_does_not_hold_back_master(store):
     build(store, copier(), branch="dev")
     raw.append(ids(2))
     assert len(raw.retain(transactions=0).deleted) == 2
+
+
+def test_a_rollback_is_refused_if_the_rows_that_it_undoes_could_not_be_made_again(store):
+    raw, out, archive = store.dataset("/in"), store.dataset("/out"), copier(options=RETENTION)
+    heads = []
+    for number in (1, 2, 3):
+        raw.append(ids(number))
+        build(store, archive)
+        heads.append(out.head().id)
+    raw.retain(transactions=1)
+    for dry_run in (True, False):
+        with pytest.raises(ContractError, match=r"results of 1 file that /in no longer has.*--force"):
+            out.rollback(heads[0], dry_run=dry_run)
+    out.rollback(heads[1])
+    build(store, archive)
+    assert ids_in(out) == [1, 2, 3]
+    out.rollback(heads[0], force=True)
+    build(store, archive)
+    assert ids_in(out) == [1, 3]
+
+
+def test_a_bad_batch_is_taken_back_without_force(store):
+    raw, out, copy = (
+        store.dataset("/in"),
+        store.dataset("/out"),
+        copier(options=[IncrementalOptions.ALLOW_USER_DELETES]),
+    )
+    put(raw, {"good": ids(1)})
+    build(store, copy)
+    good = out.head()
+    put(raw, {"bad": ids(-1)})
+    build(store, copy)
+    delete(raw, "bad")
+    out.rollback(good.id)
+    build(store, copy)
+    assert ids_in(out) == [1]

@@ -189,7 +189,11 @@ class Machine(RuleBasedStateMachine):
             with pytest.raises(SweptError):
                 roll(target.id, together=len(targets) > 1)
         else:
-            roll(target.id, together=len(targets) > 1)
+            try:
+                roll(target.id, together=len(targets) > 1)
+            except ContractError:
+                assert dataset != "/in" and any(node.delete_cause for each in self.visited.values() for node in each)
+                roll(target.id, together=len(targets) > 1, force=True)
             for path, node in targets.items():
                 self.move(path, branch, node)
 

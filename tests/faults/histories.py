@@ -82,10 +82,10 @@ class History:
         target = dataset.log()[-2:][0].id
         together = path != "/raw" and self._random.random() < 0.7
         try:
-            dataset.rollback(target, together=together, dry_run=True)
+            dataset.rollback(target, together=together, dry_run=True, force=True)
         except (SweptError, NotFoundError):
             target, together = dataset.head().id, False
-        return lambda store: store.dataset(path).rollback(target, together=together)
+        return lambda store: store.dataset(path).rollback(target, together=together, force=True)
 
     def _gc(self, store):
         return lambda store: store.gc(older_than=timedelta(0))

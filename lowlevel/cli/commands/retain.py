@@ -4,14 +4,15 @@ from datetime import timedelta
 
 import click
 
-from lowlevel.cli.options import age, branch_option
+from lowlevel.cli.notices import say_if_output_was_reset
+from lowlevel.cli.options import Count, age, branch_option
 from lowlevel.cli.project import existing_dataset
 from lowlevel.cli.terminal import say
 
 
 @click.command()
 @click.argument("dataset")
-@click.option("--transactions", type=click.IntRange(0), metavar="N", help="Keep the files of the last N writes.")
+@click.option("--transactions", type=Count(0), metavar="N", help="Keep the files of the last N writes.")
 @click.option("--newer-than", type=age, help="Keep the files that are newer than this, such as 12h or 30d.")
 @click.option("--ignore", multiple=True, metavar="CONSUMER", help="Take no account of this transform.")
 @click.option("--dry-run", is_flag=True, help="Only list what would be deleted.")
@@ -34,5 +35,6 @@ def command(
         transactions=transactions, newer_than=newer_than, ignore=ignore, dry_run=dry_run
     )
     say(f"{dataset}: {outcome}")
+    say_if_output_was_reset(outcome.transaction)
     for path in outcome.deleted if dry_run else ():
         say(f"  {path}")

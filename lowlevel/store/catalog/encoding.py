@@ -12,7 +12,7 @@ from attrs import asdict
 from lowlevel.contract import schema
 from lowlevel.contract.baselines import Baseline, Seen
 from lowlevel.contract.enums import IncrementalOptions, ModificationType, ReadRange, WriteMode
-from lowlevel.contract.formats import DatasetFormatSettings
+from lowlevel.contract.formats import stored_settings
 from lowlevel.contract.tables import TableSpec
 from lowlevel.store.records import InputRecord, JobRecord, OutputRecord
 
@@ -29,7 +29,7 @@ def decode_spec(text: str) -> TableSpec:
     value = json.loads(text)
     settings: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in value["settings"].items()}
     columns = cast(schema.Schema, schema.from_json(value["schema"]))
-    return TableSpec(columns, DatasetFormatSettings(**settings), tuple(value["dropped"]))
+    return TableSpec(columns, stored_settings(settings), tuple(value["dropped"]))
 
 
 def encode_job(job: JobRecord) -> str:
