@@ -1,5 +1,6 @@
 """What one engine commits, all five can read. Any other value is refused."""
 
+import math
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -111,10 +112,17 @@ def test_only_the_rows_of_a_slice_are_checked(store):
     assert store.dataset("/in").read() == table
 
 
-def test_a_decimal_with_too_many_digits_is_refused(store):
+@pytest.mark.parametrize("keys", [[0.0, -0.0], [math.nan, -math.nan], [[0.0], [-0.0]]])
+def test_keys_that_engines_take_for_equal_are_one_key(store, keys):
+    with pytest.raises(SchemaMismatchError, match="one key twice"):
+        store.dataset("/in").append(pa.table({"x": pa.MapArray.from_arrays([0, 2], pa.array(keys), pa.array([1, 2]))}))
+
+
+@pytest.mark.parametrize("engine", ["arrow", "polars"])
+def test_a_decimal_with_too_many_digits_is_refused(store, engine):
     column = pa.array([Decimal(1000)], pa.decimal128(4, 0)).view(pa.decimal128(2, 0))
     with pytest.raises(SchemaMismatchError, match="more digits"):
-        store.dataset("/in").append(pa.table({"x": column}))
+        store.dataset("/in").append(FRAMES[engine](pa.table({"x": column})))
 
 
 def test_a_time_inside_a_pandas_object_is_not_cut_off(store):

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lowlevel.contract.errors import SchemaMismatchError
-from lowlevel.contract.schema import Map, Scalar, Schema, parts_of
+from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import misfits
 from lowlevel.engines.arrow.arranging import write_arranged
 from lowlevel.engines.arrow.readers import BatchReader, all_batches
 from lowlevel.engines.arrow.reading import stream
 from lowlevel.engines.arrow.sizes import bounded
 from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, to_arrow
-from lowlevel.engines.arrow.values import check_values
+from lowlevel.engines.arrow.values import check_values, may_be_flawed
 from lowlevel.engines.arrow.writing import write_file
 from lowlevel.engines.files import Destination, Piece, Written
 
@@ -69,9 +69,7 @@ def adopt(destination: Destination, key: str) -> list[Written]:
         footer = pq.read_metadata(source)
     if any(footer.row_group(n).total_byte_size > _LARGEST_ROW_GROUP_BYTES for n in range(footer.num_row_groups)):
         return ArrowRows(to_arrow(schema), stream(files, pieces, schema)).write(destination)
-    doubtful = tuple(
-        field for field in schema if any(part is Scalar.STRING or isinstance(part, Map) for part in parts_of(field[1]))
-    )
+    doubtful = tuple((name, kind) for name, kind in schema if may_be_flawed(kind))
     for batch in stream(files, pieces, Schema(doubtful)) if doubtful else ():
         check_values(batch)
     return [Written(key, footer.num_rows)]

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from lowlevel.contract.schema import Flaw
+from lowlevel.contract.schema import DataType, Decimal, Flaw, Map, Scalar, parts_of
 from lowlevel.engines.arrow.sizes import elements
+
+
+def may_be_flawed(kind: DataType) -> bool:
+    """Whether a column of this type can hold such a value."""
+    return any(part is Scalar.STRING or isinstance(part, Map | Decimal) for part in parts_of(kind))
 
 
 def check_values(batch: pa.RecordBatch) -> None:
@@ -38,10 +42,15 @@ def _repeats_a_key(maps: pa.MapArray) -> bool:
     keys = elements(maps).field(0)
     if len(keys) < 2:
         return False
-    if pa.types.is_nested(keys.type):
-        keys = pa.array(map(repr, keys.to_pylist()))
-    elif pa.types.is_floating(keys.type):
-        keys = pc.add(keys, 0.0)  # Engines take -0.0 for 0.0.
+    if pa.types.is_nested(keys.type) or pa.types.is_floating(keys.type):
+        keys = pa.array(map(_spelling, keys.to_pylist()))
     owners = pa.ListArray.from_arrays(maps.offsets, maps.values).value_parent_indices()
     distinct = pa.table({"map": owners, "key": keys}).group_by(["map", "key"], use_threads=False).aggregate([])
     return bool(distinct.num_rows < len(keys))
+
+
+def _spelling(key: object) -> str:
+    """The same for keys that an engine takes for equal, as it does -0.0 and 0.0, or any two NaNs."""
+    if isinstance(key, dict | list | tuple):
+        return f"[{','.join(map(_spelling, key.values() if isinstance(key, dict) else key))}]"
+    return repr(key + 0.0 if isinstance(key, float) else key)
