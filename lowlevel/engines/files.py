@@ -38,7 +38,7 @@ class Files(Hashable, Protocol):
         """Their fsspec file system."""
 
     def uri(self, key: str) -> str:
-        """Where an engine's own reader or writer finds the key. It holds no character that could pass for a glob."""
+        """Where an engine's own reader or writer finds the key. Without symbolic links, it may pass for a glob."""
 
     def open(self, key: str) -> BinaryIO: ...
 
