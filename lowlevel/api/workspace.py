@@ -8,7 +8,7 @@ import signal
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from lowlevel import engines
 from lowlevel.contract.errors import ContractError
 from lowlevel.engines import interrupts
 from lowlevel.engines.files import Attempt
+from lowlevel.engines.spark import routing
 from lowlevel.store.leases import Lease
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class Workspace:
         self._spark: JobSession | None = None
         self._duckdb: DuckDBPyConnection | None = None
         self._starting = threading.RLock()  # A transform may read its inputs from several threads.
+        self._thread = threading.current_thread()
         self._cleanup = ExitStack()
         self._is_open = True
         self._interrupt: KeyboardInterrupt | None = None
@@ -64,7 +66,7 @@ class Workspace:
         with self._starting:
             if self._spark is None:
                 setup = self._spark_setup
-                with self.doing("starting Spark"):
+                with self.doing("starting Spark"), routing.to(None):
                     self._spark = engines.load("spark.session").JobSession(
                         setup.start_with,
                         setup.profile,
@@ -74,7 +76,13 @@ class Workspace:
                     )
                 self._cleanup.callback(self._spark.close)
                 self._watch_for_interrupts()
+            if threading.current_thread() is self._thread:
+                self._spark.activate()
             return self._spark.spark
+
+    def as_current(self) -> AbstractContextManager[None]:
+        """Within this, the process's Spark session stands for the job's own."""
+        return routing.to(self.spark)
 
     def duckdb(self) -> DuckDBPyConnection:
         self.check_open()

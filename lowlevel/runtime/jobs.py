@@ -32,7 +32,9 @@ class Job:
         self, lease: Lease, plan: JobPlan, request: Request, spark_settings: Mapping[str, str], listener: Listener
     ) -> None:
         transform = plan.transform
-        spark = SparkSetup(spark_settings, request.profile_of(transform), plan.modules, bool(transform.max_duration))
+        spark = SparkSetup(
+            spark_settings, request.profile_of(transform), plan.code.modules, bool(transform.max_duration)
+        )
         workspace = Workspace(lease, spark, listener.progress)
         self._plan = plan
         self._transform = transform
@@ -86,6 +88,7 @@ class Job:
             cleanup.callback(workspace.close)
             for target in self._targets.values():
                 cleanup.callback(target.close)
+            cleanup.enter_context(workspace.as_current())
             with deadline(name, limit, workspace.cancel) if limit else nullcontext():
                 with suppress(JobAborted):
                     self._call()
@@ -170,6 +173,11 @@ class Job:
             yield f"The profile setting {key} had no effect: Spark was already running, and cannot change it."
         if self._plan.has_new_logic and outputs and not all(each.use().starts_over for each in self._targets.values()):
             yield "Earlier rows stay as the old code or parameters made them. To redo them, build with --snapshot."
+        if self._plan.has_new_logic and (kinds := self._plan.code.unreadable):
+            yield (
+                f"It uses a value that cannot be checked for edits ({', '.join(sorted(kinds))}), so every new process "
+                "runs it again. To avoid that, make the value inside the transform."
+            )
         if error is not None:
             text = str(error)
             for source in self._sources.values():

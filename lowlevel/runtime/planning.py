@@ -79,8 +79,7 @@ class InputPlan:
 @frozen
 class JobPlan:
     transform: Transform
-    modules: frozenset[str]
-    """The project's modules that its code is in or imports."""
+    code: Code
     inputs: tuple[InputPlan, ...]
     outputs: tuple[Head | None, ...]
     """In the order of the transform's outputs; None for one without a commit."""
@@ -149,7 +148,7 @@ def plan_job(
         for view in (head.transaction for head in outputs if head and reason)
         if view.last_job and keeps_deleted(session, view, jobs[view.last_job], tracked, transform.options)
     )
-    return JobPlan(transform, logic.code.modules, plans, tuple(outputs), last, upcoming, reason, keeping)
+    return JobPlan(transform, logic.code, plans, tuple(outputs), last, upcoming, reason, keeping)
 
 
 def _stale_because(last: Baseline | NoBaseline, upcoming: Baseline, inputs: Sequence[InputPlan]) -> str | None:

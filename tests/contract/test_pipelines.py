@@ -250,3 +250,45 @@ def test_a_library_outside_site_packages_is_not_project_code(tmp_path):
     )
     script = "import job, lowlevel; print(*lowlevel.Pipeline(job.job).transforms[0].code.modules)"
     assert set(run_python(script, tmp_path).split()) == {"job", "helper", "tests", "tests.support"}
+
+
+@pytest.mark.parametrize("postponed", [True, False])
+def test_an_annotation_that_only_a_type_checker_imports(tmp_path, postponed):
+    if not postponed and sys.version_info < (3, 14):
+        postponed = True  # Python itself would refuse the module.
+    (tmp_path / "jobs.py").write_text(
+        "from __future__ import annotations\n" * postponed
+        + textwrap.dedent("""
+            from typing import TYPE_CHECKING, Annotated
+            from lowlevel import *
+            if TYPE_CHECKING:
+                from elsewhere import Clock, Nothing
+
+            def make(path):
+                @compute
+                def job(out: Annotated[FoundryOutput, Output(path)], ctx: TransformContext) -> None:
+                    out.get_file_system()
+                return job
+
+            class Job:
+                def __init__(self, clock: Clock = None): ...
+                @compute
+                def run(self: Job, out: Annotated[FoundryOutput, Output("/b")]) -> None:
+                    out.get_file_system()
+
+            @compute
+            def unknown(out: Annotated[FoundryOutput, Output("/c")], clock: Clock = None) -> Nothing: ...
+        """)
+    )
+    script = """
+import jobs, lowlevel
+print(len(lowlevel.build(lowlevel.Store.create("own"), [jobs.make("/a"), jobs.Job]).built))
+try:
+    lowlevel.Pipeline(jobs.unknown)
+except lowlevel.TransformTypeError as error:
+    print(error)
+"""
+    assert run_python(script, tmp_path).splitlines() == [
+        "2",
+        "unknown has an annotation on 'clock' that cannot be evaluated: name 'Clock' is not defined.",
+    ]

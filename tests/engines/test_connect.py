@@ -75,3 +75,25 @@ def port(tmp_path):
 @pytest.mark.slow
 def test_writes_and_refusals_are_the_same_over_spark_connect(tmp_path, port):
     assert run_python(textwrap.dedent(SCRIPT).replace("PORT", str(port)), tmp_path).split() == ["3"]
+
+
+SESSIONS = """
+    from pyspark.sql import SparkSession
+    from lowlevel import Store
+    from tests.engines import sessions
+
+    spark = SparkSession.builder.remote("sc://127.0.0.1:PORT").getOrCreate()
+    for can_copy in [True, False] if hasattr(type(spark), "cloneSession") else [False]:
+        if not can_copy and hasattr(type(spark), "cloneSession"):
+            del type(spark).cloneSession  # As in a client before 4.1.
+        stores = [Store.create(f"{can_copy}-{number}") for number in range(3)]
+        sessions.nothing_reaches_the_next_job_or_the_caller(stores[0], spark)
+        sessions.two_threads_never_see_each_other(stores[:2], spark, rounds=3, at_once=can_copy)
+        sessions.the_callers_session_and_frames_work_in_a_job(stores[2], spark)
+    print("done")
+"""
+
+
+@pytest.mark.slow
+def test_jobs_are_isolated_over_spark_connect(tmp_path, port):
+    assert run_python(textwrap.dedent(SESSIONS).replace("PORT", str(port)), tmp_path).split() == ["done"]

@@ -27,7 +27,7 @@ def test_profiles_hold_for_their_job_and_the_callers_settings_are_left_as_found(
     @transform_profiles("small", "large")
     @compute
     def tuned(rows: Annotated[DataFrame, Input("/in")], ctx: TransformContext) -> Annotated[DataFrame, Output("/out")]:
-        assert ctx.spark_session() is spark
+        assert ctx.spark_session().conf.get(PARTITIONS) == "7"
         assert (spark.conf.get(PARTITIONS), spark.conf.get("spark.sql.ansi.enabled")) == ("7", "false")
         spark.conf.set("spark.sql.session.timeZone", "America/Lima")
         spark.conf.set("own.setting", "1")

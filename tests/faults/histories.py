@@ -74,7 +74,7 @@ class History:
 
     def _retain(self, store):
         keep = self._random.randint(0, 2)
-        return lambda store: store.dataset("/raw").retain(transactions=keep)
+        return lambda store: store.dataset("/raw").retain(transactions=keep, ignore=DATASETS)
 
     def _rollback(self, store):
         path = self._random.choice([path for path in ("/raw", "/rows", "/rows") if store.dataset(path).exists()])

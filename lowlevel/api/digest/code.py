@@ -9,11 +9,13 @@ import time
 from collections.abc import Callable, Collection, Hashable
 from contextlib import suppress
 from pathlib import Path, PurePath
+from typing import Any
 
 from attrs import frozen
 
 from lowlevel.api.digest import files
 from lowlevel.api.digest.definitions import Definition, Describer, Variable
+from lowlevel.api.digest.objects import is_unreadable_logic
 from lowlevel.api.digest.sources import Project, Source, namespace_of, own_package
 from lowlevel.api.digest.walk import Digest, Opaque, Walker, hash_of
 
@@ -37,6 +39,8 @@ class Code:
     """The project's modules that the code is in or imports."""
     data: frozenset[Path]
     """Their data files."""
+    unreadable: frozenset[str]
+    """The types of the values that make it stale in every new process."""
 
     @property
     def modules(self) -> frozenset[str]:
@@ -67,14 +71,16 @@ class Digests:
         sources = values.project.with_imports(need for need in needs if isinstance(need, Source))
         values.sources |= sources
         counted = set(sources)
-        if opaque := frozenset(need for need in needs if isinstance(need, Opaque)):
+        opaque = frozenset(need for need in needs if isinstance(need, Opaque))
+        unreadable = frozenset(type(each.value).__name__ for each in opaque if is_unreadable_logic(each))
+        if opaque:
             # Any module may have made them.
             counted |= values.project.loaded
-            texts.append(_stand_in(name, opaque, made_by_source=_are_as_loaded(counted)))
+            texts.append(_stand_in(name, opaque, made_by_source=not unreadable and _are_as_loaded(counted)))
         holders = {holder for source in counted for holder in (source, source.package_folder) if holder}
         data = {path: text for holder in holders for path, text in self._data_of(holder).items()}
         digest = hash_of(declaration, *sorted({*texts, *data.values(), *(source.digest for source in counted)}))
-        return Code(digest, frozenset(sources), frozenset(data))
+        return Code(digest, frozenset(sources), frozenset(data), unreadable)
 
     def value(self, value: object, name: Hashable) -> str:
         """Of settings that a caller passed, which no source stands for."""
@@ -137,9 +143,9 @@ class _Values:
     def read(self, place: _Place) -> Digest:
         if isinstance(place, _Root):
             return self.walker.digest(place.function)
-        value = place.namespace.get(place.name, _UNSET)
-        if value is _UNSET:
+        if place.name not in place.namespace:
             return _UNSET
+        value: Any = place.namespace.get(place.name)
         source = self.project.source_of(place.namespace)
         if source and place.name in source.syntax.volatile:
             digest = Digest("volatile", frozenset({Opaque(value)}))

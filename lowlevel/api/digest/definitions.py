@@ -178,7 +178,7 @@ def _counts(name: str, member: object, source: Source | None) -> bool:
         return True
     function = getattr(member, "__func__", member) if isinstance(member, staticmethod | classmethod) else member
     code = getattr(inspect.unwrap(function), "__code__", None) if isinstance(function, FunctionType) else None
-    return code is not None and code.co_filename == source.file
+    return code is not None and code.co_filename == source.file and code.co_name != "__annotate__"
 
 
 def _is_dunder(name: str) -> bool:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import copyreg
 import hashlib
+import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import Any, cast
@@ -13,6 +14,7 @@ from typing import Any, cast
 from lowlevel.api.digest.walk import Opaque, Parts
 
 _PICKLE_STARTS = (b"\x80\x04\x95", b"\x80\x05\x95")
+_ENGINES = ("pyspark.sql.", "pyarrow.", "polars.", "pandas.", "duckdb.")
 _PICKLE_HOOKS = ("__getstate__", "__reduce__", "__reduce_ex__")
 
 # These say how a job runs and not what it computes, so only their type counts.
@@ -34,6 +36,14 @@ def library_name(module: object, name: str) -> str:
     return ".".join([top.lstrip("_"), *(part for part in inner if not part.startswith("_")), name])
 
 
+def is_unreadable_logic(opaque: Opaque) -> bool:
+    """Whether it is a query or a stream of rows, which any setting may have shaped, and not a mere client."""
+    value, kind = opaque.value, type(opaque.value)
+    if opaque.is_partly_known or "Connection" in kind.__name__ or isinstance(value, io.IOBase):
+        return False
+    return isinstance(value, Iterator) or library_name(kind.__module__, "").startswith(_ENGINES)
+
+
 def reduced(value: object, *, is_library_object: bool) -> Parts:
     """By the pickle protocol. Raises for an object that cannot be pickled."""
     kind: Any = type(value)
@@ -43,12 +53,14 @@ def reduced(value: object, *, is_library_object: bool) -> Parts:
         # It goes by its name, but that of a cache is the name of the function that it wraps.
         wrapped = getattr(value, "__dict__", {}).get("__wrapped__")
         return Parts(library_name(getattr(value, "__module__", ""), recipe), [wrapped])
-    make, arguments, state, elements, pairs, *_ = [*list(recipe), None, None, None]
+    padded: list[Any] = list(chain(recipe, [None] * 3))
+    make, arguments, state, elements, pairs = padded[:5]
     state = None if type(state) is dict and not state else state
-    items = [kind, make, arguments, state, list(elements or ()), list(chain.from_iterable(pairs or ()))]
+    items: list[object] = [kind, make, len(arguments), *arguments, state]
+    items += [elements and list(elements), pairs and list(chain.from_iterable(pairs))]
     # Polars keeps a Python function as a pickle within its own bytes, where that may be no more than a name.
-    has_function = type(state) is bytes and is_library_object and kind.__module__.startswith("polars")
-    needs = [Opaque(value)] if has_function and any(start in state for start in _PICKLE_STARTS) else []
+    plan = state if isinstance(state, bytes) and kind.__module__.startswith("polars") else b""
+    needs = [Opaque(value)] if any(start in plan for start in _PICKLE_STARTS) else []
     return Parts("object", items, needs, is_library_object=is_library_object)
 
 
@@ -122,6 +134,7 @@ SPECIAL: dict[str, Callable[[Any], Parts]] = {
         _expression,
     ),
     **dict.fromkeys(("duckdb.Expression", "duckdb.duckdb.Expression"), _expression),
+    "pyspark.sql.udf.UserDefinedFunction": _holding("func", "_returnType", "evalType", "deterministic"),
     "builtins.dict_items": _sequence,
     "builtins.property": _holding("fget", "fset", "fdel"),
     # What it points at belongs to someone else, so it goes by its source alone.

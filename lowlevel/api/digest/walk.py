@@ -32,8 +32,9 @@ class Digest(NamedTuple):
 class Opaque:
     """An object that cannot tell its value, such as a connection or a generator."""
 
-    def __init__(self, value: object) -> None:
+    def __init__(self, value: object, *, is_partly_known: bool = True) -> None:
         self.value = value
+        self.is_partly_known = is_partly_known
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Opaque) and other.value is self.value
@@ -125,4 +126,4 @@ def _give_up(value: object, stack: list[_Frame], unfinished: dict[int, _Frame]) 
     for frame in stack[start:]:
         del unfinished[id(frame.value)]
     del stack[start:]
-    return _Frame(value, Parts("opaque", needs=[Opaque(value)]))
+    return _Frame(value, Parts("opaque", needs=[Opaque(value, is_partly_known=False)]))

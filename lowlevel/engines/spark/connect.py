@@ -43,7 +43,8 @@ def require_client() -> None:
     try:
         import pyspark.sql.connect.session  # noqa: F401
     except ImportError as error:
-        raise SetupError(f'Spark Connect needs its client: pip install "pyspark[connect]". {error}') from error
+        needs = "pip install grpcio grpcio-status googleapis-common-protos pandas zstandard"
+        raise SetupError(f"Spark Connect needs its client, the `connect` extra: {needs}. {error}") from error
 
 
 def to_remote(settings: Mapping[str, str]) -> Client:
@@ -75,7 +76,7 @@ def to_warm_server(settings: Mapping[str, str]) -> Client | None:
         client = to_loopback(server.port, server.token, undo.pop_all(), lambda: warm.running() == server)
     with ExitStack() as undo:
         undo.callback(client.close)
-        _share_import_path(client.session)
+        share_import_path(client.session)
         undo.pop_all()
     return client
 
@@ -98,7 +99,7 @@ def to_loopback(port: int, token: str, undo: ExitStack, server_is_up: Callable[[
     return Client(session, undo, server_is_up)
 
 
-def _share_import_path(session: Any) -> None:
+def share_import_path(session: Any) -> None:
     """Tell the session's `worker_daemon` where the UDFs of a local Spark would import from."""
     session.conf.get("spark.app.id")  # Any answer brings the server's name for the session.
     entries = [".", *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
