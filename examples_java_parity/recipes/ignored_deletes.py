@@ -1,6 +1,6 @@
 """Stay incremental while old files are deleted from the input.
 
-The output keeps the rows of deleted files, but only until it next starts over: a rebuild reads what is left.
+The output keeps the rows of deleted files. A rebuild could read only what is left, so it is refused unless asked for.
 """
 
 from typing import Annotated

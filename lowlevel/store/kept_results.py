@@ -65,6 +65,6 @@ def _told_of_tolerated_deletes(session: Session, output: Transaction) -> bool:
         whole = (each.type is ModificationType.NEW_VIEW or ReadRange.ENTIRE_VIEW in each.ranges for each in job.inputs)
         if replaced and all(whole):
             return False
-        if any(" tolerated" in each.reason for each in job.inputs):
+        if any(each.reason.endswith(" tolerated") for each in job.inputs):
             return True
     return False
