@@ -74,7 +74,8 @@ class History:
 
     def _retain(self, store):
         keep = self._random.randint(0, 2)
-        return lambda store: store.dataset("/raw").retain(transactions=keep, ignore=DATASETS)
+        consumers = [consumer.transform for consumer in store.dataset("/raw").consumers()]
+        return lambda store: store.dataset("/raw").retain(transactions=keep, ignore=consumers)
 
     def _rollback(self, store):
         path = self._random.choice([path for path in ("/raw", "/rows", "/rows") if store.dataset(path).exists()])

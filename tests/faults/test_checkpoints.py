@@ -85,7 +85,10 @@ def test_a_writer_gives_up_on_the_lock_and_a_reader_never_asks_for_it(store, mon
     assert ids_in(store.dataset("/in")) == [1, 3]
 
 
-def test_ctrl_c_ends_the_wait_for_the_lock(store):
+def test_ctrl_c_ends_the_wait_for_the_lock(store, request):
+    # A shell starts a background command with this signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with locked(store.location), pytest.raises(KeyboardInterrupt):
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         store.dataset("/in").append(ids(1))

@@ -140,8 +140,9 @@ class Describer:
         if issubclass(kind, enum.Enum):
             members = {name: member for name, member in members.items() if name[0] + name[-1] != "__"}
             members |= {name: member.value for name, member in kind.__members__.items()}
-            members["order"] = list(kind.__members__)
-        items = [type(kind), kind.__bases__, dict(sorted(members.items())), source and source.digest]
+            members["__members__"] = list(kind.__members__)
+        metaclass = None if type(kind) is enum.EnumMeta else type(kind)  # Python 3.11 renamed that one.
+        items = [metaclass, kind.__bases__, dict(sorted(members.items())), source and source.digest]
         return Parts(kind.__qualname__, items, [source] if source else [])
 
     def _module(self, module: ModuleType) -> Parts:
