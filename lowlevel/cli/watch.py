@@ -16,7 +16,7 @@ import click
 from attrs import evolve
 
 from lowlevel.api.digest import code as digest
-from lowlevel.api.digest.files import files_in
+from lowlevel.api.digest.files import data_in, files_in
 from lowlevel.api.pipeline import Pipeline
 from lowlevel.cli.project import CONFIG_FILE, Project
 from lowlevel.cli.terminal import printable
@@ -65,7 +65,7 @@ def keep_building(
             change = _wait(code, datasets)
         except KeyboardInterrupt:
             return
-        click.secho(printable(f"\n{time.strftime('%H:%M:%S')} {change} changed."), bold=True, err=True)
+        click.secho(f"\n{time.strftime('%H:%M:%S')} {printable(change)} changed.", bold=True, err=True)
 
 
 def _wait(code: _Code, datasets: _Datasets | None) -> str:
@@ -85,6 +85,7 @@ class _Code:
         self._folder = folder
         self._kept = set(sys.modules)
         self._elsewhere: set[Path] = set()
+        self._packages: set[Path] = set()
         self._stamps: Stamps = {}
 
     def forget(self) -> None:
@@ -105,6 +106,7 @@ class _Code:
         digests = digest.Digests()
         codes = [transform.code_in(digests) for transform in pipeline.transforms]
         files = {path for code in codes for path in (*code.data, *(Path(each.file) for each in code.sources))}
+        self._packages = {each.package_folder for code in codes for each in code.sources if each.package_folder}
         found = files - self._stamps.keys()
         self._elsewhere |= found
         self._stamps |= _stamps_of(found)
@@ -115,7 +117,8 @@ class _Code:
         return os.path.relpath(path, self._folder) if path else None
 
     def _stamp(self) -> Stamps:
-        return _stamps_of([self._folder / CONFIG_FILE, *_python_files(self._folder), *self._elsewhere])
+        data = (path for package in self._packages for path in data_in(package))
+        return _stamps_of([self._folder / CONFIG_FILE, *_python_files(self._folder), *data, *self._elsewhere])
 
 
 class _Datasets:

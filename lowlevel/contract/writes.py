@@ -99,7 +99,7 @@ def check_kept_results_stay(output: OutputUse, rebuild: Rebuild, *, keeps_delete
         raise ContractError(
             f"The job is not incremental ({rebuild.reason}) and wrote a SNAPSHOT over {output.dataset}, which holds "
             "the results of input files that have since been deleted. Those could not be computed again. "
-            "To keep them, write WriteMode.UPDATE; USE_SCHEMA_MODIFICATION_TYPE stays incremental over a new column. "
+            "To keep them, keep the job incremental: USE_SCHEMA_MODIFICATION_TYPE does that over a new column. "
             "To let them go, build with --snapshot or raise semantic_version."
         )
 

@@ -142,7 +142,8 @@ def plan_job(
     plans = tuple(_plan_input(session, transform, *pair, last) for pair in zip(transform.inputs, inputs, strict=True))
     upcoming = Baseline(version, logic.code.digest, logic.settings, tuple(plan.seen for plan in plans))
     reason = _stale_because(last, upcoming, plans) or ("forced" if request.force else None)
-    tracked = [plan.head.transaction for plan in plans if not plan.is_snapshot_input]
+    tracked: dict[str, Transaction | None] = dict.fromkeys(transform.input_paths)
+    tracked |= {plan.dataset: plan.head.transaction for plan in plans if not plan.is_snapshot_input}
     keeping = frozenset(
         view.dataset
         for view in (head.transaction for head in outputs if head and reason)

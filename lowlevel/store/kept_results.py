@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from attrs import evolve
 
@@ -15,24 +15,26 @@ from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Transaction
 
 
 def keeps_deleted(
-    session: Session, output: Transaction, job: JobRecord, inputs: Iterable[Transaction], options: Options
+    session: Session, output: Transaction, job: JobRecord, inputs: Mapping[str, Transaction | None], options: Options
 ) -> bool:
-    """Whether an output holds results of deleted files: deletes that `job`, its last, tolerated, or later ones."""
+    """Whether an output holds results of deleted files: deletes that `job`, its last, tolerated, or later ones.
+
+    `inputs` are the next job's views by dataset, with None for a snapshot input.
+    """
+    options |= job.options or frozenset()  # Retention went by the last job's.
     if output.last_built and output.view_after >= output.last_built:
         return False  # Someone has replaced it since.
     if output.dataset in (job.keeps_deleted or ()):
         return True
     if not any(tolerates(options, cause) for cause in Removal):
         return False
-    losses = (
-        loss
-        for view in inputs
-        for seen in job.baseline.inputs
-        if seen.dataset == view.dataset and history.ancestor(session, view, seen.transaction)
-        for loss in views.losses(session, view, seen)
-    )
-    if any(tolerates(options, loss.cause) for loss in losses):
-        return True
+    for seen in job.baseline.inputs:
+        view = (
+            inputs[seen.dataset] if seen.dataset in inputs else history.branches(session, seen.dataset).get(seen.branch)
+        )
+        losses = views.losses(session, view, seen) if view and history.ancestor(session, view, seen.transaction) else ()
+        if any(tolerates(options, loss.cause) for loss in losses):
+            return True
     return job.keeps_deleted is None and _told_of_tolerated_deletes(session, output)
 
 

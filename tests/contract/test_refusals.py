@@ -315,3 +315,15 @@ def test_a_bad_batch_is_taken_back_without_force(store):
     out.rollback(good.id)
     build(store, copy)
     assert ids_in(out) == [1]
+
+
+@pytest.mark.parametrize("edited", [{}, {"source": "/other", "options": RETENTION}])
+def test_an_archive_is_kept_also_if_no_build_has_run_since_retention(store, edited):
+    store.dataset("/other").append(ids(9))
+    for number in (1, 2):
+        store.dataset("/in").append(ids(number))
+    build(store, copier(options=RETENTION))
+    store.dataset("/in").retain(transactions=1)
+    with pytest.raises(ContractError, match="could not be computed again"):
+        build(store, copier(**edited))
+    assert ids_in(store.dataset("/out")) == [1, 2]

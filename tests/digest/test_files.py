@@ -52,6 +52,7 @@ def test_a_packages_data_files_count_but_not_its_logs_and_stores(tmp_path):
         ("Path(__file__).with_suffix('.sql')", "top.sql"),
         ("Path(__file__).parent / 'rates.csv'", "rates.csv"),
         ("Path(__file__).parent / 'rules' / f'{out}.json'", "rules/a.json"),
+        ("Path(__file__).with_name('stopwords.txt')", "stopwords.txt"),
         ("Path('queries/top.sql')", "queries/top.sql"),
     ],
 )
@@ -109,3 +110,54 @@ def test_a_project_that_is_checked_out_elsewhere_is_fresh(tmp_path):
     assert session(tmp_path / "a", script, {"project/top.py": module, "project/top.sql": "1"}) == "1"
     shutil.copytree(tmp_path / "a", tmp_path / "b")
     assert session(tmp_path / "b", script) == "0"
+
+
+def in_new_processes(folder, files, limits):
+    """Whether the job ran, for each value of $LIMIT."""
+    script = f"""
+        import subprocess
+        for limit in {limits!r}:
+            subprocess.run([sys.executable, "run.py"], env={{**os.environ, "LIMIT": limit}}, check=True)
+    """
+    return session(
+        folder, script, {**files, "run.py": PRELUDE + "import project.config, project.jobs as j; ran(j.job)"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("top", "use"),
+    [
+        ("", "from project.config import LIMIT"),
+        ("", "from . import config"),
+        ("from .config import LIMIT", "'x > @LIMIT'"),
+        ("from .config import *\nimport pyarrow\nKEEP = pyarrow.table({'x': [LIMIT]})", "str('FROM rows JOIN KEEP')"),
+        ("from .config import *\nfrom datetime import *\nCUT = datetime.now() - timedelta(days=LIMIT)", "CUT"),
+        ("from .config import *\nimport uuid\nRUN = uuid.uuid4().hex\nTAG = f'{RUN}-{LIMIT}'", "TAG"),
+        (
+            "from .config import *\nimport sqlite3, types\nS = types.SimpleNamespace(n=LIMIT, db=sqlite3.connect(''))",
+            "S",
+        ),
+    ],
+)
+def test_a_setting_counts_however_it_reaches_the_job(tmp_path, top, use):
+    body = use if use.startswith("from") else f"str({use})"
+    files = {
+        "project/config.py": "import os\nLIMIT = int(os.environ['LIMIT'])",
+        "project/jobs.py": HEAD + top + JOB.format(body),
+    }
+    assert in_new_processes(tmp_path, files, "112") == "101"
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "@functools.cache\ndef query(): return FILE.read_text()",
+        "kept = []\ndef query(): return kept or kept.append(FILE.read_text())",
+    ],
+)
+def test_a_result_made_from_a_cached_old_file_is_not_taken_for_the_new(tmp_path, helper):
+    module = HEAD + "import functools, pathlib\nFILE = pathlib.Path(__file__).with_suffix('.sql')\n" + helper
+    files = {"project/top.py": module + JOB.format("query()"), "project/top.sql": "1"}
+    script = "from project.top import job; ran(job); ran(job)"
+    assert session(tmp_path, script + "; edit('project/top.sql', '2'); ran(job); ran(job)", files) == "1010"
+    assert session(tmp_path, script) == "10"

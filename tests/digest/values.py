@@ -56,6 +56,19 @@ def with_default(n):
     def function(x=n): return x
     return function
 
+def with_fields(default, made):
+    @dataclasses.dataclass(slots=True)
+    class Settings:
+        limit: int = default
+        columns: list = dataclasses.field(default_factory=lambda: [made])
+    return Settings
+
+def with_attrs(n):
+    @attrs.define
+    class Settings:
+        limit: int = n
+    return Settings
+
 def local_class(n):
     class Local:
         LIMIT = n
@@ -115,6 +128,8 @@ STANDARD = [
     "Colour(N)",
     "[Plain, Slotted][N - 1]",
     "local_class(N)",
+    "with_fields(N, 0)",
+    "with_fields(0, N)",
     "ring(N)",
     "rewired(N)",
     "chain(N)",
@@ -124,7 +139,7 @@ STANDARD = [
 ]
 
 LIBRARIES = """
-import duckdb, numpy as np, pandas as pd, polars as pl, pyarrow as pa, pyarrow.compute as pc
+import attrs, duckdb, numpy as np, pandas as pd, polars as pl, pyarrow as pa, pyarrow.compute as pc
 from pyspark.sql import functions as f, types as t
 """
 
@@ -145,6 +160,7 @@ OF_LIBRARIES = [
     "pd.Timestamp(N)",
     "duckdb.ColumnExpression('x') > duckdb.ConstantExpression(N)",
     "t.StructType([t.StructField('x', t.DecimalType(9, N))])",
+    "with_attrs(N)",
     "f.udf(adder(N), t.LongType())",
 ]
 

@@ -1,5 +1,6 @@
 """Each job has a Spark session of its own."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -38,15 +39,39 @@ def test_what_sql_caches_and_global_views_end_with_the_job(store, spark):
     spark.catalog.dropTempView("callers")
 
 
-def test_a_jobs_other_threads_get_its_session_from_the_context(store, spark):
+def test_the_threads_that_a_job_starts_get_its_session(store, spark):
     def body(ctx):
         with ThreadPoolExecutor(1) as threads:
             assert threads.submit(lambda: ctx.spark_session().conf.get(ZONE)).result() == "Asia/Tokyo"
+            assert threads.submit(lambda: spark.conf.get(ZONE)).result() == "Asia/Tokyo"
         assert spark.sparkContext.parallelize([(1,)]).toDF().sparkSession.conf.get(ZONE) == "Asia/Tokyo"
 
     active = SparkSession.getActiveSession()
     run(store, body, profiles={"own": {ZONE: "Asia/Tokyo"}})
     assert SparkSession.getActiveSession() is active
+
+
+def test_a_job_starts_in_the_callers_catalog_and_with_its_variables(store, spark):
+    settings = {
+        "spark.sql.catalog.derby": "org.apache.spark.sql.execution.datasources.v2.jdbc.JDBCTableCatalog",
+        "spark.sql.catalog.derby.url": "jdbc:derby:memory:sessions;create=true",
+    }
+    spark._jvm.System.setProperty("derby.stream.error.file", os.devnull)
+    queries = ["current_catalog()", "current_database()"]
+    for key, value in settings.items():
+        spark.conf.set(key, value)
+    if not spark.version.startswith("3."):
+        spark.sql("DECLARE VARIABLE bound INT DEFAULT 2")
+        queries.append("bound")
+    spark.sql("USE derby.APP")
+    seen = []
+    try:
+        run(store, lambda ctx: seen.extend(ctx.spark_session().sql(f"SELECT {', '.join(queries)}").first()))
+    finally:
+        spark.sql("USE spark_catalog.default")
+        for key in settings:
+            spark.conf.unset(key)
+    assert seen == ["derby", "APP", 2][: len(queries)]
 
 
 @pytest.mark.slow

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import enum
+import importlib.util
 import inspect
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from attrs import frozen
+
 from lowlevel.api.digest import objects
 from lowlevel.api.digest.objects import library_name
 from lowlevel.api.digest.sources import Namespace, Project, Source, namespace_of
-from lowlevel.api.digest.syntax import uses_of
+from lowlevel.api.digest.syntax import Uses, uses_of, words_in
 from lowlevel.api.digest.walk import Parts
 
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 # What Python adds to a class, and differently in each version.
 _GENERATED = {"_abc_impl", "_is_protocol", "_make", "_replace", "_asdict"}
 _GENERATED |= {"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "__annotations_cache__"}
+# Where dataclasses, attrs, pydantic and msgspec keep the defaults and checks of a class's fields.
+_FIELDS = {"__dataclass_fields__", "__attrs_attrs__", "__pydantic_fields__", "__fields__", "__struct_defaults__"}
 _CODE = ("co_name", "co_code", "co_consts", "co_names", "co_varnames", "co_freevars", "co_flags", "co_argcount")
 
 
@@ -34,6 +39,14 @@ class Variable:
 
     def __hash__(self) -> int:
         return hash((id(self.namespace), self.name))
+
+
+@frozen
+class Imported:
+    """A module that a function imports when it runs, or one name from it. It may not be loaded yet."""
+
+    module: str
+    name: str | None
 
 
 class Definition:
@@ -96,10 +109,11 @@ class Describer:
             return Parts(label, [*held, line, vars(function).get("__wrapped__")])
         source, uses = self._project.source_of(namespace), uses_of(code)
         needs = {need for path in uses.paths for need in self._follow(namespace, path)}
+        needs |= {*_named_in_queries(namespace, uses), *self._imported(namespace, uses)}
         # The code that runs is not always its file's, which may have been edited since the import.
         if source and (place := source.syntax.functions.get(code)):
             return Parts(f"{source.digest} {place}", held, {source, *needs})
-        return Parts("function", [code, *held], {*needs, *filter(None, [source]), *self._project.named(uses.imports)})
+        return Parts("function", [code, *held], {*needs, *filter(None, [source])})
 
     def _follow(self, namespace: Namespace, path: tuple[str, ...]) -> Iterator[Hashable]:
         """Of a module of the project, only the attribute that is used counts."""
@@ -110,6 +124,13 @@ class Describer:
             yield from self._follow(vars(value), tuple(rest))
         elif not _is_dunder(name):
             yield Variable(namespace, name)
+
+    def _imported(self, namespace: Namespace, uses: Uses) -> Iterator[Hashable]:
+        for relative, name in uses.imports:
+            with suppress(ImportError):
+                module = importlib.util.resolve_name(relative, namespace.get("__package__"))
+                if sources := list(self._project.named([f"{module}.{name}" if name else module])):
+                    yield from (*sources, Imported(module, name))
 
     def _method(self, method: MethodType | BuiltinFunctionType) -> Parts:
         owner, name = method.__self__, method.__name__
@@ -167,6 +188,14 @@ class Describer:
         return found is value and self._project.is_library(namespace)
 
 
+def _named_in_queries(namespace: Namespace, uses: Uses) -> Iterator[Variable]:
+    """`@limit` names any global. A bare word is more likely a column, unless it names a frame."""
+    for word in uses.words.union(*(words_in(namespace.get(path[0])) for path in uses.paths)):
+        name = word.lstrip("@")
+        if name in namespace and (name != word or objects.is_of_an_engine(type(namespace[name]))):
+            yield Variable(namespace, name)
+
+
 def _bytecode(code: CodeType) -> list[object]:
     return [getattr(code, name, None) for name in (*_CODE, "co_kwonlyargcount", "co_exceptiontable")]
 
@@ -175,7 +204,7 @@ def _counts(name: str, member: object, source: Source | None) -> bool:
     """Of a class with a source, the special members that a decorator or Python made follow from that source."""
     if name in _GENERATED:
         return False
-    if source is None or not _is_dunder(name):
+    if source is None or not _is_dunder(name) or name in _FIELDS:
         return True
     function = getattr(member, "__func__", member) if isinstance(member, staticmethod | classmethod) else member
     code = getattr(inspect.unwrap(function), "__code__", None) if isinstance(function, FunctionType) else None

@@ -17,7 +17,7 @@ from lowlevel.api.digest.syntax import Syntax
 _NOT_CODE = {"__pycache__", "node_modules", "site-packages", "spark-warehouse", "metastore_db"}
 _NOT_CODE_IF_HOLDING = {"pyvenv.cfg", "conda-meta", "store.json"}
 _NOT_DATA = re.compile(r"^#|^README|~$|\.(py[cio]?|ipynb|log|sw[op])$")
-_DATA_SUFFIXES = (".sql", ".json", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".xml", ".j2", ".jinja")
+_DATA_SUFFIXES = (".sql", ".json", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".xml", ".j2", ".parquet")
 _RELATIVE_PATH = re.compile(r"[\w.*][\w.*/ -]{0,200}", re.ASCII)
 _READ_UP_TO_BYTES = 64 * 2**20
 _CLOCK_GRAIN_SECONDS = 2
@@ -56,12 +56,14 @@ class Named:
     """The files that a module's strings name, as `"top.sql"` does, or `"queries"` with `f"{name}.sql"`.
 
     Only a query counts if the module never asks where it lies. Other names are then more likely data or results.
+    If it writes files itself, only those of `_DATA_SUFFIXES` count, so that its own log does not.
     """
 
     def __init__(self, bases: Iterable[Path], syntax: Syntax) -> None:
         paths = [text for text in syntax.strings if _RELATIVE_PATH.fullmatch(text)]
-        suffixes = _DATA_SUFFIXES if syntax.finds_own_folder else (".sql",)
-        self._names = {Path(path).name.lstrip("*") for path in paths if path.endswith(suffixes)}
+        suffixes = (".sql",) if not syntax.finds_own_folder else _DATA_SUFFIXES if syntax.writes_files else ("",)
+        names = (Path(path).name.lstrip("*") for path in paths if path.endswith(suffixes))
+        self._names = {name for name in names if "." in name and not _NOT_DATA.search(name)}
         inner = {Path(), *map(Path, paths), *(Path(path).parent for path in paths)} if self._names else set()
         self._folders = {base / path for base in set(bases) for path in inner if (base / path).is_dir()}
 

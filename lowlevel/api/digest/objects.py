@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copyreg
+import dataclasses
 import hashlib
 import io
 import os
@@ -16,6 +17,9 @@ from lowlevel.api.digest.walk import Opaque, Parts
 _PICKLE_STARTS = (b"\x80\x04\x95", b"\x80\x05\x95")
 _ENGINES = ("pyspark.sql.", "pyarrow.", "polars.", "pandas.", "duckdb.")
 _PICKLE_HOOKS = ("__getstate__", "__reduce__", "__reduce_ex__")
+
+REMEMBERS = "remembers"
+"""Among the needs of a value that keeps what earlier jobs have computed."""
 
 # These say how a job runs and not what it computes, so only their type counts.
 PLUMBING = frozenset(
@@ -41,7 +45,12 @@ def is_unreadable_logic(opaque: Opaque) -> bool:
     value, kind = opaque.value, type(opaque.value)
     if opaque.is_partly_known or "Connection" in kind.__name__ or isinstance(value, io.IOBase):
         return False
-    return isinstance(value, Iterator) or library_name(kind.__module__, "").startswith(_ENGINES)
+    return isinstance(value, Iterator) or is_of_an_engine(kind)
+
+
+def is_of_an_engine(kind: type) -> bool:
+    """Whether it is a frame, an expression or another type of one of the five engines."""
+    return library_name(kind.__module__, "").startswith(_ENGINES)
 
 
 def reduced(value: object, *, is_library_object: bool) -> Parts:
@@ -52,7 +61,7 @@ def reduced(value: object, *, is_library_object: bool) -> Parts:
     if isinstance(recipe, str):
         # It goes by its name, but that of a cache is the name of the function that it wraps.
         wrapped = getattr(value, "__dict__", {}).get("__wrapped__")
-        return Parts(library_name(getattr(value, "__module__", ""), recipe), [wrapped])
+        return Parts(library_name(getattr(value, "__module__", ""), recipe), [wrapped], [REMEMBERS] if wrapped else [])
     padded: list[Any] = list(chain(recipe, [None] * 3))
     make, arguments, state, elements, pairs = padded[:5]
     state = None if type(state) is dict and not state else state
@@ -61,7 +70,8 @@ def reduced(value: object, *, is_library_object: bool) -> Parts:
     # Polars keeps a Python function as a pickle within its own bytes, where that may be no more than a name.
     plan = state if isinstance(state, bytes) and kind.__module__.startswith("polars") else b""
     needs = [Opaque(value)] if any(start in plan for start in _PICKLE_STARTS) else []
-    return Parts("object", items, needs, is_library_object=is_library_object)
+    is_container = kind.__module__ in ("types", "collections") or kind.__name__ == "Namespace"
+    return Parts("object", items, needs, is_library_object=None if is_container else is_library_object)
 
 
 def users_object(value: object) -> Parts:
@@ -108,6 +118,11 @@ def _settings(parser: Any) -> Parts:
     return Parts("ConfigParser", [type(parser._interpolation), dict(parser.defaults()), sections])
 
 
+def _field(field: Any) -> Parts:
+    defaults = (field.default, field.default_factory)
+    return Parts("Field", [[] if each is dataclasses.MISSING else [each] for each in defaults])
+
+
 def _expression(value: object) -> Parts:
     """It lives outside Python. Its text is not all of it, but tells more edits than its source alone."""
     return Parts("expression", [repr(value)], [Opaque(value)])
@@ -141,6 +156,7 @@ SPECIAL: dict[str, Callable[[Any], Parts]] = {
     **dict.fromkeys(
         ("builtins.weakref", "weakref.ReferenceType"), lambda link: Parts("weakref", needs=[Opaque(type(link))])
     ),
+    "dataclasses.Field": _field,
     "fractions.Fraction": _holding("numerator", "denominator"),
     "functools.cached_property": _holding("func"),
     "functools.partial": _holding("func", "args", "keywords"),

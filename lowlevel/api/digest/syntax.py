@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import dis
 import importlib.util
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -21,6 +22,10 @@ _DIFFERS_EACH_TIME = {
     *("now", "utcnow", "time", "time_ns", "monotonic", "perf_counter", "getpid", "gethostname"),
     *("uuid1", "uuid4", "token_hex", "mkdtemp", "TemporaryDirectory", "random", "Random", "default_rng"),
 }
+_ONLY_CONVERTS = {"str", "int", "Path", "timedelta", "isoformat", "strftime", "timestamp", "replace"}
+_WRITES = {"write_text", "write_bytes", "touch"}
+_WRITE_MODES = {"a", "ab", "a+", "w", "wb", "w+"}
+_QUERY = re.compile(r"\b(from|join)\s|@\w", re.IGNORECASE)
 
 
 class Syntax:
@@ -42,8 +47,9 @@ class Syntax:
                 self.imports.update(_imported(node, package))
         self.imports_by_name = not names.isdisjoint(_IMPORTS_BY_NAME)
         self.finds_own_folder = not names.isdisjoint(_FINDS_OWN_FOLDER)
-        self.volatile = set() if names.isdisjoint(_DIFFERS_EACH_TIME) else _volatile(tree)
-        """The variables that it sets from the clock or from chance, and so to another value in each process."""
+        self.writes_files = not (names.isdisjoint(_WRITES) and self.strings.isdisjoint(_WRITE_MODES))
+        self.volatile = {} if names.isdisjoint(_DIFFERS_EACH_TIME) else _volatile(tree)
+        """The variables that it sets from the clock or from chance, each with the others that go into it."""
 
     @cached_property
     def functions(self) -> dict[CodeType, str]:
@@ -69,29 +75,41 @@ class Uses:
 
     paths: frozenset[tuple[str, ...]]
     """Each global with the attributes that follow it, such as `("config", "LIMIT")`."""
-    imports: frozenset[str]
+    imports: frozenset[tuple[str, str | None]]
+    """Each module, with the dots of a relative import, and the name that is taken from it, if any."""
+    words: frozenset[str]
+    """The words in its queries, which DuckDB and pandas may look up among its globals."""
 
 
 @lru_cache(maxsize=8192)
 def uses_of(function: CodeType) -> Uses:
     """Read from bytecode, since `co_names` does not tell a global from an attribute."""
     paths: list[list[str]] = []
-    imports: set[str] = set()
+    imports: set[tuple[str, str | None]] = set()
+    words: set[str] = set()
     for code in _with_nested(function):
         path: list[str] = []
-        module = ""
-        for step in dis.get_instructions(code):
+        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        for position, step in enumerate(steps):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
                 paths.append(path := [step.argval])
             elif step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
                 path.append(step.argval)
-            elif step.opname == "IMPORT_NAME":
-                imports.add(module := step.argval)
-            elif step.opname == "IMPORT_FROM":
-                imports.add(f"{module}.{step.argval}")
-            elif step.opname != "EXTENDED_ARG":
+            else:
                 path = []
-    return Uses(frozenset(map(tuple, paths)), frozenset(imports))
+            if step.opname == "IMPORT_NAME":
+                level, names = steps[position - 2].argval, steps[position - 1].argval
+                taken = names if isinstance(names, tuple) else [None]
+                imports.update(("." * level + step.argval, name) for name in taken)
+            elif step.opname == "LOAD_CONST":
+                words |= words_in(step.argval)
+    local = {*function.co_varnames, *function.co_cellvars}
+    return Uses(frozenset(map(tuple, paths)), frozenset(imports), frozenset(words - local))
+
+
+def words_in(value: object) -> set[str]:
+    """If this is the text of a query, its words, each with any `@` before it."""
+    return set(re.findall(r"@?\w+", value)) if type(value) is str and _QUERY.search(value) else set()
 
 
 def _compiled(text: bytes, flags: int) -> Any:
@@ -118,21 +136,27 @@ def _imported(node: ast.Import | ast.ImportFrom, package: str) -> list[str]:
     return [f"{base}.{alias.name}" for alias in node.names]
 
 
-def _volatile(module: ast.Module) -> set[str]:
-    found: set[str] = set()
+def _volatile(module: ast.Module) -> dict[str, set[str]]:
+    """Only assignments whose other parts are all variables, which then count in their place."""
+    found: dict[str, set[str]] = {}
     for statement in module.body:
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
             nodes = list(ast.walk(statement.value))
-            calls = (node for node in nodes if isinstance(node, ast.Call))
-            # With arguments, `time(9, 30)` and `Random(seed)` are the same each time.
-            if any(_last_name(call.func) in _DIFFERS_EACH_TIME and _takes_no_value(call) for call in calls):
+            calls = [node for node in nodes if isinstance(node, ast.Call)]
+            names = {node.id for node in nodes if isinstance(node, ast.Name)}
+            others = {_last_name(call.func) for call in calls if not _differs_each_time(call)}
+            is_volatile = any(map(_differs_each_time, calls)) or not names.isdisjoint(found)
+            if is_volatile and others <= _ONLY_CONVERTS and not any(isinstance(node, ast.Subscript) for node in nodes):
                 targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-                found.update(target.id for target in targets if isinstance(target, ast.Name))
+                found |= {target.id: names for target in targets if isinstance(target, ast.Name)}
     return found
 
 
-def _takes_no_value(call: ast.Call) -> bool:
-    return _last_name(call.func) not in ("time", "Random", "default_rng") or not (call.args or call.keywords)
+def _differs_each_time(call: ast.Call) -> bool:
+    name = _last_name(call.func)
+    # With arguments, `time(9, 30)` and `Random(seed)` are the same each time.
+    is_given_a_value = name in ("time", "Random", "default_rng") and bool(call.args or call.keywords)
+    return name in _DIFFERS_EACH_TIME and not is_given_a_value
 
 
 def _last_name(node: ast.AST) -> str:

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from functools import cached_property
 from typing import Any
 
+import pyspark
 from pyspark.errors import PySparkException
 
 from lowlevel.engines.spark import routing
@@ -55,8 +56,36 @@ def _on_jvm(parent: Any) -> Iterator[Any]:
     }
     vars(own).update({name: value for name, value in vars(parent).items() if name not in cached})
     own._jsparkSession = parent._jsparkSession.cloneSession()
+    _copy_current_catalog(parent, own)
+    if not pyspark.__version__.startswith("3."):
+        _copy_variables(parent._jsparkSession, own._jsparkSession)
     with _caches.held(parent._sc, lambda: _shared_state_restored(parent)), routing.copied_from(parent, own):
         yield own
+
+
+def _copy_current_catalog(parent: Any, own: Any) -> None:
+    """A clone keeps the current database only in Spark's own catalog."""
+    if (name := parent.catalog.currentCatalog()) != "spark_catalog":
+        own.catalog.setCurrentCatalog(name)
+        if database := parent.catalog.currentDatabase():
+            own.catalog.setCurrentDatabase(database)
+    elif parent.conf.get("spark.sql.defaultCatalog") != name:
+        own.catalog.setCurrentCatalog(name)
+
+
+def _copy_variables(parent: Any, own: Any) -> None:
+    """A clone has none of those that SQL's DECLARE made."""
+    variables = parent.sessionState().catalogManager().tempVariableManager()
+    if not variables.isEmpty():
+        copies = own.sessionState().catalogManager().tempVariableManager()
+        _private(copies, "variables").addAll(_private(variables, "variables"))
+
+
+def _private(holder: Any, name: str) -> Any:
+    """For what Spark has no call to list."""
+    field = holder.getClass().getDeclaredField(name)
+    field.setAccessible(True)
+    return field.get(holder)
 
 
 @contextmanager
@@ -66,15 +95,13 @@ def _shared_state_restored(spark: Any) -> Iterator[None]:
     shared = session.sharedState()
     cache = shared.cacheManager()
     # Spark 3 would start Hive's metastore just to list them.
-    starts_hive = spark.version < "4" and spark.conf.get("spark.sql.catalogImplementation") == "hive"
+    starts_hive = pyspark.__version__.startswith("3.") and spark.conf.get("spark.sql.catalogImplementation") == "hive"
     views = None if starts_hive else shared.globalTempViewManager()
 
     def entries() -> list[Any]:
         if cache.isEmpty():
             return []
-        field = cache.getClass().getDeclaredField("cachedData")  # Spark has no call that lists them.
-        field.setAccessible(True)
-        return list(jvm.scala.collection.JavaConverters.seqAsJavaList(field.get(cache)))
+        return list(jvm.scala.collection.JavaConverters.seqAsJavaList(_private(cache, "cachedData")))
 
     def view_names() -> set[str]:
         return set(filter(None, views.listViewNames("*").mkString("\n").split("\n"))) if views else set()
@@ -103,6 +130,7 @@ def _on_connect(parent: Any) -> Iterator[Any]:
         else:
             undo.callback(_release, own)
             own.client.set_retry_policies(parent.client.get_retry_policies())
+            _copy_current_catalog(parent, own)
             undo.enter_context(routing.copied_from(parent, own))
         undo.enter_context(_uncached_afterwards(own))
         yield own

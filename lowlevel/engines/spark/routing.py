@@ -1,4 +1,4 @@
-"""Makes a process's Spark session stand for a job's own one, within that job's thread.
+"""Makes a process's Spark session stand for a job's own one, within that job's threads.
 
 Much PySpark code takes its session from `getOrCreate()` or from a global, and must find the job's views and settings
 there. Importing this module loads no PySpark.
@@ -17,7 +17,11 @@ from typing import Any
 _PARENT, _HAS_ENDED = "_lowlevel_parent", "_lowlevel_has_ended"
 _CLASSIC, _CONNECT = "pyspark.sql.session", "pyspark.sql.connect.session"
 
-_own_session: ContextVar[Callable[[], Any] | None] = ContextVar("own_session", default=None)
+_ROUTE = "_lowlevel_route"
+
+# Holds the function that gives a job's session, until that job ends.
+_Route = list[Callable[[], Any]]
+_route: ContextVar[_Route] = ContextVar("route")
 _lock = threading.Lock()
 _patched: set[type] = set()
 
@@ -26,11 +30,13 @@ _patched: set[type] = set()
 def to(own_session: Callable[[], Any] | None) -> Iterator[None]:
     """Route to the session that this function gives, which is asked only once Spark is used. None turns routing off."""
     _install()
-    token = _own_session.set(own_session)
+    route = [own_session] if own_session else []
+    token = _route.set(route)
     try:
         yield
     finally:
-        _own_session.reset(token)
+        route.clear()
+        _route.reset(token)
 
 
 @contextmanager
@@ -49,12 +55,17 @@ def _state(value: object) -> dict[str, Any]:
     return state
 
 
-def _meant(session: Any) -> Any:
-    state, own_session = _state(session), _own_session.get()
+def _current_route() -> _Route:
+    route = _route.get(None)
+    return vars(threading.current_thread()).get(_ROUTE, []) if route is None else route
+
+
+def _meant(session: Any, *, is_being_made: bool = False) -> Any:
     shared = _parent_of(session)
-    if own_session is not None and _is_default(shared) and _parent_of(own := own_session()) is shared:
-        return own
-    return shared if _HAS_ENDED in state else session
+    for own_session in _current_route()[:1]:
+        if not is_being_made and _is_default(shared) and _parent_of(own := own_session()) is shared:
+            return own
+    return shared if _HAS_ENDED in _state(session) else session
 
 
 def _parent_of(session: Any) -> Any:
@@ -62,12 +73,11 @@ def _parent_of(session: Any) -> Any:
 
 
 def _is_default(session: Any) -> bool:
-    """A session that a caller made with `newSession()` is theirs alone. One that is still being made is not touched."""
+    """A session that a caller made with `newSession()` is theirs alone."""
     kind = type(session)
     if kind.__module__ == _CONNECT:
         return session is kind._default_session or session is getattr(kind._active_session, "session", None)
-    is_default = session is kind._instantiatedSession or session is _parent_of(kind._activeSession)
-    return is_default and sys._getframe(3).f_code is not kind.__init__.__code__
+    return session is kind._instantiatedSession or session is _parent_of(kind._activeSession)
 
 
 def _install() -> None:
@@ -76,6 +86,8 @@ def _install() -> None:
         with _lock:
             if kind is None or kind in _patched:
                 continue
+            if not _patched:
+                _route_new_threads()
             _patched.add(kind)
             kind.__getattribute__ = _session_attribute
             if name == _CLASSIC:
@@ -83,6 +95,19 @@ def _install() -> None:
                 _route_frames()
             else:
                 kind.__del__ = _unrouted(kind.__del__)
+
+
+def _route_new_threads() -> None:
+    """A thread inherits no context, so one that a job starts is marked as the job's."""
+    start = threading.Thread.start
+
+    @wraps(start)
+    def start_in_job(thread: threading.Thread) -> None:
+        if route := _current_route():
+            vars(thread)[_ROUTE] = route
+        start(thread)
+
+    threading.Thread.start = start_in_job  # type: ignore[method-assign, assignment]
 
 
 def _never_a_jobs(kind: Any) -> Any:
@@ -105,17 +130,19 @@ def _unrouted(finalize: Callable[[Any], None]) -> Callable[[Any], None]:
 
     def finalize_itself(session: Any) -> None:
         _state(session).pop(_HAS_ENDED, None)
-        token = _own_session.set(None)
+        token = _route.set([])
         try:
             finalize(session)
         finally:
-            _own_session.reset(token)
+            _route.reset(token)
 
     return finalize_itself
 
 
 def _session_attribute(session: Any, name: str) -> Any:
-    return object.__getattribute__(session if name.startswith("__") else _meant(session), name)
+    if not name.startswith("__"):
+        session = _meant(session, is_being_made=sys._getframe(1).f_code is type(session).__init__.__code__)
+    return object.__getattribute__(session, name)
 
 
 def _route_frames() -> None:

@@ -42,14 +42,15 @@ class Connection:
             if self._close is None:
                 self._open()
             give_up = time.monotonic() + LOCK_WAIT_SECONDS
-            with write_lock(self._lock_file, give_up) if writes else nullcontext():
-                try:
-                    for statement in opening:
-                        self._patiently(statement, give_up=give_up)
+            try:
+                for statement in opening:
+                    self._patiently(statement, give_up=give_up)
+                # Writers queue for SQLite's own lock. Ours then waits only for the last one's checkpoint.
+                with write_lock(self._lock_file, give_up) if writes else nullcontext():
                     yield
-                finally:
-                    with suppress(sqlite3.Error):
-                        self._raw.rollback()
+            finally:
+                with suppress(sqlite3.Error):
+                    self._raw.rollback()
         finally:
             self.is_in_use = False
 
