@@ -7,7 +7,7 @@ import linecache
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -16,7 +16,7 @@ import click
 from attrs import evolve
 
 from lowlevel.api.digest import code as digest
-from lowlevel.api.digest.files import data_in, files_in
+from lowlevel.api.digest.files import data_in, python_files_in
 from lowlevel.api.pipeline import Pipeline
 from lowlevel.cli.project import CONFIG_FILE, Project
 from lowlevel.cli.terminal import printable
@@ -105,7 +105,7 @@ class _Code:
             pipeline = project.pipeline()
         digests = digest.Digests()
         codes = [transform.code_in(digests) for transform in pipeline.transforms]
-        files = {path for code in codes for path in (*code.data, *(Path(each.file) for each in code.sources))}
+        files = {Path(path) for code in codes for path in (*code.data, *(each.file for each in code.sources))}
         self._packages = {each.package_folder for code in codes for each in code.sources if each.package_folder}
         found = files - self._stamps.keys()
         self._elsewhere |= found
@@ -117,8 +117,8 @@ class _Code:
         return os.path.relpath(path, self._folder) if path else None
 
     def _stamp(self) -> Stamps:
-        data = (path for package in self._packages for path in data_in(package))
-        return _stamps_of([self._folder / CONFIG_FILE, *_python_files(self._folder), *data, *self._elsewhere])
+        data = (Path(path) for package in self._packages for path in data_in(package))
+        return _stamps_of([self._folder / CONFIG_FILE, *python_files_in(self._folder), *data, *self._elsewhere])
 
 
 class _Datasets:
@@ -145,10 +145,6 @@ class _Datasets:
         with self._store.database.reading() as session:
             heads = {path: history.find_head(session, path, branches) for path, branches in self._addresses}
         return {path: head.transaction.id if head else None for path, head in heads.items()}
-
-
-def _python_files(folder: Path) -> Iterator[Path]:
-    return (Path(parent, name) for parent, name in files_in(folder) if name.endswith(".py"))
 
 
 def _stamps_of(paths: Iterable[Path]) -> Stamps:

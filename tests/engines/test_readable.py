@@ -93,7 +93,9 @@ FRAMES = {
 
 
 @pytest.mark.parametrize("engine", FRAMES)
-@pytest.mark.parametrize("column", [NOT_UTF8, pa.ListArray.from_arrays([0, 2], NOT_UTF8)])
+@pytest.mark.parametrize(
+    "column", [NOT_UTF8, NOT_UTF8.take([0] * 9999 + [1]), pa.ListArray.from_arrays([0, 2], NOT_UTF8)]
+)
 def test_other_engines_refuse_text_that_is_not_utf8(store, engine, column):
     with pytest.raises(SchemaMismatchError, match=r"column 'x'.*not valid UTF-8"):
         store.dataset("/in").append(FRAMES[engine](pa.table({"x": column})))

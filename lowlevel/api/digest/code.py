@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 import secrets
 import time
 from collections.abc import Callable, Collection, Hashable
@@ -23,7 +24,7 @@ _THIS_PROCESS = secrets.token_hex(16)
 
 _opaque: dict[Hashable, tuple[frozenset[Opaque], str]] = {}
 """By a transform's name, the opaque objects that it last had, and the text that stands for them."""
-_first_seen: dict[Path, str] = {}
+_first_seen: dict[str, str] = {}
 """The digest of each data file when this process first read it."""
 
 
@@ -34,7 +35,7 @@ class Code:
     digest: str
     sources: frozenset[Source]
     """The project's modules that the code is in or imports."""
-    data: frozenset[Path]
+    data: frozenset[str]
     """Their data files."""
     unreadable: frozenset[str]
     """The types of the values that make it stale in every new process."""
@@ -50,7 +51,7 @@ class Digests:
 
     def __init__(self) -> None:
         self._places: dict[str, Places] = {}
-        self._data: dict[Path | Source, dict[Path, str]] = {}
+        self._data: dict[Path | Source, dict[str, str]] = {}
         self._sources: dict[str, set[Source]] = {}
 
     def code(self, function: Callable[..., object], name: Hashable, declaration: str) -> Code:
@@ -94,12 +95,12 @@ class Digests:
             self._places[own] = Places(own)
         return self._places[own]
 
-    def _data_of(self, holder: Path | Source) -> dict[Path, str]:
+    def _data_of(self, holder: Path | Source) -> dict[str, str]:
         if holder not in self._data:
-            root = holder.parent if isinstance(holder, Path) else holder.root
-            paths = files.data_in(holder) if isinstance(holder, Path) else list(holder.named_files)
+            start = len(str(holder.parent if isinstance(holder, Path) else holder.root))
+            paths = files.data_in(holder) if isinstance(holder, Path) else holder.named_files
             self._data[holder] = {
-                path: f"{path.relative_to(root).as_posix()} {files.digest_of_file(path)}" for path in paths
+                path: f"{path[start:].replace(os.sep, '/')} {files.digest_of_file(path)}" for path in paths
             }
         return self._data[holder]
 

@@ -1,4 +1,7 @@
-"""The files other than Python's that count as a project's code: queries, settings and small tables."""
+"""The files other than Python's that count as a project's code: queries, settings and small tables.
+
+Every build looks at each of them, so paths stay text here, and nothing is read again while its times are the same.
+"""
 
 from __future__ import annotations
 
@@ -7,10 +10,10 @@ import os
 import re
 import stat
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from lowlevel.api.digest.syntax import Syntax
 
@@ -22,34 +25,34 @@ _RELATIVE_PATH = re.compile(r"[\w.*][\w.*/ -]{0,200}", re.ASCII)
 _READ_UP_TO_BYTES = 64 * 2**20
 _CLOCK_GRAIN_SECONDS = 2
 
-
-def files_in(folder: Path) -> Iterator[tuple[str, str]]:
-    """The folder and name of each file below this one, outside hidden folders, environments and stores."""
-    seen: set[Path] = set()
-    pending = [str(folder)]
-    while pending:
-        parent = pending.pop()
-        with suppress(OSError), os.scandir(parent) as listing:
-            entries = [entry for entry in listing if not entry.name.startswith(".")]
-            if parent != str(folder) and not _NOT_CODE_IF_HOLDING.isdisjoint(entry.name for entry in entries):
-                continue
-            for entry in entries:
-                if not entry.is_dir():
-                    yield parent, entry.name
-                elif entry.name not in _NOT_CODE and (not entry.is_symlink() or _is_new_link(Path(entry), seen)):
-                    pending.append(entry.path)
+_T = TypeVar("_T")
 
 
-def data_in(package: Path) -> list[Path]:
+class _Listing(NamedTuple):
+    folders: list[str]
+    modules: list[str]
+    data: list[str]
+    is_foreign: bool
+    """Whether it is an environment or a store."""
+
+
+_NOTHING = _Listing([], [], [], is_foreign=False)
+
+
+def data_in(package: Path) -> list[str]:
     """A package's files that are no modules."""
-    return [Path(parent, name) for parent, name in files_in(package) if not _NOT_DATA.search(name)]
+    return [path for listing in _below(str(package)) for path in listing.data]
+
+
+def python_files_in(folder: Path) -> list[Path]:
+    """Those below this folder, outside hidden folders, environments and stores."""
+    return [Path(path) for listing in _below(str(folder)) for path in listing.modules]
 
 
 def modules_in(package: Path) -> Iterator[str]:
     """The names of a top-level package's modules."""
-    for parent, name in files_in(package):
-        if name.endswith(".py"):
-            yield ".".join(Path(parent, name[:-3]).relative_to(package.parent).parts).removesuffix(".__init__")
+    for path in python_files_in(package):
+        yield ".".join(path.with_suffix("").relative_to(package.parent).parts).removesuffix(".__init__")
 
 
 class Named:
@@ -62,40 +65,72 @@ class Named:
     def __init__(self, bases: Iterable[Path], syntax: Syntax) -> None:
         paths = [text for text in syntax.strings if _RELATIVE_PATH.fullmatch(text)]
         suffixes = (".sql",) if not syntax.finds_own_folder else _DATA_SUFFIXES if syntax.writes_files else ("",)
-        names = (Path(path).name.lstrip("*") for path in paths if path.endswith(suffixes))
-        self._names = {name for name in names if "." in name and not _NOT_DATA.search(name)}
-        inner = {Path(), *map(Path, paths), *(Path(path).parent for path in paths)} if self._names else set()
-        self._folders = {base / path for base in set(bases) for path in inner if (base / path).is_dir()}
+        names = {Path(path).name.lstrip("*") for path in paths if path.endswith(suffixes)}
+        self._endings = tuple(name if name[0] == "." else os.sep + name for name in names if "." in name)
+        inner = {Path(), *map(Path, paths), *(Path(path).parent for path in paths)} if self._endings else set()
+        self._folders = {str(base / path) for base in set(bases) for path in inner if (base / path).is_dir()}
 
-    def __iter__(self) -> Iterator[Path]:
-        for folder in self._folders:
-            with suppress(OSError):
-                yield from [path for path in folder.iterdir() if {path.name, path.suffix} & self._names]
+    def __iter__(self) -> Iterator[str]:
+        listings = (_current(_list, folder, _NOTHING) for folder in self._folders)
+        return (path for listing in listings for path in listing.data if path.endswith(self._endings))
 
 
-def digest_of_file(path: Path) -> str:
+def digest_of_file(path: str) -> str:
     """By its content, or by its size and time if it is large."""
+    return _current(_content, path, "")
+
+
+def _below(top: str) -> Iterator[_Listing]:
+    pending, seen = [top], set()
+    while pending:
+        folder = pending.pop()
+        listing = _current(_list, folder, _NOTHING)
+        # Links may lead in a circle.
+        if (folder == top or not listing.is_foreign) and (real := _real(folder)) not in seen:
+            seen.add(real)
+            pending += listing.folders
+            yield listing
+
+
+def _current(read: Callable[[str], _T], path: str, if_gone: _T) -> _T:
     try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            return ""
-        if status.st_size > _READ_UP_TO_BYTES:
-            return f"{status.st_size} {status.st_mtime_ns}"
+        status = os.stat(path)  # noqa: PTH116
         # A second edit within one tick of the file system's clock would leave the times as they are.
-        is_settled = time.time() - max(status.st_mtime, status.st_ctime) > _CLOCK_GRAIN_SECONDS
-        read = _content if is_settled else _content.__wrapped__
-        return read(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+        if time.time() - max(status.st_mtime, status.st_ctime) < _CLOCK_GRAIN_SECONDS:
+            return read(path)
+        version = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        known: _T = _remembered(read, path, version)  # type: ignore[assignment]
     except OSError:
-        return ""
+        return if_gone
+    return known
 
 
 @lru_cache(maxsize=65536)
-def _content(path: Path, _version: object) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def _remembered(read: Callable[[str], object], path: str, _version: object) -> object:
+    return read(path)
 
 
-def _is_new_link(link: Path, seen: set[Path]) -> bool:
-    target = link.resolve()
-    is_new = target not in seen and not link.parent.resolve().is_relative_to(target)
-    seen.add(target)
-    return is_new
+@lru_cache(maxsize=65536)
+def _real(folder: str) -> str:
+    return os.path.realpath(folder)
+
+
+def _list(folder: str) -> _Listing:
+    with os.scandir(folder) as found:
+        entries = sorted((entry for entry in found if not entry.name.startswith(".")), key=lambda entry: entry.name)
+    files = [entry for entry in entries if not entry.is_dir()]
+    return _Listing(
+        [entry.path for entry in entries if entry.is_dir() and entry.name not in _NOT_CODE],
+        [entry.path for entry in files if entry.name.endswith(".py")],
+        [entry.path for entry in files if not _NOT_DATA.search(entry.name)],
+        any(entry.name in _NOT_CODE_IF_HOLDING for entry in entries),
+    )
+
+
+def _content(path: str) -> str:
+    status = Path(path).stat()
+    if not stat.S_ISREG(status.st_mode):
+        return ""
+    if status.st_size > _READ_UP_TO_BYTES:
+        return f"{status.st_size} {status.st_mtime_ns}"
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()

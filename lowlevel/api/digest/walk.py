@@ -92,6 +92,9 @@ class Walker:
                     frame.add(Digest(f"^{above.cycle}", frozenset()), is_cyclic=True)
                 else:
                     parts = self._describe(item) if len(stack) < _MAX_DEPTH else None
+                    if parts and not parts.items and not parts.needs:
+                        frame.texts.append(f"<{parts.label!a}>")
+                        continue
                     stack.append(_Frame(item, parts) if parts else _give_up(item, stack, unfinished))
                     unfinished[id(stack[-1].value)] = stack[-1]
                     break

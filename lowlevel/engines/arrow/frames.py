@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lowlevel.contract.errors import SchemaMismatchError
-from lowlevel.contract.schema import Schema
+from lowlevel.contract.schema import Scalar, Schema
 from lowlevel.contract.tables import misfits
 from lowlevel.engines.arrow.arranging import write_arranged
 from lowlevel.engines.arrow.readers import BatchReader, all_batches
@@ -69,10 +69,31 @@ def adopt(destination: Destination, key: str) -> list[Written]:
         footer = pq.read_metadata(source)
     if any(footer.row_group(n).total_byte_size > _LARGEST_ROW_GROUP_BYTES for n in range(footer.num_row_groups)):
         return ArrowRows(to_arrow(schema), stream(files, pieces, schema)).write(destination)
-    doubtful = tuple((name, kind) for name, kind in schema if may_be_flawed(kind))
+    checked = _check_dictionaries(destination, key, footer)
+    doubtful = tuple((name, kind) for name, kind in schema if may_be_flawed(kind) and name not in checked)
     for batch in stream(files, pieces, Schema(doubtful)) if doubtful else ():
         check_values(batch)
     return [Written(key, footer.num_rows)]
+
+
+def _check_dictionaries(destination: Destination, key: str, footer: pq.FileMetaData) -> list[str]:
+    """Check only the distinct values of the string columns that repeat them, and return those columns' names."""
+    groups = [footer.row_group(n) for n in range(footer.num_row_groups)]
+    strings = {name for name, kind in destination.schema if kind is Scalar.STRING}
+    repeating = {
+        leaf: name
+        for leaf in range(footer.num_columns)
+        if (name := footer.schema.column(leaf).name) in strings and footer.schema.column(leaf).path == name
+        # Outside a dictionary, a string takes four bytes for its length alone.
+        if sum(group.column(leaf).total_uncompressed_size for group in groups) < 4 * footer.num_rows
+    }
+    if repeating:
+        with destination.files.open(key) as source:
+            file = pq.ParquetFile(source, metadata=footer, read_dictionary=list(repeating))
+            for number in range(len(groups)):
+                for batch in file.reader.read_row_group(number, list(repeating)).to_batches():
+                    check_values(batch)
+    return list(repeating.values())
 
 
 def _cast_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:

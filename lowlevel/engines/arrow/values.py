@@ -29,6 +29,8 @@ def _check(column: str, array: pa.Array) -> None:
         _check(column, elements(maps))
         if _repeats_a_key(maps):
             raise Flaw.REPEATED_KEY.error(column)
+    elif pa.types.is_dictionary(kind):
+        _check(column, array.dictionary)
     elif pa.types.is_list(kind):
         _check(column, elements(array))
     elif pa.types.is_string(kind) or pa.types.is_decimal(kind):
