@@ -134,9 +134,8 @@ class TestRunning:
                     client.write("late.py", f"STEP = {late}")
                     assert client.lowlevel("build").stderr.count("Warning") == 0
                     assert client.output() == [1 + early + late]
-                assert not have_ended(jvm_of(state).children())
-
-        eventually(lambda: have_ended(jvm_of(state).children()))
+                # Or a long build would keep Python workers for each of its jobs.
+                eventually(lambda: have_ended(jvm_of(state).children()))
 
     def test_executors_write_plain_files(self, client):
         client.write_transforms("""

@@ -51,8 +51,8 @@ class JobSession:
             shipping.ship(shared, modules, is_connect=is_connect)
         with ExitStack() as undo:
             self.spark: SparkSession = undo.enter_context(isolation.own_session(shared))
-            if is_connect and is_here:
-                connect.share_import_path(self.spark)
+            if is_connect and is_here and self.spark is not shared:
+                undo.callback(connect.share_import_path(self.spark).unlink, missing_ok=True)
             settings = s3a.job_settings(self.spark, bucket, is_connect=is_connect) if bucket else {}
             for key, value in {**settings, **profile}.items():
                 if key not in fixed:
