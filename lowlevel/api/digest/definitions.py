@@ -97,12 +97,11 @@ class Describer:
         code, namespace = function.__code__, function.__globals__
         if self._is_in_library(function, function.__module__, function.__qualname__):
             return Parts(library_name(function.__module__, function.__qualname__))
-        cells: dict[str, object] = {}
+        held: list[object] = [function.__defaults__, function.__kwdefaults__]
         for name, cell in sorted(zip(code.co_freevars, function.__closure__ or (), strict=True)):
             with suppress(ValueError):  # It is not set yet.
-                cells[name] = None if name == "__class__" else cell.cell_contents
-        held = [cells, function.__defaults__, function.__kwdefaults__]
-        held.append({name: value for name, value in vars(function).items() if not _is_dunder(name)})
+                held += [name, None if name == "__class__" else cell.cell_contents]
+        held += [(name, value) for name, value in vars(function).items() if not _is_dunder(name)]
         if self._project.is_library(namespace):
             line = code.co_firstlineno if code.co_name == "<lambda>" else None
             label = library_name(namespace.get("__name__"), code.co_name)

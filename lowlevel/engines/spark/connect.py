@@ -103,7 +103,7 @@ def share_import_path(session: Any) -> Path:
     """Tell the session's `worker_daemon` where the UDFs of a local Spark would import from. It ends with this file."""
     session.conf.get("spark.app.id")  # Any answer brings the server's name for the session.
     entries = [".", *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
-    note = folders.client_paths() / session.client._server_session_id
+    note = folders.client_paths() / str(session.client._server_session_id)
     note.write_text(json.dumps([str(Path(entry).absolute()) for entry in entries]))
     return note
 
