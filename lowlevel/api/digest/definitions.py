@@ -170,8 +170,7 @@ class Describer:
         if self._project.is_library(namespace):
             return Parts(library_name(namespace.get("__name__"), ""))
         source = self._project.source_of(namespace)
-        variables = [Variable(namespace, name) for name in list(namespace) if name.isidentifier() and name[:2] != "__"]
-        return Parts("module", [source and source.digest], [*variables, *filter(None, [source])])
+        return Parts("module", [source and source.digest], [*variables_of(namespace), *filter(None, [source])])
 
     def _is_librarys(self, kind: type) -> bool:
         is_built_in = not kind.__flags__ & _HEAP_TYPE or kind.__flags__ & _IMMUTABLE_TYPE
@@ -185,6 +184,15 @@ class Describer:
         for attribute in rest:
             found = getattr(found, attribute, None)
         return found is value and self._project.is_library(namespace)
+
+
+def variables_of(namespace: Namespace) -> list[Variable]:
+    """A module's globals, less the packages that its imports have bound, which would lead to the whole project."""
+    return [
+        Variable(namespace, name)
+        for name, value in list(namespace.items())
+        if name.isidentifier() and name[:2] != "__" and not (type(value) is ModuleType and "__path__" in vars(value))
+    ]
 
 
 def _named_in_queries(namespace: Namespace, uses: Uses) -> Iterator[Variable]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import frozen
 
-from lowlevel.api.digest.definitions import Definition, Describer, Imported, Variable
+from lowlevel.api.digest.definitions import Definition, Describer, Imported, Variable, variables_of
 from lowlevel.api.digest.objects import REMEMBERS
 from lowlevel.api.digest.sources import Project, Source, namespace_of
 from lowlevel.api.digest.walk import Digest, Opaque, Walker
@@ -70,8 +70,8 @@ class Places:
             return self.walker.digest(place.function)
         if isinstance(place, Imported):
             namespace = namespace_of(place.module)
-            names = [place.name] if place.name else [name for name in namespace if not name.startswith("__")]
-            return _UNSET._replace(needs=frozenset(Variable(namespace, name) for name in names if name in namespace))
+            taken = (each for each in variables_of(namespace) if place.name in (None, each.name))
+            return _UNSET._replace(needs=frozenset(taken))
         if place.name not in place.namespace:
             return _UNSET
         value: Any = place.namespace.get(place.name)
