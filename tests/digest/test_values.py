@@ -1,5 +1,6 @@
 """An edit to any value that a transform uses makes it stale, and nothing else does."""
 
+import gc
 import json
 import os
 import random
@@ -98,6 +99,20 @@ def test_one_edit_at_a_time_among_many_captured_values_is_always_seen(store):
         assert not build(store, names["captured"]("/out", list(values))).built
         values[position] = makers[position](2)
         assert build(store, names["captured"]("/out", list(values))).built, kinds[position]
+
+
+def test_collecting_garbage_is_no_edit(store):
+    """A dataclass with slots replaces a first class, and from Python 3.14 its annotations keep that one's members."""
+    names = {}
+    exec(PRELUDE + FACTORY, names)
+    gc.disable()
+    try:
+        job = names["captured"]("/out", [eval(f"lambda N: {kind}", names)(1) for kind in STANDARD])
+        assert build(store, job).built
+    finally:
+        gc.enable()
+    gc.collect()
+    assert not build(store, job).built
 
 
 def test_a_client_goes_by_the_source_that_made_it(tmp_path):

@@ -24,6 +24,8 @@ _GENERATED = {"_abc_impl", "_is_protocol", "_make", "_replace", "_asdict"}
 _GENERATED |= {"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "__annotations_cache__"}
 # Where dataclasses, attrs, pydantic and msgspec keep the defaults and checks of a class's fields.
 _FIELDS = {"__dataclass_fields__", "__attrs_attrs__", "__pydantic_fields__", "__fields__", "__struct_defaults__"}
+# The cells by which a method or an annotation reaches its class, which is digested by its members.
+_OWN_CLASS = ("__class__", "__classdict__")
 _CODE = ("co_name", "co_code", "co_consts", "co_names", "co_varnames", "co_freevars", "co_flags", "co_argcount")
 
 
@@ -100,7 +102,7 @@ class Describer:
         held: list[object] = [function.__defaults__, function.__kwdefaults__]
         for name, cell in sorted(zip(code.co_freevars, function.__closure__ or (), strict=True)):
             with suppress(ValueError):  # It is not set yet.
-                held += [name, None if name == "__class__" else cell.cell_contents]
+                held += [name, None if name in _OWN_CLASS else cell.cell_contents]
         held += [(name, value) for name, value in vars(function).items() if not _is_dunder(name)]
         if self._project.is_library(namespace):
             line = code.co_firstlineno if code.co_name == "<lambda>" else None
