@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from lowlevel.engines.spark import launch, s3a
+from lowlevel.engines.spark import s3a
+from lowlevel.engines.spark.startup import launch
 
 CENTRAL_ONLY = """<ivysettings>
   <settings defaultResolver="central"/>

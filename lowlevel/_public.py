@@ -1,17 +1,5 @@
 """The names that `lowlevel` exports."""
 
-from lowlevel.api.builders import HighLevelTransform, LowLevelTransform
-from lowlevel.api.context import TransformContext
-from lowlevel.api.decorators import compute, max_allowed_duration, transform_profiles, use_incremental_options
-from lowlevel.api.file_reading import FoundryFiles, PortableFile, PortableFiles, ReadOnlyLogicalFileSystem
-from lowlevel.api.file_writing import WriteOnlyLogicalFileSystem
-from lowlevel.api.inputs import FoundryInput
-from lowlevel.api.markers import Input, Output
-from lowlevel.api.outputs import DataFrameWriter, FoundryOutput
-from lowlevel.api.pipeline import Pipeline, PipelineDefiner
-from lowlevel.api.sanitize import sanitize_schema_for_parquet
-from lowlevel.api.tables import TableHandle
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.enums import (
     DataFrameModificationType,
     FilesModificationType,
@@ -40,6 +28,18 @@ from lowlevel.contract.errors import (
     TransformTypeError,
 )
 from lowlevel.contract.formats import DatasetFormatSettings
+from lowlevel.declare.builders import HighLevelTransform, LowLevelTransform
+from lowlevel.declare.decorators import compute, max_allowed_duration, transform_profiles, use_incremental_options
+from lowlevel.declare.markers import Input, Output
+from lowlevel.declare.pipeline import Pipeline, PipelineDefiner
+from lowlevel.declare.transforms import Transform
+from lowlevel.engines.sanitize import sanitize_schema_for_parquet
+from lowlevel.job.context import TransformContext
+from lowlevel.job.file_reading import FoundryFiles, PortableFile, PortableFiles, ReadOnlyLogicalFileSystem
+from lowlevel.job.file_writing import WriteOnlyLogicalFileSystem
+from lowlevel.job.inputs import FoundryInput
+from lowlevel.job.outputs import DataFrameWriter, FoundryOutput
+from lowlevel.job.tables import TableHandle
 from lowlevel.runtime.building import build
 from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, Listener
 from lowlevel.store.dataset import Dataset

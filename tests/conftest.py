@@ -34,6 +34,6 @@ def store(tmp_path):
 
 @pytest.fixture(scope="session")
 def spark(no_warm_spark):
-    from lowlevel.engines.spark.launch import get_session
+    from lowlevel.engines.spark.startup.launch import get_session
 
     return get_session({})

@@ -6,13 +6,13 @@ from typing import Annotated
 import click
 import pyarrow as pa
 
-from lowlevel.api.decorators import compute
-from lowlevel.api.inputs import FoundryInput
-from lowlevel.api.markers import Input, Output
-from lowlevel.api.outputs import FoundryOutput
 from lowlevel.cli.build_output import TerminalListener
 from lowlevel.cli.terminal import print_table, say
 from lowlevel.contract.enums import ModificationType, ReadRange, TransactionType, WriteMode
+from lowlevel.declare.decorators import compute
+from lowlevel.declare.markers import Input, Output
+from lowlevel.job.inputs import FoundryInput
+from lowlevel.job.outputs import FoundryOutput
 from lowlevel.runtime.building import build
 from lowlevel.store.store import Store
 

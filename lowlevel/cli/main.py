@@ -81,5 +81,5 @@ def main() -> None:
         cli(prog_name="lowlevel")
     finally:
         if "pyspark" in sys.modules:
-            engines.load("spark.launch").stop()
+            engines.load("spark.startup.launch").stop()
         gc.freeze()  # Spares the exit a last walk over every module.

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 import click
 
-from lowlevel.api.pipeline import Pipeline
 from lowlevel.cli.notices import warn_of_unknown_branches
 from lowlevel.cli.parameters import check_parameter_names, parse_parameter
 from lowlevel.cli.project import Project
+from lowlevel.declare.pipeline import Pipeline
 from lowlevel.runtime.request import Request
 from lowlevel.store.records import DEFAULT_BRANCH
 from lowlevel.store.store import Store

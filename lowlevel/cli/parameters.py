@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from lowlevel.api.digest.code import Digests
-from lowlevel.api.pipeline import Pipeline
 from lowlevel.cli.project import CONFIG_FILE, Project
 from lowlevel.cli.terminal import warn
 from lowlevel.contract.names import did_you_mean
+from lowlevel.declare.digest.code import Digests
+from lowlevel.declare.pipeline import Pipeline
 from lowlevel.runtime.request import Request
 
 # Neither a path, nor the start of a computed name such as f"limit_{region}".

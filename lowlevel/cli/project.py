@@ -17,11 +17,11 @@ from attrs import field, frozen
 from filelock import FileLock
 
 from lowlevel import engines
-from lowlevel.api.pipeline import Pipeline
 from lowlevel.cli.failures import describe_failure, wants_traceback
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import LowLevelError, NotFoundError, SetupError
 from lowlevel.contract.names import did_you_mean
+from lowlevel.declare.pipeline import Pipeline
 from lowlevel.engines import bytecode, s3
 from lowlevel.engines.spark import s3a
 from lowlevel.runtime.request import Request
@@ -113,7 +113,7 @@ class Project:
                 # Code from Foundry expects a session at import, for one to parse the "long" of a @udf("long").
                 if not _needs_spark(error):
                     raise
-                engines.load("spark.launch").get_session(self.request().spark_start_settings([]))
+                engines.load("spark.startup.launch").get_session(self.request().spark_start_settings([]))
                 pipeline = self._register()
         if not pipeline.transforms:
             raise SetupError(f"The project has no transform. Is the [pipeline] table of {CONFIG_FILE} right?")

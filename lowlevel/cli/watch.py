@@ -15,13 +15,13 @@ from typing import TypeVar
 import click
 from attrs import evolve
 
-from lowlevel.api.digest import code as digest
-from lowlevel.api.digest.files import data_in, python_files_in
-from lowlevel.api.pipeline import Pipeline
 from lowlevel.cli.project import CONFIG_FILE, Project
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import LowLevelError
-from lowlevel.engines.spark import launch
+from lowlevel.declare.digest import code as digest
+from lowlevel.declare.digest.files import data_in, python_files_in
+from lowlevel.declare.pipeline import Pipeline
+from lowlevel.engines.spark.startup import launch
 from lowlevel.runtime.request import Request
 from lowlevel.store.catalog import history
 from lowlevel.store.store import Store

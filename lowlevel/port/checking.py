@@ -11,9 +11,9 @@ from typing import Any
 from attrs import evolve, frozen
 
 from lowlevel import Pipeline, PipelineDefiner
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.errors import InvalidValueError
-from lowlevel.engines.spark.launch import get_session
+from lowlevel.declare.transforms import Transform
+from lowlevel.engines.spark.startup.launch import get_session
 from lowlevel.port.checks.bridge import java_transforms
 from lowlevel.port.checks.compiling import Classes
 from lowlevel.port.checks.playing import play

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from lowlevel.api.digest.code import Digests
-from lowlevel.api.pipeline import Pipeline
 from lowlevel.contract.errors import ConflictError, LowLevelError, NotFoundError, StoreError
+from lowlevel.declare.digest.code import Digests
+from lowlevel.declare.pipeline import Pipeline
 from lowlevel.runtime.graph import Step, check_inputs_exist, schedule
 from lowlevel.runtime.jobs import Job
 from lowlevel.runtime.planning import Logic, pin_job, plan_job

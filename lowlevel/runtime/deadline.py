@@ -17,7 +17,7 @@ from lowlevel.contract.errors import JobTimeoutError
 _PATIENCE_SECONDS = 0.3
 # These get a minute to return by themselves. An import or an engine's start that is cut short would leave the process
 # unfit for other jobs, and a call into the JVM would go on to submit its Spark job with no one left to cancel it.
-_DELICATE = {"importlib._bootstrap", "lowlevel.api.workspace", "py4j.java_gateway"}
+_DELICATE = {"importlib._bootstrap", "lowlevel.job.workspace", "py4j.java_gateway"}
 _TURNS_FOR_DELICATE = 200
 
 

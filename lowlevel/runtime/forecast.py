@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from lowlevel.api.digest.code import Digests
-from lowlevel.api.pipeline import Pipeline
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.enums import ReadRange
+from lowlevel.declare.digest.code import Digests
+from lowlevel.declare.pipeline import Pipeline
+from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.graph import check_inputs_exist, schedule
 from lowlevel.runtime.planning import InputPlan, JobPlan, Logic, plan_job
 from lowlevel.runtime.request import Request

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.errors import PipelineError
 from lowlevel.contract.names import did_you_mean
+from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.request import Request
 from lowlevel.store.catalog import history
 from lowlevel.store.store import Store

@@ -8,15 +8,15 @@ from contextlib import ExitStack, nullcontext, suppress
 from typing import Any
 
 from lowlevel import engines
-from lowlevel.api.context import JobAborted, TransformContext
-from lowlevel.api.inputs import FoundryInput, entire_frame
-from lowlevel.api.outputs import FoundryOutput, Target
-from lowlevel.api.sources import Source, partly_read
-from lowlevel.api.transforms import RETURNED
-from lowlevel.api.workspace import SparkSetup, Workspace
 from lowlevel.contract import writes
 from lowlevel.contract.enums import WriteMode
 from lowlevel.contract.errors import ContractError, JobTimeoutError, TransformTypeError
+from lowlevel.declare.transforms import RETURNED
+from lowlevel.job.context import JobAborted, TransformContext
+from lowlevel.job.inputs import FoundryInput, entire_frame
+from lowlevel.job.outputs import FoundryOutput, Target
+from lowlevel.job.sources import Source, partly_read
+from lowlevel.job.workspace import SparkSetup, Workspace
 from lowlevel.runtime.deadline import deadline
 from lowlevel.runtime.planning import JobPlan
 from lowlevel.runtime.request import Request

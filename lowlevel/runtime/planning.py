@@ -6,9 +6,6 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from lowlevel.api.digest.code import Code, Digests
-from lowlevel.api.digest.walk import hash_of
-from lowlevel.api.transforms import Transform
 from lowlevel.contract import changes
 from lowlevel.contract.baselines import Baseline, NoBaseline, OutputHistory, OutsideWrite, Seen, usable_baseline
 from lowlevel.contract.changes import Change, Delta, Report, Window
@@ -16,6 +13,9 @@ from lowlevel.contract.enums import ModificationType, SchemaModificationType
 from lowlevel.contract.errors import NotFoundError
 from lowlevel.contract.schema import same_columns
 from lowlevel.contract.writes import Rebuild
+from lowlevel.declare.digest.code import Code, Digests
+from lowlevel.declare.digest.walk import hash_of
+from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.request import Request
 from lowlevel.store.catalog import history, views
 from lowlevel.store.catalog.database import Session

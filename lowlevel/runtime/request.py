@@ -7,9 +7,9 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.errors import TransformKeyError
 from lowlevel.contract.names import check_name, did_you_mean
+from lowlevel.declare.transforms import Transform
 from lowlevel.store.leases import Address
 from lowlevel.store.records import DEFAULT_BRANCH
 

@@ -7,7 +7,7 @@ from enum import Enum
 
 from attrs import field, frozen
 
-from lowlevel.api.transforms import Transform
+from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.planning import JobPlan
 from lowlevel.store.records import InputRecord, OutputRecord, Transaction
 

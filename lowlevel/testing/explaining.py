@@ -11,9 +11,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from lowlevel.api.transforms import Transform, has_markers
 from lowlevel.contract.enums import ModificationType, ReadRange, WriteMode
 from lowlevel.contract.names import count
+from lowlevel.declare.transforms import Transform, has_markers
 from lowlevel.testing.comparing import TOLERANCE, Difference, brief
 from lowlevel.testing.histories import Change, Content, at_once
 from lowlevel.testing.judging import Failure, FreshBuildError, Judge

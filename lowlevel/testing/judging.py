@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import attrs
 import pyarrow as pa
 
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.enums import ModificationType
 from lowlevel.contract.errors import InvalidValueError, SetupError, StoreError
+from lowlevel.declare.transforms import Transform
 from lowlevel.testing.comparing import Difference, difference
 from lowlevel.testing.histories import Content, Files, History, Step, at_once, views
 from lowlevel.testing.scenario import Built, Scenario

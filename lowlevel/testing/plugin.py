@@ -26,7 +26,7 @@ def lowlevel_store(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Store]:
 @pytest.fixture(scope="session")
 def lowlevel_spark() -> SparkSession:
     """The Spark session that all builds of this test run share."""
-    from lowlevel.engines.spark.launch import get_session
+    from lowlevel.engines.spark.startup.launch import get_session
 
     return get_session({})
 

@@ -10,10 +10,10 @@ from typing import Any
 import attrs
 import pyarrow as pa
 
-from lowlevel.api.pipeline import Pipeline
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.enums import ModificationType, ReadRange, TransactionType, WriteMode
 from lowlevel.contract.errors import InvalidValueError, TransformTypeError
+from lowlevel.declare.pipeline import Pipeline
+from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.building import build
 from lowlevel.runtime.results import BuildResult, JobStatus
 from lowlevel.store.dataset import Dataset

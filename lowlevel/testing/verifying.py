@@ -9,11 +9,11 @@ from typing import Any
 import attrs
 import pyarrow as pa
 
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.changes import tolerates
 from lowlevel.contract.enums import Removal
 from lowlevel.contract.errors import InvalidValueError, LowLevelError
 from lowlevel.contract.names import did_you_mean
+from lowlevel.declare.transforms import Transform
 from lowlevel.testing import explaining
 from lowlevel.testing.comparing import TOLERANCE, Difference, unit_of
 from lowlevel.testing.histories import CHANGES, Content, Files, History, generate, views

@@ -59,7 +59,7 @@ def run_case(case, python, quick):
 
 
 def machine():
-    from lowlevel.engines.spark.java import find_java
+    from lowlevel.engines.spark.startup.java import find_java
 
     cpuinfo = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
     models = [line.partition(":")[2].strip() for line in cpuinfo.splitlines() if line.startswith("model name")]

@@ -24,7 +24,7 @@ def use_s3(patch):
 
 
 def cluster_session():
-    from lowlevel.engines.spark import launch
+    from lowlevel.engines.spark.startup import launch
 
     if launch.get_session(servers.cluster().settings()).sparkContext.master != servers.cluster().url:
         launch.stop()

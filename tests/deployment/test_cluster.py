@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 from lowlevel import DamageError, DatasetFormatSettings, Store, StoreError, TransformContext, WriteMode, build, compute
-from lowlevel.engines.spark import launch
+from lowlevel.engines.spark.startup import launch
 from lowlevel.store.catalog import migrations
 from tests.deployment import servers
 from tests.deployment.stack import cluster_session

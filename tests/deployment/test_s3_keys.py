@@ -4,7 +4,7 @@ import pytest
 from s3fs import S3FileSystem
 
 from lowlevel import Store, TransformContext, WriteMode, build, compute
-from lowlevel.engines.spark import launch
+from lowlevel.engines.spark.startup import launch
 from tests.deployment import servers
 from tests.deployment.relay import Relay
 from tests.support import In, Other, Out, ids, ids_in, put

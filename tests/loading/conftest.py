@@ -1,9 +1,9 @@
 import pyarrow as pa
 import pytest
 
-from lowlevel.cli.loading.options import Options
-from lowlevel.cli.loading.sources import table_sources
-from lowlevel.cli.loading.tables import read_tables
+from lowlevel.loading.options import Options
+from lowlevel.loading.sources import table_sources
+from lowlevel.loading.tables import read_tables
 
 
 @pytest.fixture

@@ -124,7 +124,7 @@ def test_a_missing_column_is_refused_unless_the_dataset_is_replaced(load):
 
 
 def test_the_header_may_be_far_down(load, monkeypatch):
-    monkeypatch.setattr("lowlevel.cli.loading.delimited.CHUNK_CHARACTERS", 50)
+    monkeypatch.setattr("lowlevel.loading.delimited.CHUNK_CHARACTERS", 50)
     assert load("a remark\n" * 300 + CLEAN, header_line=301) == ORDERS
 
 
@@ -163,8 +163,8 @@ CELLS = st.text(alphabet="ab é,;\t|\"'\\\n\r", min_size=1, max_size=6).map(lamb
     rows=st.lists(st.tuples(st.integers(0, 999), CELLS, CELLS), min_size=1, max_size=8), mark=st.sampled_from(",;\t|")
 )
 def test_what_a_csv_writer_writes_comes_back(load, monkeypatch, rows, mark):
-    monkeypatch.setattr("lowlevel.cli.loading.delimited.CHUNK_CHARACTERS", 30)
-    monkeypatch.setattr("lowlevel.cli.loading.delimited._HEAD_ROWS", 3)
+    monkeypatch.setattr("lowlevel.loading.delimited.CHUNK_CHARACTERS", 30)
+    monkeypatch.setattr("lowlevel.loading.delimited._HEAD_ROWS", 3)
     text = io.StringIO()
     csv.writer(text, delimiter=mark).writerows([("n", "left", "right"), *rows])
     assert [tuple(row.values()) for row in load(text.getvalue()).to_pylist()] == rows

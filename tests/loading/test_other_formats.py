@@ -11,7 +11,7 @@ from lowlevel.contract.errors import InvalidValueError
 
 @pytest.fixture(params=[20, 2 << 20], ids=["a batch a line", "one batch"])
 def jsonl(request, load, monkeypatch):
-    monkeypatch.setattr("lowlevel.cli.loading.jsonl.CHUNK_CHARACTERS", request.param)
+    monkeypatch.setattr("lowlevel.loading.jsonl.CHUNK_CHARACTERS", request.param)
     return lambda *lines, **options: load("\n".join(lines), name="file.jsonl", **options)
 
 

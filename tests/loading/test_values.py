@@ -163,13 +163,13 @@ def test_a_code_settles_nothing(load):
 
 @pytest.mark.parametrize(("last", "kind"), [("2.5", pa.float64()), ("007", pa.string()), ("x", pa.string())])
 def test_the_last_row_counts_as_much_as_the_first(column, monkeypatch, last, kind):
-    monkeypatch.setattr("lowlevel.cli.loading.delimited.CHUNK_CHARACTERS", 500)
+    monkeypatch.setattr("lowlevel.loading.delimited.CHUNK_CHARACTERS", 500)
     values = [*map(str, range(300)), last]
     assert column(values) == pa.array(values).cast(kind)
 
 
 def test_the_line_of_a_late_misfit_is_exact(column, monkeypatch):
-    monkeypatch.setattr("lowlevel.cli.loading.delimited.CHUNK_CHARACTERS", 20_000)
+    monkeypatch.setattr("lowlevel.loading.delimited.CHUNK_CHARACTERS", 20_000)
     with pytest.raises(InvalidValueError, match="line 4323, column 'x': 'oops'"):
         column([*range(4321), "oops", *range(99), "worse"], pa.int64())
 

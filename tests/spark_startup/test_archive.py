@@ -7,13 +7,13 @@ import psutil
 import pytest
 from filelock import FileLock
 
-from lowlevel.engines.spark.archive import Archive
-from lowlevel.engines.spark.java import Java
+from lowlevel.engines.spark.startup.archive import Archive
+from lowlevel.engines.spark.startup.java import Java
 from tests.spark_startup.projects import eventually, have_ended
 
 START = """
     import psutil
-    from lowlevel.engines.spark import launch
+    from lowlevel.engines.spark.startup import launch
 
     launch.get_session({})
     children = psutil.Process().children()

@@ -1,7 +1,7 @@
 import pytest
 
 from lowlevel import SetupError
-from lowlevel.engines.spark.java import find_java
+from lowlevel.engines.spark.startup.java import find_java
 from tests.spark_startup.projects import UDFS
 from tests.support import ids
 

@@ -8,7 +8,7 @@ import pyspark
 import pytest
 
 from lowlevel import TransactionType
-from lowlevel.engines.spark import defaults, launch
+from lowlevel.engines.spark.startup import defaults, launch
 from tests.spark_startup.projects import CHECKOUT, ENDLESS, eventually, have_ended
 from tests.support import ids, ids_in
 
@@ -44,7 +44,7 @@ def test_a_new_spark_is_quiet_private_and_leaves_nothing(project, tmp_path):
         """
         import json, sys, psutil
         from pyspark.sql import functions as F
-        from lowlevel.engines.spark import launch
+        from lowlevel.engines.spark.startup import launch
         from tests.spark_startup.projects import listening_addresses
 
         spark = launch.get_session({"spark.driver.memory": "800m", "spark.hadoop.fs.s3a.secret.key": "hunter2"})
@@ -111,7 +111,7 @@ def test_many_small_files_are_not_passed_on_as_many_small_files(project):
 
 
 def test_a_jvm_that_cannot_start_says_why(project):
-    script = "from lowlevel.engines.spark import launch; launch.get_session({'spark.driver.memory': 'plenty'})"
+    script = "from lowlevel.engines.spark.startup import launch; launch.get_session({'spark.driver.memory': 'plenty'})"
 
     done = project.python(script, status=1)
 
@@ -149,7 +149,7 @@ def test_under_spark_submit_its_master_holds_and_its_session_is_not_stopped(proj
     project.write(
         "job.py",
         """
-        from lowlevel.engines.spark import launch
+        from lowlevel.engines.spark.startup import launch
 
         spark = launch.get_session({"spark.master": "local[3]", "spark.sql.shuffle.partitions": "5"})
         launch.stop()

@@ -9,7 +9,7 @@ import psutil
 import pyspark
 import pytest
 
-from lowlevel.engines.spark import warm
+from lowlevel.engines.spark.startup import warm
 from tests.spark_startup.projects import CHECKOUT, ENDLESS, UDFS, Project, eventually, have_ended, listening_addresses
 from tests.support import ids, put
 
@@ -182,7 +182,7 @@ class TestRunning:
         client.python(f"""
             from concurrent.futures import ThreadPoolExecutor
             from pyspark.sql import SparkSession
-            from lowlevel.engines.spark import launch
+            from lowlevel.engines.spark.startup import launch
 
             url = "sc://localhost:{record["port"]}/;token={record["token"]}"
             ours = launch.get_session({{"spark.remote": url, "spark.sql.shuffle.partitions": "3"}})

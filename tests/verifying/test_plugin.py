@@ -11,7 +11,7 @@ import sys
 
 def test_nothing_heavy_was_imported(request):
     assert "lowlevel.testing.plugin" in sys.modules
-    heavy = ("lowlevel.api", "lowlevel.store", "lowlevel.runtime", "pyarrow", "pyspark", "fsspec")
+    heavy = ("lowlevel.job", "lowlevel.store", "lowlevel.runtime", "pyarrow", "pyspark", "fsspec")
     assert [name for name in heavy if name in sys.modules] == []
 
 def test_the_fixtures_need_no_conftest(scenario, lowlevel_store):

@@ -19,7 +19,7 @@ from lowlevel.contract.errors import InvalidValueError, SetupError
 from lowlevel.contract.names import count
 
 if TYPE_CHECKING:
-    from lowlevel.api.transforms import Transform
+    from lowlevel.declare.transforms import Transform
     from lowlevel.testing.histories import Content
 
 _EXISTING = click.Path(exists=True, path_type=Path)

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import click
 
-from lowlevel.cli.loading.options import Options
-from lowlevel.cli.loading.sources import Source, raw_sources, table_sources
 from lowlevel.cli.notices import say_if_output_was_reset, warn_of_unknown_branches
 from lowlevel.cli.options import Count, branch_option
 from lowlevel.cli.progress import Progress
@@ -21,6 +19,8 @@ from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import InvalidValueError, SchemaMismatchError
 from lowlevel.contract.names import count
 from lowlevel.contract.schema import Scalar
+from lowlevel.loading.options import Options
+from lowlevel.loading.sources import Source, raw_sources, table_sources
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.records import DEFAULT_BRANCH, Transaction
 from lowlevel.store.transactions import OpenTransaction
@@ -157,7 +157,7 @@ def _check_names_are_free(dataset: Dataset, sources: list[Source]) -> None:
 
 
 def _write_tables(txn: OpenTransaction, sources: list[Source], schema: pa.Schema | None, options: Options) -> None:
-    from lowlevel.cli.loading.tables import read_tables
+    from lowlevel.loading.tables import read_tables
 
     replacing = txn.type is TransactionType.SNAPSHOT
     for source, rows in read_tables(sources, schema, options, replacing=replacing, note=_note):

@@ -5,7 +5,6 @@ from contextlib import redirect_stdout
 
 import click
 
-from lowlevel.api.digest.code import Digests
 from lowlevel.cli.notices import warn_of_unknown_branches
 from lowlevel.cli.options import Count, branch_option, fallback_option, format_option
 from lowlevel.cli.project import Project, current_project
@@ -13,6 +12,7 @@ from lowlevel.cli.rows_output import show_files, show_rows
 from lowlevel.contract.changes import Window
 from lowlevel.contract.enums import ReadRange
 from lowlevel.contract.errors import NotFoundError
+from lowlevel.declare.digest.code import Digests
 from lowlevel.runtime.graph import schedule
 from lowlevel.runtime.planning import Logic, pin_job, plan_job
 from lowlevel.runtime.request import Request

@@ -7,7 +7,7 @@ import click
 from lowlevel.cli.project import CONFIG_FILE, current_project
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import SetupError
-from lowlevel.engines.spark import folders, warm
+from lowlevel.engines.spark.startup import folders, warm
 
 _MAX_IDLE_MINUTES = 10**9
 _NOT_RUNNING = "No warm Spark is running."

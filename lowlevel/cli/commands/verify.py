@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import click
 
-from lowlevel.api.transforms import Transform
 from lowlevel.cli.failures import describe_failure
 from lowlevel.cli.notices import warn_of_unknown_branches
 from lowlevel.cli.options import Count, branch_option
@@ -18,6 +17,7 @@ from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import InvalidValueError, SetupError
 from lowlevel.contract.names import count
+from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.graph import check_inputs_exist, schedule
 from lowlevel.runtime.request import Request
 from lowlevel.store.dataset import Dataset

@@ -14,9 +14,10 @@ from pyspark import cloudpickle
 from pyspark.sql import SparkSession
 
 from lowlevel.engines.s3 import Bucket
-from lowlevel.engines.spark import connect, defaults, isolation, s3a, shipping
-from lowlevel.engines.spark.launch import get_session
+from lowlevel.engines.spark import isolation, s3a, shipping
 from lowlevel.engines.spark.sharing import Shared
+from lowlevel.engines.spark.startup import connect, defaults
+from lowlevel.engines.spark.startup.launch import get_session
 
 # Spark's default INT96 timestamps overflow in other readers, and its rebasing shifts dates before 1582.
 EXACT_PARQUET = {

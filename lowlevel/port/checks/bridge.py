@@ -28,7 +28,7 @@ from lowlevel import (
     compute,
     use_incremental_options,
 )
-from lowlevel.api.transforms import Transform, bind
+from lowlevel.declare.transforms import Transform, bind
 from lowlevel.port.checks.compiling import Classes
 
 

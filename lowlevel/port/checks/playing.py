@@ -7,10 +7,10 @@ from typing import Any
 
 from attrs import frozen
 
-from lowlevel.api.transforms import Transform
 from lowlevel.contract.enums import ReadRange
 from lowlevel.contract.errors import SetupError
 from lowlevel.contract.names import count
+from lowlevel.declare.transforms import Transform
 from lowlevel.testing.comparing import difference
 from lowlevel.testing.histories import History, Step
 from lowlevel.testing.scenario import Built, Scenario

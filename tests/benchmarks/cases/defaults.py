@@ -16,7 +16,7 @@ FILES = 10
 
 def shuffle(settings, source, target):
     if settings == "ours":
-        from lowlevel.engines.spark import launch
+        from lowlevel.engines.spark.startup import launch
 
         spark = launch.get_session({})
     else:

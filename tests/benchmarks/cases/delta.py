@@ -4,7 +4,7 @@ from importlib import metadata
 
 import pyarrow.parquet as pq
 
-from lowlevel.engines.spark import launch
+from lowlevel.engines.spark.startup import launch
 from tests.benchmarks.cases.spark import ROWS, WORK
 from tests.benchmarks.measuring import Peer, Row, take_turns
 from tests.benchmarks.readings import COLUMNS_SQL, WARM_SQL, Increments, check_equal, on_spark, readings

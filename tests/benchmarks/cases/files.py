@@ -3,7 +3,7 @@
 from functools import partial
 
 from lowlevel import Store, TransactionType, build
-from lowlevel.engines.spark import launch
+from lowlevel.engines.spark.startup import launch
 from tests.benchmarks.measuring import Call, Row, take_turns
 from tests.benchmarks.readings import COLUMNS_SQL, WARM_SQL, check_equal, data_files, on_spark, parquet_in, readings
 

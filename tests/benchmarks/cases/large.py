@@ -6,7 +6,7 @@ import duckdb
 import polars as pl
 
 from lowlevel import Store, WriteMode, build, compute
-from lowlevel.engines.spark import launch
+from lowlevel.engines.spark.startup import launch
 from tests.benchmarks.measuring import Call, Row, take_turns
 from tests.benchmarks.readings import COLUMNS_SQL, WARM_SQL, data_files, on_spark, readings
 from tests.support import In, Out

@@ -1,1 +1,0 @@
-"""What an author touches: decorators, builders, inputs, outputs and the context."""

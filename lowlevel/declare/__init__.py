@@ -1,0 +1,1 @@
+"""Declaring transforms: decorators, markers, builders, pipelines, discovery, and the digest of their code."""

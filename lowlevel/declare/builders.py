@@ -1,0 +1,128 @@
+"""Java's builders, which bind a compute function's parameters by name, often in a loop."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from attrs import evolve
+
+from lowlevel.contract.enums import IncrementalOptions, expect
+from lowlevel.contract.errors import TransformTypeError
+from lowlevel.declare.decorators import declaration_of, is_declared, parse_duration, profile_names
+from lowlevel.declare.markers import Input, Output
+from lowlevel.declare.transforms import RETURNED, Transform, bind, compute_methods
+
+_Self = TypeVar("_Self", bound="_Builder")
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self._function: Callable[..., Any] | None = None
+        self._aliases: dict[str, Input | Output] = {}
+        self._options: dict[IncrementalOptions, bool] = {}
+        self._profiles: tuple[str, ...] = ()
+        self._max_duration: timedelta | None = None
+        self._name: str | None = None
+
+    def compute_function_instance(self: _Self, instance: object) -> _Self:
+        """An object with one `@compute` method, or a `@compute` function."""
+        if callable(instance) and (inspect.isroutine(instance) or is_declared(instance)):
+            self._function = instance
+            return self
+        methods = compute_methods(type(instance))
+        if len(methods) != 1:
+            raise TransformTypeError(f"Expected an instance with one @compute method, but {instance!r} has {methods}.")
+        self._function = getattr(instance, methods[0])
+        return self
+
+    def transform_profiles(self: _Self, *names: str | Iterable[str]) -> _Self:
+        self._profiles += profile_names(names)
+        return self
+
+    def max_allowed_duration(self: _Self, duration: str | timedelta) -> _Self:
+        self._max_duration = parse_duration(duration)
+        return self
+
+    def name(self: _Self, name: str) -> _Self:
+        """What to call the transform in output and as a build target."""
+        self._name = name
+        return self
+
+    def _build(self) -> Transform:
+        if self._function is None:
+            raise TransformTypeError("Call compute_function_instance(...) before build().")
+        declared = declaration_of(self._function)
+        options = dict.fromkeys(declared.options, True) | self._options
+        declaration = evolve(
+            declared,
+            options=frozenset(option for option, chosen in options.items() if chosen),
+            profiles=declared.profiles + self._profiles,
+            max_duration=self._max_duration or declared.max_duration,
+        )
+        transform = bind(self._function, self._aliases, declaration)
+        return evolve(transform, name=self._name or transform.name)
+
+
+class LowLevelBuilder(_Builder):
+    def put_parameter_to_input_alias(
+        self, parameter: str, path: str, transaction_limit: int | None = None
+    ) -> LowLevelBuilder:
+        self._aliases[parameter] = Input(path, transaction_limit)
+        return self
+
+    def put_parameter_to_output_alias(self, parameter: str, path: str) -> LowLevelBuilder:
+        self._aliases[parameter] = Output(path)
+        return self
+
+    def ignore_incremental_deletes(self, enabled: bool = True) -> LowLevelBuilder:
+        self._options[IncrementalOptions.IGNORE_INCREMENTAL_DELETES] = enabled
+        return self
+
+    def use_schema_modification_type(self, enabled: bool = True) -> LowLevelBuilder:
+        self._options[IncrementalOptions.USE_SCHEMA_MODIFICATION_TYPE] = enabled
+        return self
+
+    def use_incremental_options(self, *options: IncrementalOptions) -> LowLevelBuilder:
+        self._options |= {expect(IncrementalOptions, option): True for option in options}
+        return self
+
+    def build(self) -> Transform:
+        transform = self._build()
+        if transform.is_high_level:
+            raise TransformTypeError(f"{transform.name} returns its output. Use HighLevelTransform.builder().")
+        return transform
+
+
+class HighLevelBuilder(_Builder):
+    def put_parameter_to_input_alias(self, parameter: str, path: str) -> HighLevelBuilder:
+        self._aliases[parameter] = Input(path)
+        return self
+
+    def returned_alias(self, path: str) -> HighLevelBuilder:
+        self._aliases[RETURNED] = Output(path)
+        return self
+
+    def build(self) -> Transform:
+        transform = self._build()
+        if not transform.is_high_level:
+            raise TransformTypeError(f"{transform.name} takes its outputs. Use LowLevelTransform.builder().")
+        return transform
+
+
+class LowLevelTransform:
+    """A transform that takes `FoundryInput`s and `FoundryOutput`s."""
+
+    @staticmethod
+    def builder() -> LowLevelBuilder:
+        return LowLevelBuilder()
+
+
+class HighLevelTransform:
+    """A transform that takes entire views as frames, and returns the frame to write as a SNAPSHOT."""
+
+    @staticmethod
+    def builder() -> HighLevelBuilder:
+        return HighLevelBuilder()

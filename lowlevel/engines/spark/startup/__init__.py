@@ -1,0 +1,1 @@
+"""Finding, starting and stopping Spark: a local driver, the warm server, or Spark Connect."""

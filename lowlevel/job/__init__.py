@@ -1,0 +1,1 @@
+"""What a running transform holds: its inputs, outputs and context, and the staging behind them."""

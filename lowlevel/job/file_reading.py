@@ -1,0 +1,175 @@
+"""An input as files, on the driver and on executors."""
+
+from __future__ import annotations
+
+import io
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar, cast, overload
+
+from lowlevel import engines
+from lowlevel.contract.enums import ModificationType, ReadRange
+from lowlevel.contract.errors import ContractError, InvalidValueError, PathNotFoundError
+from lowlevel.engines.files import Piece
+from lowlevel.job.guidance import DriverObject
+from lowlevel.job.sources import Source
+from lowlevel.job.workspace import Workspace
+from lowlevel.store import reading
+from lowlevel.store.records import DataFile
+from lowlevel.store.staging import extension_of
+from lowlevel.store.storage import Storage
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from pyspark.sql import DataFrame
+    from pyspark.sql.types import StructType
+
+_T = TypeVar("_T")
+
+
+class FoundryFiles(DriverObject):
+    _usage = " It is a handle: get the files from it with get_file_system(range)."
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def modification_type(self) -> ModificationType:
+        """How the files changed since the last successful build. A schema plays no part in it."""
+        return self._source.as_files.change.type
+
+    def get_file_system(self, range: ReadRange = ReadRange.ENTIRE_VIEW) -> ReadOnlyLogicalFileSystem:
+        return ReadOnlyLogicalFileSystem(self._source, range)
+
+
+class ReadOnlyLogicalFileSystem:
+    """The files of one range. It can be captured in a function that runs on executors."""
+
+    def __init__(self, source: Source, part: ReadRange) -> None:
+        files, lease = source.read(source.as_files, part), source.workspace.lease
+        self._source: Source | None = source
+        self._part = part
+        self._dataset = source.dataset
+        self._storage = lease.storage
+        self._files = {file.path: file for file in files}
+        self._scratch = None if all(map(reading.is_stored_as_is, files)) else lease.new_folder()
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._note_opened()
+        return {**vars(self), "_source": None}
+
+    def list_all_files(self) -> list[str]:
+        """The logical paths, sorted."""
+        return sorted(self._files)
+
+    def read_from(self, path: str, fn: Callable[[BinaryIO], _T]) -> _T:
+        """Call `fn` with the file's binary stream, close the stream, and return the result."""
+        with self.open(path) as stream:
+            return fn(stream)
+
+    @overload
+    def open(self, path: str, mode: Literal["rb"] = "rb") -> BinaryIO: ...
+    @overload
+    def open(self, path: str, mode: Literal["r"], encoding: str = "utf-8-sig") -> IO[str]: ...
+    def open(self, path: str, mode: str = "rb", encoding: str = "utf-8-sig") -> IO[Any]:
+        if mode not in ("rb", "r"):
+            raise InvalidValueError(f"An input's file opens with the mode 'rb' or 'r', not {mode!r}.")
+        stream = reading.open_file(self._storage, self._file(path))
+        return stream if mode == "rb" else io.TextIOWrapper(stream, encoding, newline="")
+
+    def uri(self, path: str) -> str:
+        """Where an engine's own reader finds the file, until the job ends. Only the extension recalls its name."""
+        file = self._file(path)
+        if reading.is_stored_as_is(file):
+            return self._storage.uri(reading.key_of(file))
+        key = f"{self._scratch}/{secrets.token_hex(8)}{extension_of(path)}"
+        with self._storage.create(key) as stream:
+            reading.render(self._storage, file, stream)
+        return self._storage.uri(key)
+
+    def files_as_dataset(self) -> PortableFiles:
+        """The files, to be processed in parallel on Spark's executors."""
+        if self._source is None:
+            raise ContractError("files_as_dataset() works in the transform itself, not on an executor.")
+        self._note_opened()
+        return PortableFiles(
+            self._source.workspace, [PortableFile(self._storage, self._files[p]) for p in sorted(self._files)]
+        )
+
+    def _file(self, path: str) -> DataFile:
+        if path not in self._files:
+            raise PathNotFoundError(f"There is no file {path!r} in the {self._part} range of {self._dataset}.")
+        self._note_opened()
+        return self._files[path]
+
+    def _note_opened(self) -> None:
+        if self._source is not None:
+            self._source.note_opened(self._source.as_files, self._part)
+
+
+class PortableFile:
+    """One file, in a form that can travel to an executor."""
+
+    def __init__(self, storage: Storage, file: DataFile) -> None:
+        self._storage = storage
+        self._file = file
+
+    def __repr__(self) -> str:
+        return f"PortableFile({self._file.path!r})"
+
+    def get_logical_path(self) -> str:
+        return self._file.path
+
+    def process_with_then_close(self, fn: Callable[[BinaryIO], _T]) -> _T:
+        with reading.open_file(self._storage, self._file) as stream:
+            return fn(stream)
+
+    def convert_to_iterator(self, fn: Callable[[BinaryIO], Iterable[_T]]) -> Iterator[_T]:
+        """Yield what `fn` yields from the file's stream, which stays open until then."""
+        with reading.open_file(self._storage, self._file) as stream:
+            yield from fn(stream)
+
+
+class PortableFiles:
+    """Java's `Dataset<PortableFile>`."""
+
+    def __init__(self, workspace: Workspace, files: list[PortableFile]) -> None:
+        self._workspace = workspace
+        self._files = files
+
+    def collect(self) -> list[PortableFile]:
+        return list(self._files)
+
+    def count(self) -> int:
+        return len(self._files)
+
+    def foreach(self, fn: Callable[[PortableFile], object]) -> None:
+        """Call `fn` for each file, on executors, and wait for it."""
+
+        def call(file: PortableFile) -> None:
+            fn(file)
+
+        self._run(call)
+
+    def flat_map(self, fn: Callable[[PortableFile], Iterable[Any]], schema: StructType | pa.Schema | str) -> DataFrame:
+        """A Spark frame of the rows that `fn` yields for each file: tuples, `Row`s or dicts.
+
+        `fn` runs now, on executors, and just once however often the frame is then evaluated.
+        """
+        spark, lease = self._workspace.spark(), self._workspace.lease
+        columns = engines.load("spark.tasks").schema_of(spark, schema)
+        storage, folder = lease.storage, lease.new_folder()
+
+        def spill(file: PortableFile) -> str:
+            key = f"{folder}/{secrets.token_hex(8)}.parquet"
+            engines.load("spark.tasks").spill_rows(storage, key, fn(file), columns)
+            return key
+
+        pieces = [Piece(key, columns.on_disk()) for key in self._run(spill)]
+        return cast("DataFrame", engines.load("spark.frames").read(spark, storage, pieces, columns))
+
+    def _run(self, fn: Callable[[PortableFile], _T]) -> list[_T]:
+        if not self._files:
+            return []
+        outcomes = engines.load("spark.tasks").run_each(self._workspace.spark(), self._files, fn)
+        self._workspace.accepted_attempts.update(attempt for _, attempt in outcomes)
+        return [result for result, _ in outcomes]

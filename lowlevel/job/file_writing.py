@@ -1,0 +1,194 @@
+"""An output as plain files, on the driver and on executors."""
+
+from __future__ import annotations
+
+import io
+import os
+import secrets
+import sys
+import threading
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import IO, Any, BinaryIO, Literal, TypeVar, cast, overload
+
+from attrs import evolve
+
+from lowlevel import engines
+from lowlevel.contract.errors import ContractError, InvalidValueError, TransformTypeError
+from lowlevel.contract.names import check_path
+from lowlevel.contract.writes import written_twice
+from lowlevel.engines.files import Attempt
+from lowlevel.job.receipts import Receipt, settle
+from lowlevel.store.records import StagedFile
+from lowlevel.store.staging import extension_of
+from lowlevel.store.storage import Storage
+
+_T = TypeVar("_T")
+
+
+class WriteOnlyLogicalFileSystem:
+    """Takes an output's plain files. It can be captured in a function that runs on executors."""
+
+    def __init__(self, sink: FileSink) -> None:
+        self._sink = sink
+
+    def write_to(self, path: str, fn: Callable[[BinaryIO], _T]) -> _T:
+        """Call `fn` with a new file's binary stream, close the stream, and return the result."""
+        if not callable(fn):
+            raise TransformTypeError(
+                "write_to takes a function, as in write_to(path, lambda stream: stream.write(data))."
+            )
+        with self.open(path) as stream:
+            result = fn(stream)
+            if isinstance(result, bytes | str) and result and not stream.closed and not stream.tell():
+                raise TransformTypeError(
+                    f"The function for {path!r} returned its data. It must write it to its stream."
+                )
+            return result
+
+    @overload
+    def open(self, path: str, mode: Literal["wb"] = "wb") -> BinaryIO: ...
+    @overload
+    def open(self, path: str, mode: Literal["w"], encoding: str = "utf-8") -> IO[str]: ...
+    def open(self, path: str, mode: str = "wb", encoding: str = "utf-8") -> IO[Any]:
+        """A new file. If its `with` block raises, the file is dropped and the path is free again."""
+        if mode not in ("wb", "w"):
+            raise InvalidValueError(f"An output's file opens with the mode 'wb' or 'w', not {mode!r}.")
+        stream = self._sink.open(check_path(path))
+        return cast(BinaryIO, stream) if mode == "wb" else _TextFile(stream, encoding)
+
+
+class FileSink:
+    """Collects one output's files: in memory in the job's own process, and through receipt files from any other."""
+
+    def __init__(self, storage: Storage, dataset: str, folder: str) -> None:
+        self.storage = storage
+        self._dataset = dataset
+        self._folder = folder
+        self._owner: int | None = os.getpid()
+        self._lock = threading.Lock()
+        self._receipts: dict[str, Receipt] = {}
+        self._open_files: dict[str, _NewFile] = {}
+        self._is_finished = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"storage": self.storage, "_dataset": self._dataset, "_folder": self._folder, "_owner": None}
+
+    def open(self, path: str) -> _NewFile:
+        key = f"{self._folder}/{secrets.token_hex(8)}{extension_of(path)}"
+        if self._owner != os.getpid():
+            in_spark = "pyspark" in sys.modules
+            receipt = Receipt(path, engines.load("spark.tasks").current_attempt() if in_spark else None)
+            self.record(key, receipt)
+            return _NewFile(self, key, receipt)
+        with self._lock:
+            if self._is_finished:
+                raise ContractError(f"The job has ended, so {path!r} cannot be written any more.")
+            if path in self._receipts:
+                raise written_twice(self._dataset, path)
+            file = self._open_files[path] = _NewFile(self, key, Receipt(path, None))
+            self._receipts[path] = Receipt(path, None)
+        return file
+
+    def record(self, key: str, receipt: Receipt) -> None:
+        if self._owner == os.getpid():
+            self._receipts[receipt.path] = receipt
+            del self._open_files[receipt.path]
+        else:
+            with self.storage.create(self._receipt_key(key)) as stream:
+                stream.write(receipt.to_bytes())
+
+    def forget(self, key: str, path: str) -> None:
+        if self._owner == os.getpid():
+            del self._receipts[path], self._open_files[path]
+        else:
+            self.storage.delete(self._receipt_key(key))
+
+    def finish(self, accepted: Collection[Attempt]) -> list[StagedFile]:
+        self._is_finished = True
+        for file in list(self._open_files.values()):
+            file.close()
+        receipts = list(self._receipts.values())
+        for key in self.storage.list(f"{self._folder}/receipts"):
+            with self.storage.open(key) as stream:
+                receipts += filter(None, [Receipt.from_bytes(stream.read())])
+        return settle(self._dataset, receipts, accepted)
+
+    def abandon(self) -> None:
+        self._is_finished = True
+        for file in list(self._open_files.values()):
+            file.drop()
+
+    def _receipt_key(self, key: str) -> str:
+        return f"{self._folder}/receipts/{key.rpartition('/')[2]}.json"
+
+
+class _NewFile(io.BufferedIOBase):
+    """A stream that reports its file once it is closed and durable."""
+
+    _stream: BinaryIO | None = None
+
+    def __init__(self, sink: FileSink, key: str, receipt: Receipt) -> None:
+        self._sink = sink
+        self._key = key
+        self._receipt = receipt
+        self._has_failed = False
+        self._stream = sink.storage.start(key)
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        try:
+            return self._open_stream().write(data)
+        except OSError:
+            self._has_failed = True
+            raise
+
+    def seekable(self) -> bool:
+        return self._open_stream().seekable()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._open_stream().seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._open_stream().tell()
+
+    def close(self) -> None:
+        stream, self._stream = self._stream, None
+        super().close()
+        if stream is not None:
+            stream.close()
+            # After a failed write the receipt stays open, so the job fails even if the error was swallowed.
+            if not self._has_failed:
+                self._sink.record(self._key, evolve(self._receipt, blob=self._sink.storage.seal(self._key)))
+
+    def drop(self) -> None:
+        stream, self._stream = self._stream, None
+        super().close()
+        if stream is not None:
+            with suppress(OSError):
+                stream.close()
+            if not self._has_failed:
+                self._sink.forget(self._key, self._receipt.path)
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is None:
+            self.close()
+        else:
+            self.drop()
+
+    def _open_stream(self) -> BinaryIO:
+        if self._stream is None:
+            raise ValueError(f"{self._receipt.path!r} is closed.")
+        return self._stream
+
+
+class _TextFile(io.TextIOWrapper):
+    def __init__(self, file: _NewFile, encoding: str) -> None:
+        # Unbuffered, so that nothing is held back from a file that the job's end closes.
+        super().__init__(cast(Any, file), encoding, newline="", write_through=True)
+        self._file = file
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._file.__exit__(kind)

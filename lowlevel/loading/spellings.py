@@ -1,0 +1,216 @@
+"""The ways in which people write numbers, dates and truth values.
+
+Every function takes a whole array of text without nulls, and raises `ValueError` unless all of it fits. A spelling
+rewrites values in the one form that Arrow parses, and `parse` takes that form to a type without changing a value.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable
+from decimal import Decimal
+
+import attrs
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lowlevel.contract.errors import InvalidValueError
+from lowlevel.loading.options import Options
+
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N")
+TRUTH, NUMBER, MOMENT, OTHER = "truth value", "number", "date", "other"
+INFERRED = (pa.bool_(), pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"))
+
+_TRUE, _FALSE = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
+_GAPS = " '\u2019\u00a0\u202f\u2009"
+_LEADING_ZERO = r"^[-+(]?0\d"
+# Telephone numbers, footnotes, parts such as 12E3, and network addresses.
+_CODE = r"^(\+\d{7,}|\(\d+\)|\d+-|\d+[eE]\d+|\d+( \d+){2,}|\d+(\.[12]\d\d){3})$"
+_MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)?"
+_MONTHS += " nov(?:ember)? dec(?:ember)?"
+_MOMENT = (
+    r"(?i)^(?P<a>\d{1,4})(?:[-/.] ?|[년年] ?)(?P<b>\d\d?)(?:[-/.] ?|[월月] ?)(?P<c>\d{1,4})[.일日]?"
+    r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
+    r" ?(?P<half>[AP]M)? ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?$"
+)
+
+
+class UnfitError(ValueError):
+    """A value does not fit, for a reason that the user can act on."""
+
+
+@attrs.frozen(eq=False)
+class Spelling:
+    family: str
+    option: str
+    rewrite: Callable[[pa.Array], pa.Array]
+
+
+def family_of(kind: pa.DataType) -> str:
+    if pa.types.is_boolean(kind):
+        return TRUTH
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        return NUMBER
+    return MOMENT if pa.types.is_date(kind) or pa.types.is_timestamp(kind) else OTHER
+
+
+def spellings(options: Options) -> list[Spelling]:
+    """The spellings that the options leave open. The first of a family is the one that machines write."""
+    marks = options.decimal or ".,"
+    orders = [options.date_order] if options.date_order else ["dmy", "mdy"]
+    return [
+        Spelling(TRUTH, "", pc.ascii_lower),
+        *(Spelling(NUMBER, f"--decimal '{mark}'", functools.partial(_number, mark)) for mark in marks),
+        *(Spelling(MOMENT, f"--date-order {order}", functools.partial(_moment, order, options)) for order in orders),
+        Spelling(OTHER, "", lambda values: values),
+    ]
+
+
+def type_named(name: str) -> pa.DataType:
+    name = name.lower().replace(" ", "")
+    aliases = {"text": pa.string(), "int": pa.int32(), "long": pa.int64(), "float": pa.float64(), "date": pa.date32()}
+    aliases |= {"timestamp": pa.timestamp("us"), "timestamptz": pa.timestamp("us", "UTC")}
+    try:
+        if decimal := re.fullmatch(r"decimal\((\d+),(\d+)\)", name):
+            return pa.decimal128(int(decimal[1]), int(decimal[2]))
+        return aliases.get(name) or pa.type_for_alias(name)
+    except (ValueError, OverflowError) as error:
+        raise InvalidValueError(
+            f"{name!r} is not a type. Use string, bool, int64, double, date, timestamp, timestamptz, "
+            "or a decimal of up to 38 digits such as decimal(10,2)."
+        ) from error
+
+
+def refuse_codes(values: pa.Array, *, inferring: bool) -> None:
+    """Refuse text that would lose something as a number."""
+    if _matches(values, f"{_LEADING_ZERO}|{_CODE}" if inferring else _LEADING_ZERO).true_count:
+        raise UnfitError("as a number it would lose its leading zero; --type with the column's own type allows that")
+
+
+def parse(values: pa.Array, kind: pa.DataType, options: Options, *, inferring: bool) -> pa.Array:
+    """Rewritten values as `kind`. When `inferring`, only those that call for this very type pass."""
+    if pa.types.is_boolean(kind):
+        count = 1 if inferring else None
+        _require(pc.is_in(values, pa.array(_TRUE[:count] + _FALSE[:count])))
+        return pc.is_in(values, pa.array(_TRUE))
+    if pa.types.is_floating(kind):
+        return _floats(values, kind, inferring)
+    if pa.types.is_integer(kind) and not inferring and _matches(values, "[.eE]").true_count:
+        if _matches(values, r"[eE]\+?(1[1-9]|[2-9]\d)").true_count:
+            raise UnfitError("a spreadsheet has probably cut off its last digits")
+        return values.cast(pa.decimal128(38, 0)).cast(kind)
+    if pa.types.is_date(kind) and not inferring:
+        return _replace(values, r"[T ]00:00(:00(\.0*)?)?$", "").cast(kind)
+    if pa.types.is_timestamp(kind):
+        return _timestamps(values, kind, options, inferring)
+    return values.cast(kind)
+
+
+def _number(mark: str, values: pa.Array) -> pa.Array:
+    if not _matches(values, r"^-?\d+(\.\d+)?$" if mark == "." else r"^-?\d+$").false_count:
+        return values
+    group = f"[{',' if mark == '.' else '.'}{_GAPS}]"
+    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}})"
+    digits = rf"(({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d{{1,3}})?|NaN|nan|[Ii]nf(inity)?)"
+    values = _replace(values, r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2")  # As accountants write a loss.
+    _require(_matches(values, f"^[-+\u2212]?{digits}$"))
+    values = pc.replace_substring(_replace(values, rf"^\+|{group}", ""), "\u2212", "-")
+    return pc.replace_substring(values, mark, ".")
+
+
+def _floats(values: pa.Array, kind: pa.DataType, inferring: bool) -> pa.Array:
+    floats = values.cast(kind)
+    vanished = pc.and_(pc.equal(floats, 0), pc.match_substring(values, "e-", ignore_case=True))
+    if _matches(values.filter(pc.or_(pc.is_inf(floats), vanished)), r"^-?[0.]*[1-9]").true_count:
+        raise UnfitError("it is out of range")
+    # A column that is known to hold floats may round a long fraction, but nothing may change a whole number.
+    sure_digits = 15 if kind == pa.float64() else 6
+    suspects = pc.greater(pc.binary_length(values), sure_digits)
+    if not inferring:
+        suspects = pc.and_(suspects, pc.greater(pc.abs(floats), 10.0**sure_digits))
+    written, held = values.filter(suspects), floats.filter(suspects)
+    differs = pc.not_equal(written, held.cast(pa.string()))
+    for text, value in zip(written.filter(differs).to_pylist(), held.filter(differs).to_pylist(), strict=True):
+        digits = len(Decimal(text).as_tuple().digits)
+        if Decimal(text) not in (Decimal(repr(value)), Decimal(f"{value:.{digits - 1}e}")):
+            raise UnfitError("it has more digits than a float holds")
+    return floats
+
+
+def _moment(order: str, options: Options, values: pa.Array) -> pa.Array:
+    if not _matches(values, r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d{1,6})?(Z|[-+]\d\d:\d\d)?)?$").false_count:
+        return values
+    _require(_matches(values, r"\d.*\d\d"))
+    # A month's name leaves no doubt, so such a date moves into the order that is being tried.
+    layout = {"dmy": "{day}-{month}-{year}", "mdy": "{month}-{day}-{year}", "ymd": "{year}-{month}-{day}"}[order]
+    if _matches(values, "[A-Za-z]{3}").true_count:
+        for number, month in enumerate(_MONTHS.split(), 1):
+            for pattern in (rf"(\d\d?)\.?[ /-]?{month}\.?,?[ /-]?", rf"{month}\.? (\d\d?)(?:st|nd|rd|th)?,? "):
+                numeric = layout.format(day=r"\1", month=number, year=r"\2")
+                values = _replace(values, rf"(?i)^{pattern}(\d{{4}}|\d\d)\b", numeric)
+    parts = pc.extract_regex(values, _MOMENT)
+    _require(parts.is_valid())
+    part = parts.field
+    year_first = pc.greater(pc.binary_length(part("a")), 2)
+    year, month, day = (
+        pc.if_else(year_first, part(usual), part("abc"[order.index(unit)]))
+        for usual, unit in zip("abc", "ymd", strict=True)
+    )
+    date = _join("-", _full_year(year, options), pc.ascii_lpad(month, 2, "0"), pc.ascii_lpad(day, 2, "0"))
+    date.cast(pa.date32())  # A thirteenth month rules this order out.
+
+    hour, half = pc.ascii_lpad(part("hour"), 2, "0").cast(pa.int32()), pc.ascii_upper(part("half"))
+    on_clock = pc.add(pc.if_else(pc.equal(hour, 12), 0, hour), pc.if_else(pc.equal(half, "PM"), 12, 0))
+    hour = pc.ascii_lpad(pc.if_else(pc.equal(half, ""), hour, on_clock).cast(pa.string()), 2, "0")
+    second = _replace(
+        _join(".", pc.ascii_lpad(part("second"), 2, "0"), part("fraction")), r"\.0*$|(\.\d*[1-9])0*$", r"\1"
+    )
+    time = _join("", _join(":", hour, part("minute"), second), _replace(part("zone"), "(?i)UTC|GMT|z", "Z"))
+    return pc.if_else(pc.equal(part("hour"), ""), date, _join(" ", date, time))
+
+
+def _full_year(year: pa.Array, options: Options) -> pa.Array:
+    short = pc.equal(pc.binary_length(year), 2)
+    if not short.true_count:
+        return year
+    if options.earliest_year is None:
+        raise UnfitError("its year has two digits; give the first year that it may mean, as in --earliest-year 1950")
+    full = pc.add(year.cast(pa.int32()), options.earliest_year // 100 * 100)
+    full = pc.if_else(pc.less(full, options.earliest_year), pc.add(full, 100), full)
+    return pc.if_else(short, full.cast(pa.string()), year)
+
+
+def _timestamps(values: pa.Array, kind: pa.DataType, options: Options, inferring: bool) -> pa.Array:
+    zoned = _matches(values, r":\d\d(\.\d+)?[-+Z]")
+    if kind.tz is None:
+        if zoned.true_count or (inferring and options.timezone):
+            raise UnfitError("it has a time zone, and the column has none")
+        return values.cast(kind)
+    if not zoned.false_count:
+        return values.cast(kind)
+    if options.timezone is None:
+        raise UnfitError("it has no time zone; give one, as in --timezone UTC")
+    local = pc.if_else(zoned, None, values).cast(pa.timestamp(kind.unit))
+    try:
+        placed = pc.assume_timezone(local, options.timezone)
+    except pa.ArrowInvalid as error:
+        raise UnfitError(f"the clocks of {options.timezone} show that time twice or never") from error
+    return pc.coalesce(placed.cast(kind), pc.if_else(zoned, values, None).cast(kind))
+
+
+def _matches(values: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(values, pattern)
+
+
+def _replace(values: pa.Array, pattern: str, replacement: str) -> pa.Array:
+    return pc.replace_substring_regex(values, pattern, replacement)
+
+
+def _join(separator: str, *parts: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, separator)
+
+
+def _require(fits: pa.Array) -> None:
+    if fits.false_count:
+        raise ValueError
