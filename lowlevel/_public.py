@@ -39,10 +39,11 @@ from lowlevel.job.file_reading import FoundryFiles, PortableFile, PortableFiles,
 from lowlevel.job.file_writing import WriteOnlyLogicalFileSystem
 from lowlevel.job.inputs import FoundryInput
 from lowlevel.job.outputs import DataFrameWriter, FoundryOutput
-from lowlevel.job.tables import TableHandle
 from lowlevel.runtime.building import build
-from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, Listener
+from lowlevel.runtime.events import Listener
+from lowlevel.runtime.results import BuildResult, JobResult, JobStatus
 from lowlevel.store.dataset import Dataset
+from lowlevel.store.handles import TableHandle
 from lowlevel.store.records import Transaction
 from lowlevel.store.store import Store
 from lowlevel.store.upkeep.checking import DamageError

@@ -12,10 +12,11 @@ from attrs import asdict
 from lowlevel.cli.failures import describe_failure
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.terminal import amount, printable, say
-from lowlevel.contract.changes import Change
 from lowlevel.contract.enums import ModificationType
+from lowlevel.contract.inputs import InputStatus
+from lowlevel.runtime.events import JobProgress, Listener
 from lowlevel.runtime.planning import JobPlan
-from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, Listener
+from lowlevel.runtime.results import BuildResult, JobResult, JobStatus
 
 _COLOURS = {
     ModificationType.UNCHANGED: "reset",
@@ -41,12 +42,12 @@ class TerminalListener(Listener):
     def job_started(self, plan: JobPlan) -> None:
         say_job(plan.transform.name, plan.stale_because or "")
         for each in plan.inputs:
-            say_change(each.dataset, each.change)
+            say_input(each)
         self._progress = self._running.enter_context(Progress("running"))
 
-    def progress(self, activity: str) -> None:
+    def progress(self, event: JobProgress) -> None:
         if self._progress:
-            self._progress.activity = activity
+            self._progress.activity = str(event)
 
     def job_finished(self, result: JobResult) -> None:
         self._running.close()
@@ -74,9 +75,10 @@ def say_job(name: str, reason: str) -> None:
     click.echo(f"{click.style(printable(name), bold=True)}: {printable(reason)}")
 
 
-def say_change(dataset: str, change: Change) -> None:
-    kind = click.style(change.type, fg=_COLOURS[change.type])
-    click.echo(f"  {printable(dataset)} is {kind}: {printable(change.reason)}")
+def say_input(status: InputStatus) -> None:
+    """Print what an input reports."""
+    kind = click.style(status.type, fg=_COLOURS[status.type])
+    click.echo(f"  {printable(status.dataset)} is {kind}: {printable(status.reason)}")
 
 
 def say_failure(name: str, error: Exception) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import importlib
 import io
+import logging
 import pkgutil
 import signal
 import sys
@@ -13,14 +14,20 @@ from typing import Any
 
 import click
 
-from lowlevel import engines
 from lowlevel.cli import commands
-from lowlevel.cli.terminal import printable
-from lowlevel.contract.errors import LowLevelError
+from lowlevel.cli.terminal import printable, warn
+from lowlevel.contract.errors import ArgumentError, LowLevelError
+
+_LIBRARY_LOG = logging.getLogger("lowlevel")
 
 
 class _Terminated(KeyboardInterrupt):
     """SIGTERM, in the one form for which py4j abandons a call that is under way."""
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
 
 
 class _Commands(click.Group):
@@ -34,10 +41,15 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        handler = _Warnings(logging.WARNING)
+        _LIBRARY_LOG.addHandler(handler)
+        ctx.call_on_close(lambda: _LIBRARY_LOG.removeHandler(handler))
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
+        except ArgumentError as error:
+            raise click.UsageError(printable(str(error))) from error
         except (LowLevelError, OSError) as error:
             if ctx.params["traceback"]:
                 raise
@@ -72,7 +84,10 @@ def _write_utf8() -> None:
 
 
 def main() -> None:
+    """Run the command line, in a process of its own."""
     _write_utf8()
+    # Or a project that sets up logging would print each warning a second time.
+    _LIBRARY_LOG.propagate = False
     # Unwinding, where the default would die on the spot, lets staged files go and Spark stop.
     signal.signal(signal.SIGTERM, _terminate)
     # Imports make many objects and no garbage, and the default has the collector look after every 700.
@@ -81,5 +96,7 @@ def main() -> None:
         cli(prog_name="lowlevel")
     finally:
         if "pyspark" in sys.modules:
-            engines.load("spark.startup.launch").stop()
+            from lowlevel.engines.spark.startup import launch
+
+            launch.stop()
         gc.freeze()  # Spares the exit a last walk over every module.

@@ -9,13 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from lowlevel.cli.notices import warn_of_unknown_branches
-from lowlevel.cli.parameters import check_parameter_names, parse_parameter
-from lowlevel.cli.project import Project
-from lowlevel.declare.pipeline import Pipeline
-from lowlevel.runtime.request import Request
 from lowlevel.store.records import DEFAULT_BRANCH
-from lowlevel.store.store import Store
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -35,10 +29,10 @@ format_option = click.option(
 
 
 def build_options(command: _Command) -> _Command:
-    """The arguments of `build` and `plan`: `targets`, `output_format`, and those of `build_request`."""
+    """The arguments that `build` and `plan` share."""
     options = [
         click.argument("targets", nargs=-1, metavar="[TARGET]..."),
-        click.option("--force", is_flag=True, help="Run the targets even if they are fresh. It changes no type."),
+        click.option("--force", is_flag=True, help="Run the targets even if they are up to date."),
         click.option("--snapshot", is_flag=True, help="Drop the targets' baselines, so that every input is NEW_VIEW."),
         click.option("--param", "params", multiple=True, metavar="NAME=VALUE", help="Set a context parameter."),
         branch_option,
@@ -48,17 +42,6 @@ def build_options(command: _Command) -> _Command:
     for option in reversed(options):
         command = option(command)
     return command
-
-
-def build_request(project: Project, params: tuple[str, ...], **choices: Any) -> Request:
-    """The request that these arguments make. Pass it to `check_request` once the project's code is imported."""
-    return project.request(dict(parse_parameter(text, project.parameters) for text in params), **choices)
-
-
-def check_request(project: Project, store: Store, pipeline: Pipeline, request: Request) -> None:
-    """Point out a parameter or a branch that nothing knows."""
-    check_parameter_names(project, pipeline, request)
-    warn_of_unknown_branches(store, request.branch, *request.fallback)
 
 
 class Count(click.IntRange):

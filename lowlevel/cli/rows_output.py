@@ -9,30 +9,24 @@ from typing import Any
 
 import click
 
-from lowlevel import engines
 from lowlevel.cli.terminal import print_table, say
 from lowlevel.contract.names import count
 from lowlevel.contract.schema import Scalar, Schema
-from lowlevel.store.reading import pieces
-from lowlevel.store.records import DataFile
-from lowlevel.store.storage import Storage
+from lowlevel.store.view import FileInfo
 
 _FILE_COLUMNS = Schema((("path", Scalar.STRING), ("bytes", Scalar.INT64), ("transaction", Scalar.INT64)))
 _CELL_WIDTH = 60
 _ROWS_AT_A_TIME = 1024
 
 
-def show_rows(
-    storage: Storage, files: Sequence[DataFile], schema: Schema, output_format: str, limit: int | None
-) -> None:
-    batches = engines.load("arrow.reading").read_batches(storage, pieces(files), schema)
-    total = sum(file.rows or 0 for file in files)
+def show_rows(batches: Iterable[Any], schema: Schema, total: int, output_format: str, limit: int | None) -> None:
+    """Print the first rows of these Arrow batches, which have `total` rows."""
     _show(_as_dicts(batches), schema, total, "row", output_format, limit)
 
 
-def show_files(files: Sequence[DataFile], output_format: str, limit: int | None) -> None:
-    ordered = sorted(files, key=lambda file: file.path)
-    rows = ({"path": file.path, "bytes": file.size, "transaction": file.transaction} for file in ordered)
+def show_files(files: Sequence[FileInfo], output_format: str, limit: int | None) -> None:
+    """Print the first of these files."""
+    rows = ({"path": file.path, "bytes": file.bytes, "transaction": file.transaction} for file in files)
     _show(rows, _FILE_COLUMNS, len(files), "file", output_format, limit)
 
 
@@ -46,7 +40,8 @@ def _show(
     rows: Iterator[dict[str, Any]], schema: Schema, total: int, noun: str, output_format: str, limit: int | None
 ) -> None:
     if output_format == "json":
-        json_value = engines.load("arrow.rendering").json_value
+        from lowlevel.engines.arrow.rendering import json_value
+
         click.echo("[", nl=False)
         for position, row in enumerate(islice(rows, limit)):
             click.echo(f"{',' if position else ''}\n  {json.dumps(json_value(row, schema))}", nl=False)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from numbers import Number
@@ -12,16 +11,9 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
-from lowlevel.contract.names import count
+from lowlevel.contract.names import count, printable
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str, *, keep_lines: bool = False) -> str:
-    """Spell out control characters, so that no name or value can drive the terminal."""
-    if keep_lines:
-        return "\n".join(printable(line) for line in text.split("\n"))
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+__all__ = ["amount", "print_json", "print_records", "print_table", "printable", "say", "warn"]
 
 
 def say(text: str = "", **style: Any) -> None:

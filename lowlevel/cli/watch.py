@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-import importlib
-import linecache
 import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import redirect_stdout, suppress
+from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import click
-from attrs import evolve
 
-from lowlevel.cli.project import CONFIG_FILE, Project
+from lowlevel.cli.project import imported, store_to_write
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import LowLevelError
 from lowlevel.declare.digest import code as digest
 from lowlevel.declare.digest.files import data_in, python_files_in
 from lowlevel.declare.pipeline import Pipeline
 from lowlevel.engines.spark.startup import launch
+from lowlevel.runtime.config import CONFIG_FILE, Config
+from lowlevel.runtime.project import Project
 from lowlevel.runtime.request import Request
-from lowlevel.store.catalog import history
 from lowlevel.store.store import Store
 
 _POLL_SECONDS = 0.2
@@ -32,28 +30,31 @@ _Key = TypeVar("_Key")
 Stamps = dict[Path, tuple[int, int, int]]
 
 
-def keep_building(
-    folder: Path, request_for: Callable[[Project], Request], build: Callable[[Project, Request], object]
-) -> None:
-    """Build until interrupted. A build that fails, or code that does not import, is reported and waits for a change."""
+def keep_building(folder: Path, request: Request, build: Callable[..., object]) -> None:
+    """Build until interrupted. A build that fails, or code that does not import, is reported and waits for a change.
+
+    `request` names the branches to watch. `build` takes the project, and after the first time `force` and `snapshot`.
+    """
     code = _Code(folder)
-    earlier: Project | None = None
+    earlier: Config | None = None
     has_built = False
     while True:
         code.forget()
         launch.forget_if_dead()
         datasets: _Datasets | None = None
         try:
-            project = Project.load(folder)
-            if earlier and (earlier.spark, earlier.profiles) != (project.spark, project.profiles):
+            project = Project.open(folder)
+            if earlier and (earlier.spark, earlier.profiles) != (project.config.spark, project.config.profiles):
                 launch.stop()
-            earlier = project
-            request = request_for(project)
-            pipeline = code.load(project)
-            if code.change():
-                continue  # What was imported may not be what its digest was taken from.
-            datasets = _Datasets(project.store(create=True), pipeline, request)
-            build(project, evolve(request, force=False, snapshot=False) if has_built else request)
+            earlier = project.config
+            with ExitStack() as stack:
+                with redirect_stdout(sys.stderr):
+                    pipeline = stack.enter_context(imported(project))
+                code.follow(pipeline)
+                if code.change():
+                    continue  # What was imported may not be what its digest was taken from.
+                datasets = _Datasets(store_to_write(project), pipeline, request)
+                build(project, **({"force": False, "snapshot": False} if has_built else {}))
             has_built = True
         except (LowLevelError, OSError, click.UsageError) as error:
             click.secho(f"Error: {printable(str(error), keep_lines=True)}", fg="red", err=True)
@@ -97,12 +98,9 @@ class _Code:
         for name in [name for name in candidates if _is_made_of(sys.modules[name], files, folders)]:
             del sys.modules[name]
         digest.forget()
-        importlib.invalidate_caches()
-        linecache.clearcache()
 
-    def load(self, project: Project) -> Pipeline:
-        with redirect_stdout(sys.stderr):
-            pipeline = project.pipeline()
+    def follow(self, pipeline: Pipeline) -> None:
+        """Watch the files of these transforms too."""
         digests = digest.Digests()
         codes = [transform.code_in(digests) for transform in pipeline.transforms]
         files = {Path(path) for code in codes for path in (*code.data, *(each.file for each in code.sources))}
@@ -110,7 +108,6 @@ class _Code:
         found = files - self._stamps.keys()
         self._elsewhere |= found
         self._stamps |= _stamps_of(found)
-        return pipeline
 
     def change(self) -> str | None:
         path = _first_difference(self._stamps, self._stamp())
@@ -128,7 +125,7 @@ class _Datasets:
         self._store = store
         self._outputs = {path for transform in pipeline.transforms for path in transform.output_paths}
         inputs = {path for transform in pipeline.transforms for path in transform.input_paths}
-        self._addresses = request.addresses(inputs | self._outputs)
+        self._lookups = request.lookups(inputs | self._outputs)
         # Taken before the build, so that a commit that lands during it starts the next.
         self._heads = self._read()
 
@@ -142,9 +139,9 @@ class _Datasets:
         return None
 
     def _read(self) -> dict[str, int | None]:
-        with self._store.database.reading() as session:
-            heads = {path: history.find_head(session, path, branches) for path, branches in self._addresses}
-        return {path: head.transaction.id if head else None for path, head in heads.items()}
+        with self._store.reader() as reader:
+            heads = zip(self._lookups, reader.find_heads(self._lookups), strict=True)
+        return {path: head.transaction.id if head else None for (path, _), head in heads}
 
 
 def _stamps_of(paths: Iterable[Path]) -> Stamps:

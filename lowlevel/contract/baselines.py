@@ -6,18 +6,22 @@ from collections.abc import Collection, Sequence
 
 from attrs import frozen
 
-from lowlevel.contract.changes import Options, tolerates
+from lowlevel.contract.changes import OptionSet, tolerates
 from lowlevel.contract.enums import Removal
 
 
 @frozen
-class Seen:
+class InputPosition:
     """How far a build got in one input."""
 
     parameter: str
+    """The name of the transform's parameter."""
     dataset: str
+    """The input's path."""
     branch: str
+    """The branch that it was read from."""
     transaction: int
+    """The newest transaction of that branch at the time."""
     through: int
     """The build took the files of that view up to this transaction: an earlier one only under a `transaction_limit`."""
 
@@ -29,9 +33,9 @@ class Baseline:
     semantic_version: int
     code: str
     parameters: str
-    inputs: tuple[Seen, ...]
+    inputs: tuple[InputPosition, ...]
 
-    def seen_by(self, parameter: str, dataset: str, current_parameters: Collection[str]) -> Seen | None:
+    def seen_by(self, parameter: str, dataset: str, current_parameters: Collection[str]) -> InputPosition | None:
         """What this input had seen. It may have been renamed, but swapping two inputs makes both new."""
         same_name = [seen for seen in self.inputs if seen.parameter == parameter]
         renamed = [seen for seen in self.inputs if seen.parameter not in current_parameters]
@@ -48,7 +52,7 @@ class OutsideWrite:
 
 @frozen
 class OutputHistory:
-    """What matters of an output's past."""
+    """The facts about an output that decide whether its baseline is usable."""
 
     dataset: str
     has_commit: bool = False
@@ -67,8 +71,9 @@ class NoBaseline:
 
 
 def usable_baseline(
-    outputs: Sequence[OutputHistory], semantic_version: int, options: Options, *, snapshot: bool
+    outputs: Sequence[OutputHistory], semantic_version: int, options: OptionSet, *, snapshot: bool
 ) -> Baseline | NoBaseline:
+    """The baseline that a job can continue from, or why there is none."""
     if not any(output.has_commit for output in outputs):
         return NoBaseline("first build", intended=True)
     if snapshot:
@@ -84,6 +89,16 @@ def usable_baseline(
         if output.last_job != outputs[0].last_job:
             return NoBaseline(f"the outputs {outputs[0].dataset} and {output.dataset} come from different builds")
         for write in output.written_since:
-            if write.delete is None or not tolerates(options, write.delete):
+            if resets_baseline(write.delete, options):
                 return NoBaseline(f"transaction {write.transaction} wrote to {output.dataset} outside a build")
     return baselines[0]
+
+
+def resets_baseline(delete: Removal | None, options: OptionSet) -> bool:
+    """Whether a write to an output from outside a build costs it its baseline. Only a tolerated delete does not."""
+    return delete is None or not tolerates(options, delete)
+
+
+def processed_through(seen: InputPosition, *, is_in_history: bool, view_after: int) -> int:
+    """The last transaction of a view whose files a baseline has taken; 0 if a SNAPSHOT or a rollback came since."""
+    return seen.through if is_in_history and seen.transaction > view_after else 0

@@ -1,14 +1,16 @@
-"""What an input reports: its modification type, and why."""
+"""How an input changed since the baseline: its modification type, and why."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+
 from attrs import frozen
 
-from lowlevel.contract.enums import IncrementalOptions, ModificationType, ReadRange, Removal
+from lowlevel.contract.enums import IncrementalOptions, ModificationType, Removal, SchemaModificationType
 from lowlevel.contract.names import count
 from lowlevel.contract.schema import Schema, same_columns
 
-Options = frozenset[IncrementalOptions]
+OptionSet = frozenset[IncrementalOptions]
 
 _TOLERATED_BY = {
     Removal.REPLACED: set(),
@@ -19,7 +21,17 @@ _VERBS = {Removal.REPLACED: "replaced", Removal.USER_DELETE: "deleted", Removal.
 
 
 @frozen
-class Loss:
+class FileRemoval:
+    """One file leaving a view."""
+
+    transaction: int
+    path: str
+    written_in: int
+    cause: Removal
+
+
+@frozen
+class RemovedFile:
     """A file of the baseline that the view no longer holds."""
 
     path: str
@@ -33,7 +45,7 @@ class Delta:
 
     written_in: tuple[int, ...]
     """For each file that was written since and is still there, its transaction."""
-    lost: tuple[Loss, ...]
+    lost: tuple[RemovedFile, ...]
 
 
 @frozen
@@ -43,49 +55,37 @@ class Change:
     type: ModificationType
     reason: str
 
-    @property
-    def only_adds(self) -> bool:
-        return self.type in (ModificationType.UNCHANGED, ModificationType.APPENDED)
 
-
-@frozen
-class Window:
-    """The files of a view that transactions in `(after, through]` wrote."""
-
-    after: int
-    through: int
-
-
-@frozen
-class Report:
-    """All that a handle tells of an input: how it changed, and where its ranges lie."""
-
-    change: Change
-    processed_through: int
-    through: int
-
-    def window(self, part: ReadRange) -> Window:
-        """One boundary splits the view, so the two halves can neither overlap nor leave a gap."""
-        return Window(
-            after=self.processed_through if part is ReadRange.UNPROCESSED else 0,
-            through=self.processed_through if part is ReadRange.PROCESSED else self.through,
-        )
-
-
-def report(change: Change, *, taken_through: int, through: int, is_snapshot_input: bool) -> Report:
-    starts_over = is_snapshot_input or change.type is ModificationType.NEW_VIEW
-    return Report(change, 0 if starts_over else taken_through, through)
-
-
-def tolerates(options: Options, cause: Removal) -> bool:
+def tolerates(options: OptionSet, cause: Removal) -> bool:
+    """Whether these options declare such a removal harmless. None does so for a replaced file."""
     return bool(options & _TOLERATED_BY[cause])
 
 
+def paths_lost(removals: Iterable[FileRemoval], taken_through: int) -> list[str]:
+    """The paths of the baseline's files among these removals. A file that came and went since was never there."""
+    return list(dict.fromkeys(each.path for each in removals if each.written_in <= taken_through))
+
+
+def net_removals(
+    removals: Iterable[FileRemoval], lost: Iterable[str], rewritten_in: Mapping[str, int]
+) -> tuple[RemovedFile, ...]:
+    """What became of each `lost` path: it is replaced if the view has it again, or else went with its first delete.
+
+    `removals` are all since the baseline, oldest first. `rewritten_in` has the transaction of each path that is back.
+    """
+    found = {path: RemovedFile(path, Removal.REPLACED, txn) for path, txn in rewritten_in.items()}
+    for each in removals:
+        if each.cause is not Removal.REPLACED:
+            found.setdefault(each.path, RemovedFile(each.path, each.cause, each.transaction))
+    return tuple(found[path] for path in lost)
+
+
 def new_view(reason: str) -> Change:
+    """NEW_VIEW, for this reason."""
     return Change(ModificationType.NEW_VIEW, reason)
 
 
-def files_change(delta: Delta, options: Options) -> Change:
+def files_change(delta: Delta, options: OptionSet) -> Change:
     """The type of an input whose baseline lies within its current view."""
     harmful = [loss for loss in delta.lost if not tolerates(options, loss.cause)]
     if harmful:
@@ -101,9 +101,14 @@ def files_change(delta: Delta, options: Options) -> Change:
     return Change(ModificationType.APPENDED, f"{count(len(delta.written_in), 'new file')} in {where}{ignored}")
 
 
-def table_change(files: Change, before: Schema | None, now: Schema | None, options: Options) -> Change:
+def schema_change(before: Schema | None, now: Schema | None) -> SchemaModificationType:
+    """Whether column names or types differ. Their order does not count."""
+    return SchemaModificationType.UNCHANGED if same_columns(before, now) else SchemaModificationType.NEW_SCHEMA
+
+
+def table_change(files: Change, before: Schema | None, now: Schema | None, options: OptionSet) -> Change:
     """The type that table handles report, which also weighs the schema."""
-    if files.type is ModificationType.NEW_VIEW or same_columns(before, now):
+    if files.type is ModificationType.NEW_VIEW or schema_change(before, now) is SchemaModificationType.UNCHANGED:
         return files
     reason = f"the schema changed ({_schema_difference(before, now)})"
     if IncrementalOptions.USE_SCHEMA_MODIFICATION_TYPE in options:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from lowlevel.contract.changes import Loss, Options, tolerates
+from lowlevel.contract.changes import OptionSet, RemovedFile, tolerates
 from lowlevel.contract.enums import Removal
 from lowlevel.contract.errors import ContractError
 from lowlevel.contract.names import count
@@ -15,7 +15,29 @@ def branch_read(wanted: Sequence[str], existing: Collection[str]) -> str | None:
     return next((branch for branch in wanted if branch in existing), None)
 
 
-def check_retention_tolerated(dataset: str, deleted: int, consumers: Iterable[tuple[str, Options | None]]) -> None:
+def tolerates_deletes(options: OptionSet) -> bool:
+    """Whether these options tolerate any kind of delete."""
+    return any(tolerates(options, cause) for cause in Removal)
+
+
+def keeps_deleted_results(
+    options: OptionSet, removed: Iterable[RemovedFile], *, kept_before: bool, replaced_since: bool
+) -> bool:
+    """Whether an output holds results of input files whose deletion was tolerated, and so could not be made again.
+
+    `removed` are the input files that went since its last job, and `kept_before` is what that job recorded.
+    """
+    if replaced_since:
+        return False
+    return kept_before or (tolerates_deletes(options) and any(tolerates(options, file.cause) for file in removed))
+
+
+def retention_may_delete(written_in: int, processed_through: Iterable[int]) -> bool:
+    """Whether every consumer has processed the files of this transaction."""
+    return all(written_in <= through for through in processed_through)
+
+
+def check_retention_tolerated(dataset: str, deleted: int, consumers: Iterable[tuple[str, OptionSet | None]]) -> None:
     """Refuse to delete files for a consumer that would then shrink its output. None stands for unknown options."""
     harmed = [name for name, options in consumers if not (options and tolerates(options, Removal.RETENTION))]
     if deleted and harmed:
@@ -28,7 +50,7 @@ def check_retention_tolerated(dataset: str, deleted: int, consumers: Iterable[tu
 
 
 def check_rollback_loses_nothing(
-    output: str, source: str, gone: Sequence[Loss], options: Options | None, *, keeps_deleted: bool
+    output: str, source: str, gone: Sequence[RemovedFile], options: OptionSet | None, *, keeps_deleted: bool
 ) -> None:
     """Refuse to undo builds whose input files are `gone`, if their results were meant to outlive them.
 

@@ -5,7 +5,7 @@ class LowLevelError(Exception):
     """The root of every error that lowlevel raises."""
 
 
-# Mend the code.
+# Fix the code.
 
 
 class ContractError(LowLevelError):
@@ -27,11 +27,15 @@ class PipelineError(LowLevelError):
     """The transforms do not fit together. No job has run."""
 
 
-# Mend the data or the arguments.
+# Fix the data or the arguments.
 
 
 class InvalidValueError(LowLevelError, ValueError):
     """A name, path, setting or file is malformed or past a limit."""
+
+
+class ArgumentError(InvalidValueError):
+    """An argument or an option is wrong, whatever the data. A command exits with 2 for it."""
 
 
 class SchemaMismatchError(LowLevelError, ValueError):
@@ -61,7 +65,7 @@ class JobTimeoutError(LowLevelError, TimeoutError):
     """A job ran past its maximum duration. Nothing was committed."""
 
 
-# Mend the machine.
+# Fix the environment.
 
 
 class SetupError(LowLevelError):

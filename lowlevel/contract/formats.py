@@ -42,10 +42,15 @@ class DatasetFormatSettings:
     """The format of a table's files, and how its rows are spread over them and sorted in them."""
 
     format: str = field(default="parquet", converter=_format)
+    """One of parquet, csv, json and orc."""
     partition_columns: tuple[str, ...] = field(default=(), converter=_columns)
+    """Rows that differ in these columns go to different files."""
     num_buckets: int = field(default=0, converter=_bucket_count)
+    """How many buckets to spread the rows over; 0 for none."""
     bucket_columns: tuple[str, ...] = field(default=(), converter=_columns)
+    """The columns whose hash picks a row's bucket."""
     sort_columns: tuple[str, ...] = field(default=(), converter=_columns)
+    """The columns that the rows of each file are sorted by."""
 
     def __attrs_post_init__(self) -> None:
         if bool(self.num_buckets) != bool(self.bucket_columns):
@@ -53,13 +58,16 @@ class DatasetFormatSettings:
 
     @staticmethod
     def builder() -> FormatSettingsBuilder:
+        """Start to build settings, as in Java."""
         return FormatSettingsBuilder()
 
     @property
     def arranges_rows(self) -> bool:
+        """Internal: whether rows are partitioned, bucketed or sorted."""
         return bool(self.partition_columns or self.bucket_columns or self.sort_columns)
 
     def check_against(self, schema: Schema) -> None:
+        """Internal: refuse settings that do not fit a table's columns."""
         types = dict(schema)
         for column in (*self.partition_columns, *self.bucket_columns, *self.sort_columns):
             if column not in types:
@@ -88,29 +96,55 @@ def stored_settings(values: Mapping[str, Any]) -> DatasetFormatSettings:
 
 
 class FormatSettingsBuilder:
-    """Java's `DatasetFormatSettings.builder()`."""
+    """Get one from `DatasetFormatSettings.builder()`. Each method but `build` returns the builder."""
 
     def __init__(self) -> None:
         self._values: dict[str, Any] = {}
 
     def format(self, name: str) -> FormatSettingsBuilder:
+        """Set the format in which the files open.
+
+        Args:
+            name: One of parquet, csv, json and orc.
+        """
         self._values["format"] = _format(name)
         return self
 
     def num_buckets(self, number: int) -> FormatSettingsBuilder:
+        """Set the number of buckets.
+
+        Args:
+            number: From 1 to 10,000.
+        """
         self._values["num_buckets"] = _bucket_count(number, least=1)
         return self
 
     def add_partition_columns(self, *columns: str) -> FormatSettingsBuilder:
+        """Partition the rows.
+
+        Args:
+            *columns: String, integer, date or boolean columns.
+        """
         return self._add("partition_columns", columns)
 
     def add_bucket_columns(self, *columns: str) -> FormatSettingsBuilder:
+        """Spread the rows over buckets.
+
+        Args:
+            *columns: The columns to hash.
+        """
         return self._add("bucket_columns", columns)
 
     def add_sort_columns(self, *columns: str) -> FormatSettingsBuilder:
+        """Sort the rows of each file, ascending.
+
+        Args:
+            *columns: The columns to sort by.
+        """
         return self._add("sort_columns", columns)
 
     def build(self) -> DatasetFormatSettings:
+        """Check the choices, and make the settings."""
         return DatasetFormatSettings(**self._values)
 
     def _add(self, setting: str, columns: tuple[str, ...]) -> FormatSettingsBuilder:

@@ -12,6 +12,7 @@ MAX_NAME_BYTES = 1024
 MAX_PATH_BYTES = 2048
 
 _CONTROL = re.compile("[\x00-\x1f\x7f]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -53,3 +54,10 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str, *, keep_lines: bool = False) -> str:
+    """Escape control characters, so that no name or value can drive a terminal or reorder the text around it."""
+    if keep_lines:
+        return "\n".join(printable(line) for line in text.split("\n"))
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

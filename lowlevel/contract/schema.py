@@ -134,7 +134,7 @@ def unstorable(column: str, kind: object) -> SchemaMismatchError:
 class Flaw(Enum):
     """What makes a value unreadable for some engine, although its type is a stored one."""
 
-    NOT_UTF8 = "a string that is not valid UTF-8. Mend it, or store it as binary"
+    NOT_UTF8 = "a string that is not valid UTF-8. Fix it, or store it as binary"
     REPEATED_KEY = "a map that has one key twice. Keep one entry for each key, or store a list of structs"
     TOO_MANY_DIGITS = "a decimal with more digits than its type allows. Cast it to a wider type, or to a string"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve, field, frozen
 
-from lowlevel.contract.errors import SchemaMismatchError
+from lowlevel.contract.errors import ContractError, SchemaMismatchError
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.contract.schema import (
     DataType,
@@ -52,6 +52,21 @@ def extend(table: TableSpec, offered: Schema) -> TableSpec:
     return check_table(evolve(table, schema=_check_new_names(Schema((*kept, *added)), table)))
 
 
+def check_settings_kept(dataset: str, table: TableSpec, settings: DatasetFormatSettings | None) -> None:
+    """Refuse rows that are added to a table with other format settings than its own."""
+    if settings not in (None, table.settings):
+        raise ContractError(
+            f"Only a SNAPSHOT can change the format settings of {dataset}, "
+            f"which are {table.settings}. To write one, raise semantic_version or build with --snapshot."
+        )
+
+
+def check_types_fit(offered: Schema, target: Schema) -> None:
+    """Refuse written files that have a column of a type that the table cannot hold."""
+    if errors := misfits(offered, target):
+        raise next(iter(errors.values()))
+
+
 def misfits(offered: Schema, target: Schema) -> dict[str, SchemaMismatchError]:
     """The offered columns that fit only if they hold nothing but nulls, each with the error for when they hold more."""
     types = dict(target)
@@ -85,6 +100,7 @@ def _misfit(name: str, stored: DataType, offered: DataType) -> SchemaMismatchErr
 
 
 def check_table(table: TableSpec) -> TableSpec:
+    """Refuse a table whose types, settings or names cannot be stored."""
     check_storable(table.schema)
     table.settings.check_against(table.schema)
     dropped = {name.lower() for name in table.dropped}

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from lowlevel.contract.enums import TransactionType, WriteMode
+from lowlevel.contract.enums import ReadRange, TransactionType, WriteMode
 from lowlevel.contract.errors import ContractError
+from lowlevel.contract.jobs import Rebuild
 
 
 @frozen
@@ -31,12 +32,26 @@ class OutputUse:
 
 
 @frozen
-class Rebuild:
-    """A job that is not incremental."""
+class InputUse:
+    """What a finished job did with one input, or with an output's `previous()`."""
 
-    reason: str
-    asked_for: bool = False
-    """Whether it is a first build, has a new `semantic_version`, or runs with `snapshot=True`."""
+    dataset: str
+    listed: frozenset[ReadRange] = frozenset()
+    """The ranges that it asked for, if only to list their paths."""
+    opened: frozenset[ReadRange] = frozenset()
+    """The ranges whose rows or bytes it asked for."""
+    has_earlier_files: bool = False
+    """Whether PROCESSED is not empty."""
+
+
+def write_mode(stated: WriteMode | None) -> WriteMode:
+    """The mode of a write. As in Java, none means SNAPSHOT."""
+    return WriteMode.SNAPSHOT if stated is None else stated
+
+
+def is_abort(outputs: Sequence[OutputUse]) -> bool:
+    """Whether a job commits nothing, as it wrote to no output."""
+    return all(output.mode is None for output in outputs)
 
 
 def check_one_mode(dataset: str, earlier: WriteMode | None, mode: WriteMode) -> None:
@@ -62,9 +77,19 @@ def check_writers_used(output: OutputUse) -> None:
         )
 
 
-def check_mode_stated(output: OutputUse, partly_read: Sequence[str]) -> None:
-    """`partly_read` names the inputs whose earlier rows the job saw neither directly nor through this `previous()`."""
-    if output.mode_left_out and partly_read:
+def check_mode_stated(output: OutputUse, inputs: Sequence[InputUse], previous: Sequence[InputUse]) -> None:
+    """Refuse a write with no mode if the job saw an input's earlier rows neither there nor in this `previous()`.
+
+    Listing paths, say for a log line, counts as reading only in a job that opens nothing.
+    """
+    opens = any(each.opened for each in inputs)
+    only_new = {ReadRange.UNPROCESSED}
+    if not output.mode_left_out or any((each.opened if opens else each.listed) - only_new for each in previous):
+        return
+    partly_read = [
+        each.dataset for each in inputs if (each.opened or each.listed) == only_new and each.has_earlier_files
+    ]
+    if partly_read:
         raise ContractError(
             f"{output.dataset} was written with no mode, which means SNAPSHOT, but the job read only the UNPROCESSED "
             f"part of {partly_read[0]}, so all earlier rows would be lost. Pass WriteMode.UPDATE to add to the output, "
@@ -83,7 +108,10 @@ def check_not_left_behind(output: OutputUse, rebuild: Rebuild, *, has_files: boo
 
 
 def check_previous_not_merged(output: OutputUse, rebuild: Rebuild, read_whole: Sequence[bool]) -> None:
-    """`read_whole` tells, for each input outside `snapshot_inputs`, whether the job read its whole view."""
+    """Refuse a rebuild that merges all its input with the output's earlier rows.
+
+    `read_whole` tells, for each input outside `snapshot_inputs`, whether the job read its whole view.
+    """
     if output.mode is WriteMode.SNAPSHOT and output.merged_previous and read_whole and all(read_whole):
         raise ContractError(
             f"The job is not incremental ({rebuild.reason}) and read its inputs whole, but it also read the earlier "
@@ -94,7 +122,7 @@ def check_previous_not_merged(output: OutputUse, rebuild: Rebuild, read_whole: S
 
 
 def check_kept_results_stay(output: OutputUse, rebuild: Rebuild, *, keeps_deleted: bool) -> None:
-    """`keeps_deleted` tells whether the output holds results of input files whose deletion was tolerated."""
+    """Refuse an unplanned SNAPSHOT over an output that holds results of input files whose deletion was tolerated."""
     if keeps_deleted and output.starts_over and not rebuild.asked_for:
         raise ContractError(
             f"The job is not incremental ({rebuild.reason}) and wrote a SNAPSHOT over {output.dataset}, which holds "
@@ -105,7 +133,7 @@ def check_kept_results_stay(output: OutputUse, rebuild: Rebuild, *, keeps_delete
 
 
 def check_backlog_moves(transform: str, waiting: Sequence[str]) -> None:
-    """For a job that commits nothing. `waiting` names the inputs that a `transaction_limit` held files back of."""
+    """Refuse an abort if a `transaction_limit` holds back files of the `waiting` inputs."""
     if waiting:
         raise ContractError(
             f"{transform} aborted or wrote nothing, while later transactions of {waiting[0]} wait behind its "

@@ -13,14 +13,14 @@ from typing import Any, TypeVar, cast, overload
 import isodate
 from attrs import evolve, frozen
 
-from lowlevel.contract.changes import Options
+from lowlevel.contract.changes import OptionSet
 from lowlevel.contract.enums import IncrementalOptions, expect
 from lowlevel.contract.errors import InvalidValueError, TransformKeyError, TransformTypeError
 from lowlevel.contract.names import did_you_mean
 from lowlevel.declare.digest.code import note_sources
 
 _ATTRIBUTE = "__lowlevel__"
-_F = TypeVar("_F", bound=Callable[..., Any])
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
 @frozen
@@ -31,6 +31,7 @@ class Guards:
     snapshot_inputs: frozenset[str] = frozenset()
     require_incremental: bool = False
     strict_append: bool = False
+    always_run: bool = False
 
 
 @frozen
@@ -47,13 +48,13 @@ class Declaration:
     """All that the decorators on one function said."""
 
     computed: Computed | None = None
-    options: Options = frozenset()
+    options: OptionSet = frozenset()
     max_duration: timedelta | None = None
     profiles: tuple[str, ...] = ()
 
 
 @overload
-def compute(function: _F, /) -> _F: ...
+def compute(function: FunctionT, /) -> FunctionT: ...
 @overload
 def compute(
     *,
@@ -61,56 +62,71 @@ def compute(
     snapshot_inputs: Collection[str] = (),
     require_incremental: bool = False,
     strict_append: bool = False,
-) -> Callable[[_F], _F]: ...
+    always_run: bool = False,
+) -> Callable[[FunctionT], FunctionT]: ...
 def compute(
-    function: _F | None = None,
+    function: FunctionT | None = None,
     /,
     *,
     semantic_version: int = 1,
     snapshot_inputs: Collection[str] = (),
     require_incremental: bool = False,
     strict_append: bool = False,
-) -> _F | Callable[[_F], _F]:
+    always_run: bool = False,
+) -> FunctionT | Callable[[FunctionT], FunctionT]:
     """Declare a transform, on a function or on a method.
 
     Args:
+        function: The function, when `@compute` has no parentheses.
         semantic_version: Change it to drop the baseline, so that every input is NEW_VIEW once.
         snapshot_inputs: Parameters that are wholly UNPROCESSED in every job, and count for nothing in `is_incremental`.
         require_incremental: Fail before the code runs if `is_incremental` would be false unexpectedly.
         strict_append: Commit `WriteMode.UPDATE` as an APPEND, so that replacing a path fails.
+        always_run: Never skip the job. This is for one that reads outside the store, and changes no input's type.
     """
     if type(semantic_version) is not int:
         raise TransformTypeError(f"semantic_version must be an int, but is {semantic_version!r}.")
     if isinstance(snapshot_inputs, str):
         raise TransformTypeError(f"snapshot_inputs takes a list of parameter names: write [{snapshot_inputs!r}].")
-    guards = Guards(semantic_version, frozenset(snapshot_inputs), require_incremental, strict_append)
+    guards = Guards(semantic_version, frozenset(snapshot_inputs), require_incremental, strict_append, always_run)
     scope = sys._getframe(1).f_locals
 
-    def declare(function: _F) -> _F:
+    def declare(function: FunctionT) -> FunctionT:
         _check_function(function)
         signature = _evaluated_signature(function, scope)
-        for name in sorted(guards.snapshot_inputs - set(signature.parameters)):
-            raise unknown_input(function.__name__, name, signature.parameters)
+        check_snapshot_inputs(function.__name__, guards, signature.parameters)
         note_sources(function)
         return _amend(function, computed=Computed(guards, signature))
 
     return declare if function is None else declare(function)
 
 
-def use_incremental_options(*options: IncrementalOptions) -> Callable[[_F], _F]:
-    """Declare changes to inputs that do not harm a low-level transform."""
+def use_incremental_options(*options: IncrementalOptions) -> Callable[[FunctionT], FunctionT]:
+    """Declare changes to inputs that do not harm a low-level transform.
+
+    Args:
+        *options: The changes to tolerate.
+    """
     chosen = frozenset(expect(IncrementalOptions, option) for option in options)
     return lambda function: _amend(function, options=declaration_of(function).options | chosen)
 
 
-def max_allowed_duration(duration: str | timedelta) -> Callable[[_F], _F]:
-    """Stop a job that runs longer than this ISO 8601 duration, such as `"PT2H"`, and commit nothing."""
+def max_allowed_duration(duration: str | timedelta) -> Callable[[FunctionT], FunctionT]:
+    """Stop a job that runs too long, and commit nothing.
+
+    Args:
+        duration: The limit, as a `timedelta` or in ISO 8601, such as `"PT2H"`.
+    """
     limit = parse_duration(duration)
     return lambda function: _amend(function, max_duration=limit)
 
 
-def transform_profiles(*names: str | Iterable[str]) -> Callable[[_F], _F]:
-    """Run under these named sets of Spark settings. Where two set one key, the later wins."""
+def transform_profiles(*names: str | Iterable[str]) -> Callable[[FunctionT], FunctionT]:
+    """Run under named sets of Spark settings.
+
+    Args:
+        *names: The profiles. Where two set one key, the later wins.
+    """
     profiles = profile_names(names)
     return lambda function: _amend(function, profiles=declaration_of(function).profiles + profiles)
 
@@ -126,10 +142,14 @@ def is_declared(function: object) -> bool:
     return declaration_of(function) != Declaration()
 
 
-def unknown_input(transform: str, name: str, known: Iterable[str]) -> TransformKeyError:
-    return TransformKeyError(
-        f"snapshot_inputs of {transform} names {name!r}, which is none of its inputs.{did_you_mean(str(name), known)}"
-    )
+def check_snapshot_inputs(transform: str, guards: Guards, known: Collection[str]) -> None:
+    """Refuse a name in `snapshot_inputs` that is not among these."""
+    if unknown := guards.snapshot_inputs.difference(known):
+        name = min(unknown, key=str)
+        raise TransformKeyError(
+            f"snapshot_inputs of {transform} names {name!r}, which is none of its inputs."
+            + did_you_mean(str(name), known)
+        )
 
 
 def parse_duration(duration: str | timedelta) -> timedelta:
@@ -148,14 +168,14 @@ def profile_names(names: Iterable[str | Iterable[str]]) -> tuple[str, ...]:
     return tuple(name for entry in names for name in ([entry] if isinstance(entry, str) else entry))
 
 
-def _amend(function: _F, **changes: Any) -> _F:
+def _amend(function: FunctionT, **changes: Any) -> FunctionT:
     # A new function, so that one body can be declared in several ways.
     @functools.wraps(function)
     def declared(*args: Any, **kwargs: Any) -> Any:
         return function(*args, **kwargs)
 
     setattr(declared, _ATTRIBUTE, evolve(declaration_of(function), **changes))
-    return cast(_F, declared)
+    return cast(FunctionT, declared)
 
 
 def _check_function(function: object) -> None:

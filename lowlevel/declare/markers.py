@@ -12,10 +12,12 @@ MAX_TRANSACTION_LIMIT = 10**18
 
 @frozen
 class Input:
-    """`Annotated[FoundryInput, Input(path)]`. A job takes the files of at most `transaction_limit` new transactions."""
+    """Binds a parameter to the dataset that it reads: `Annotated[FoundryInput, Input(path)]`."""
 
     path: str
+    """The dataset's path."""
     transaction_limit: int | None = None
+    """A job takes the files of at most this many new transactions, and `build` runs as many jobs as it needs."""
 
     def __attrs_post_init__(self) -> None:
         check_name(self.path, "dataset")
@@ -29,9 +31,13 @@ class Input:
 
 @frozen
 class Output:
-    """`Annotated[FoundryOutput, Output(path)]`, or on the return type of a high-level transform."""
+    """Binds a parameter to the dataset that it writes: `Annotated[FoundryOutput, Output(path)]`.
+
+    A high-level transform has it on its return type.
+    """
 
     path: str
+    """The dataset's path."""
 
     def __attrs_post_init__(self) -> None:
         check_name(self.path, "dataset")

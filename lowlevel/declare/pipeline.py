@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 from lowlevel.contract.errors import TransformTypeError
 from lowlevel.declare.decorators import is_declared
@@ -18,10 +18,21 @@ class PipelineDefiner(ABC):
     """Registers a project's transforms. Name the class in `lowlevel.toml`, or pass it to `build`."""
 
     @abstractmethod
-    def define(self, pipeline: Pipeline) -> None: ...
+    def define(self, pipeline: Pipeline) -> None:
+        """Register the transforms.
+
+        Args:
+            pipeline: Where to register them.
+        """
 
 
 class Pipeline:
+    """A set of transforms. Their paths decide their order.
+
+    Args:
+        *transforms: What to `register` at once.
+    """
+
     def __init__(self, *transforms: object) -> None:
         self._transforms: dict[object, Transform] = {}
         self._for_builders: list[Callable[..., Any]] = []
@@ -29,7 +40,7 @@ class Pipeline:
 
     @property
     def transforms(self) -> list[Transform]:
-        """In the order of registration."""
+        """The transforms, in the order in which they were registered."""
         built = {transform.function for transform in self._transforms.values()}
         for function in self._for_builders:
             if function not in built:
@@ -38,7 +49,11 @@ class Pipeline:
         return list(self._transforms.values())
 
     def register(self, *transforms: object) -> Pipeline:
-        """Add `@compute` functions, classes or instances with such methods, builders' results, or whole pipelines."""
+        """Add transforms, and return this pipeline.
+
+        Args:
+            *transforms: `@compute` functions, classes or instances with such methods, builders' results, or pipelines.
+        """
         for source in transforms:
             if isinstance(source, type):
                 source = instance_of(source)
@@ -59,7 +74,11 @@ class Pipeline:
             self._transforms[transform.function, transform.declaration] = transform
 
     def auto_bind_from_package(self, name: str) -> Pipeline:
-        """Register each transform that a package and all below it define, or keep in a list or a dict."""
+        """Register each transform that a package and all below it define, or keep in a list or a dict.
+
+        Args:
+            name: The package or module, as an `import` statement would name it.
+        """
         for module in modules_of(name):
             for found in transforms_in(module):
                 if isinstance(found, Transform) or has_markers(found):
@@ -67,6 +86,14 @@ class Pipeline:
                 else:
                     self._for_builders.append(found)
         return self
+
+
+_Registrable: TypeAlias = Transform | Pipeline | PipelineDefiner | Callable[..., object]
+Transforms: TypeAlias = _Registrable | Sequence[_Registrable]
+"""A `@compute` function, method or class, a builder's result, a pipeline or its definer, or a list of these.
+
+An instance with `@compute` methods works too. For a type checker, wrap it in `Pipeline(instance)`.
+"""
 
 
 def _bound(source: object) -> list[Transform]:

@@ -10,10 +10,17 @@ from typing import Annotated, Any, get_args, get_origin
 from attrs import field, frozen
 
 from lowlevel import engines
-from lowlevel.contract.changes import Options
+from lowlevel.contract.changes import OptionSet
 from lowlevel.contract.errors import TransformKeyError, TransformTypeError
 from lowlevel.contract.names import did_you_mean
-from lowlevel.declare.decorators import Computed, Declaration, Guards, declaration_of, is_declared, unknown_input
+from lowlevel.declare.decorators import (
+    Computed,
+    Declaration,
+    Guards,
+    check_snapshot_inputs,
+    declaration_of,
+    is_declared,
+)
 from lowlevel.declare.digest.code import Code, Digests
 from lowlevel.declare.markers import Input, Output
 from lowlevel.job.context import TransformContext
@@ -28,30 +35,30 @@ _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_O
 
 @frozen
 class Transform:
+    """A `@compute` function together with the datasets that it reads and writes."""
+
     name: str
+    """What output calls it, and its name as a build target."""
     function: Callable[..., Any] = field(repr=False)
     inputs: Mapping[str, Input]
+    """Its inputs, by parameter name."""
     outputs: Mapping[str, Output]
+    """Its outputs, by parameter name. That of a high-level transform is under `"return"`."""
     frames: Mapping[str, tuple[str, str]] = field(repr=False)
     """For a high-level transform, the library and class of frame that each input arrives as."""
     contexts: tuple[str, ...] = field(repr=False)
     guards: Guards = field(repr=False)
-    options: Options = field(repr=False)
+    options: OptionSet = field(repr=False)
     max_duration: timedelta | None = field(repr=False)
     profiles: tuple[str, ...] = field(repr=False)
 
-    @property
-    def code(self) -> Code:
-        """As it is now."""
-        return self.code_in(Digests())
-
     def code_in(self, digests: Digests) -> Code:
-        """As it was when these digests were taken."""
+        """Internal: its code as it was when these digests were taken."""
         return digests.code(self.function, tuple(self.output_paths), self.declaration)
 
     @property
     def declaration(self) -> str:
-        """What it reads and writes, and under which rules."""
+        """Internal: what it reads and writes, and under which rules."""
         guards = self.guards
         rules = [guards.semantic_version, sorted(guards.snapshot_inputs), guards.require_incremental]
         rules += [guards.strict_append, sorted(option.name for option in self.options)]
@@ -60,14 +67,17 @@ class Transform:
 
     @property
     def is_high_level(self) -> bool:
+        """Whether it takes frames and returns one."""
         return RETURNED in self.outputs
 
     @property
     def input_paths(self) -> list[str]:
+        """The datasets that it reads."""
         return [marker.path for marker in self.inputs.values()]
 
     @property
     def output_paths(self) -> list[str]:
+        """The datasets that it writes."""
         return [marker.path for marker in self.outputs.values()]
 
 
@@ -125,7 +135,8 @@ class _Binding:
         self._aliases = aliases
 
     def read(self, signature: inspect.Signature) -> None:
-        for name in sorted(self._aliases.keys() - {RETURNED, *signature.parameters}):
+        if unknown := self._aliases.keys() - {RETURNED, *signature.parameters}:
+            name = min(unknown)
             raise TransformKeyError(
                 f"{self._transform} has no parameter {name!r}.{did_you_mean(name, signature.parameters)}"
             )
@@ -137,21 +148,21 @@ class _Binding:
         if marker:
             self.outputs[RETURNED] = marker
 
-    def check(self, guards: Guards, options: Options) -> None:
-        for name in sorted(guards.snapshot_inputs - self.inputs.keys()):
-            raise unknown_input(self._transform, name, self.inputs)
+    def check(self, guards: Guards, options: OptionSet) -> None:
+        check_snapshot_inputs(self._transform, guards, self.inputs)
         if not self.outputs:
             raise self._error("has no output. Add a parameter such as out: Annotated[FoundryOutput, Output(path)]")
         limited = {name for name, marker in self.inputs.items() if marker.transaction_limit}
-        for name in sorted(limited & guards.snapshot_inputs):
-            raise self._error(f"has a transaction_limit on {name!r}, a snapshot input, which is always read whole")
+        if both := limited & guards.snapshot_inputs:
+            raise self._error(f"has a transaction_limit on {min(both)!r}, a snapshot input, which is always read whole")
         if RETURNED not in self.outputs:
-            for name in self.frames:
+            if self.frames:
+                name = next(iter(self.frames))
                 raise self._error(f"has FoundryOutput parameters, so {name!r} must be a FoundryInput and not a frame")
             return
-        for name in sorted(self.inputs.keys() - self.frames.keys()):
-            raise self._error(f"returns its output, so {name!r} must be a frame and not a FoundryInput")
-        if options or limited or guards != Guards(guards.semantic_version):
+        if handles := self.inputs.keys() - self.frames.keys():
+            raise self._error(f"returns its output, so {min(handles)!r} must be a frame and not a FoundryInput")
+        if options or limited or guards != Guards(guards.semantic_version, always_run=guards.always_run):
             raise self._error(
                 "is high-level, and so never incremental. Options and guards are for low-level transforms"
             )

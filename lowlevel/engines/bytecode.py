@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import machinery
 from pathlib import Path
 from types import CodeType
@@ -23,10 +25,28 @@ def is_library(path: Path) -> bool:
 
 
 def import_own_code_from_source() -> None:
+    """Compile the user's modules from their source from now on."""
     if _finder_for not in sys.path_hooks:
-        for folder in filter(_is_own, list(sys.path_importer_cache)):
-            del sys.path_importer_cache[folder]
+        _forget_own_finders()
         sys.path_hooks.insert(0, _finder_for)
+
+
+@contextmanager
+def own_code_from_source() -> Iterator[None]:
+    """The same, until the block ends."""
+    was_installed = _finder_for in sys.path_hooks
+    import_own_code_from_source()
+    try:
+        yield
+    finally:
+        if not was_installed:
+            sys.path_hooks.remove(_finder_for)
+            _forget_own_finders()
+
+
+def _forget_own_finders() -> None:
+    for folder in filter(_is_own, list(sys.path_importer_cache)):
+        del sys.path_importer_cache[folder]
 
 
 class _SourceOnly(machinery.SourceFileLoader):

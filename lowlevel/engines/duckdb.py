@@ -14,7 +14,9 @@ from lowlevel.contract.errors import ContractError, StoreError
 from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_names, unstorable
 from lowlevel.engines.arrow.frames import ArrowRows, adopt
 from lowlevel.engines.arrow.readers import USED_UP
-from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike, in_ranges_sql
+from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Written, group_alike, in_ranges_sql
+from lowlevel.engines.protocol import Engine
+from lowlevel.engines.sessions import EngineSessions
 
 Connection = duckdb.DuckDBPyConnection
 Relation = duckdb.DuckDBPyRelation
@@ -56,14 +58,27 @@ def connect(spill_folder: str, files: Files) -> Connection:
     return connection
 
 
-def read(connection: Connection, files: Files, pieces: Sequence[Piece], schema: Schema) -> Relation:
-    scans = [_scan(files, group, schema) for group in group_alike(pieces)]
-    return connection.sql(" UNION ALL ".join(scans) or f"SELECT {_columns(schema, held=[])} LIMIT 0")
+class _DuckDBEngine(Engine[Relation]):
+    def read(self, sessions: EngineSessions, scan: Scan) -> Relation:
+        parts = [_scan(scan.files, group, scan.schema) for group in group_alike(scan.slices)]
+        return sessions.duckdb().sql(" UNION ALL ".join(parts) or f"SELECT {_columns(scan.schema, held=[])} LIMIT 0")
+
+    def rows_of(self, frame: Relation) -> ArrowRows:
+        return _DuckDBRows(frame)
+
+    def column_names(self, frame: Relation) -> list[str]:
+        return list(frame.columns)
+
+    def rename(self, frame: Relation, names: list[str]) -> Relation:
+        return frame.project(", ".join(f"#{position} AS {_quote(name)}" for position, name in enumerate(names, 1)))
 
 
-def _scan(files: Files, group: Sequence[Piece], schema: Schema) -> str:
+ENGINE: Engine[Relation] = _DuckDBEngine()
+
+
+def _scan(files: Files, group: Sequence[FileSlice], schema: Schema) -> str:
     first = group[0]
-    uris = ", ".join(_quote(glob.escape(files.uri(piece.key)), "'") for piece in group)
+    uris = ", ".join(_quote(glob.escape(files.uri(file.key)), "'") for file in group)
     where = "" if first.ranges is None else f" WHERE {in_ranges_sql('file_row_number', first.ranges)}"
     return (
         f"SELECT {_columns(schema, first.schema.names)} FROM read_parquet([{uris}], hive_partitioning = false){where}"
@@ -95,7 +110,7 @@ def _sql_type(kind: DataType) -> str:
             return f"STRUCT({', '.join(f'{_quote(name)} {_sql_type(field)}' for name, field in kind)})"
 
 
-class DuckDBRows(ArrowRows):
+class _DuckDBRows(ArrowRows):
     def __init__(self, relation: Relation) -> None:
         check_names(relation.columns)
         for name, kind in zip(relation.columns, relation.types, strict=True):
@@ -138,15 +153,3 @@ def _stream(relation: Relation, rows: int) -> Generator[pa.RecordBatch, None, No
     # A fresh relation, since one that has been partly fetched would resume where it stopped.
     with relation.project("*").to_arrow_reader(rows) as reader:
         yield from reader
-
-
-def rows_of(frame: Relation) -> DuckDBRows:
-    return DuckDBRows(frame)
-
-
-def column_names(frame: Relation) -> list[str]:
-    return list(frame.columns)
-
-
-def rename(frame: Relation, names: list[str]) -> Relation:
-    return frame.project(", ".join(f"#{position} AS {_quote(name)}" for position, name in enumerate(names, start=1)))

@@ -49,7 +49,7 @@ class Files(Hashable, Protocol):
 
 
 @frozen
-class Piece:
+class FileSlice:
     """Rows of one Parquet file."""
 
     key: str
@@ -58,6 +58,15 @@ class Piece:
     partition_columns: tuple[str, ...] = ()
     ranges: RowRanges | None = None
     """The ascending `[start, stop)` row numbers to take from a compacted file; None for all."""
+
+
+@frozen
+class Scan:
+    """The rows to read, and the columns that they should come with."""
+
+    files: Files
+    slices: Sequence[FileSlice]
+    schema: Schema
 
 
 @frozen
@@ -86,16 +95,6 @@ class Attempt:
     id: int
 
 
-class Rows(Protocol):
-    """A frame that is about to be written."""
-
-    @property
-    def schema(self) -> Schema: ...
-
-    def write(self, destination: Destination) -> list[Written]:
-        """Write Parquet files that hold exactly `destination.schema.on_disk()`."""
-
-
 def in_parallel(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     """`map`, for work on each of many files that is mostly waiting for an object store or a disk."""
     if len(items) < 2:
@@ -104,12 +103,12 @@ def in_parallel(function: Callable[[_Item], _Result], items: Sequence[_Item]) ->
         return list(pool.map(function, items))
 
 
-def group_alike(pieces: Iterable[Piece], *, ranges_together: bool = False) -> list[list[Piece]]:
-    """Group the pieces that one scan can read. Files that are read only in part are kept apart from whole ones."""
-    groups: dict[object, list[Piece]] = {}
-    for piece in pieces:
-        part = piece.ranges and (ranges_together or piece.key)
-        groups.setdefault((piece.schema, piece.partition_columns, part), []).append(piece)
+def group_alike(slices: Iterable[FileSlice], *, ranges_together: bool = False) -> list[list[FileSlice]]:
+    """Group the slices that one scan can read. Files that are read only in part are kept apart from whole ones."""
+    groups: dict[object, list[FileSlice]] = {}
+    for file in slices:
+        part = file.ranges and (ranges_together or file.key)
+        groups.setdefault((file.schema, file.partition_columns, part), []).append(file)
     return list(groups.values())
 
 

@@ -39,6 +39,12 @@ def observed(number: signal.Signals, observe: Callable[[KeyboardInterrupt], None
         except KeyboardInterrupt as interrupt:
             observe(interrupt)
             raise
+        except Exception:
+            # PySpark 3's handler calls the JVM first, which fails if the signal cut into another call.
+            if not str(getattr(earlier, "__module__", "")).startswith("pyspark."):
+                raise
+            observe(lost := KeyboardInterrupt())
+            raise lost from None
 
     with native_handler_kept():
         signal.signal(number, handler)

@@ -2,35 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import pandas as pd
 import pyarrow as pa
 
 from lowlevel.contract.errors import SchemaMismatchError
-from lowlevel.contract.schema import Schema, check_names
+from lowlevel.contract.schema import check_names
 from lowlevel.engines.arrow.frames import ArrowRows
 from lowlevel.engines.arrow.objects import check_unchanged
 from lowlevel.engines.arrow.reading import read_table
-from lowlevel.engines.files import Files, Piece
+from lowlevel.engines.files import Scan
+from lowlevel.engines.protocol import Engine
+from lowlevel.engines.sessions import EngineSessions
 
 
-def read(files: Files, pieces: Sequence[Piece], schema: Schema) -> pd.DataFrame:
-    return read_table(files, pieces, schema).to_pandas(types_mapper=pd.ArrowDtype)
+class _PandasEngine(Engine[pd.DataFrame]):
+    def read(self, sessions: EngineSessions, scan: Scan) -> pd.DataFrame:
+        return read_table(scan).to_pandas(types_mapper=pd.ArrowDtype)
+
+    def rows_of(self, frame: pd.DataFrame) -> ArrowRows:
+        names = self.column_names(frame)
+        check_names(names)
+        _check_index(frame)
+        try:
+            table = pa.Table.from_pandas(frame, preserve_index=False)
+        except (pa.ArrowException, OverflowError, TypeError) as error:
+            raise SchemaMismatchError(f"A pandas column has no single type: {error}") from error
+        for name in names:
+            if frame[name].dtype == object:
+                check_unchanged(name, frame[name].tolist(), table[name])
+        return ArrowRows(table.schema, table.to_batches())
+
+    def column_names(self, frame: pd.DataFrame) -> list[str]:
+        return list(frame.columns)
+
+    def rename(self, frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+        return frame.set_axis(names, axis="columns")
 
 
-def rows_of(frame: pd.DataFrame) -> ArrowRows:
-    names = column_names(frame)
-    check_names(names)
-    _check_index(frame)
-    try:
-        table = pa.Table.from_pandas(frame, preserve_index=False)
-    except (pa.ArrowException, OverflowError, TypeError) as error:
-        raise SchemaMismatchError(f"A pandas column has no single type: {error}") from error
-    for name in names:
-        if frame[name].dtype == object:
-            check_unchanged(name, frame[name].tolist(), table[name])
-    return ArrowRows(table.schema, table.to_batches())
+ENGINE: Engine[pd.DataFrame] = _PandasEngine()
 
 
 def _check_index(frame: pd.DataFrame) -> None:
@@ -44,11 +53,3 @@ def _check_index(frame: pd.DataFrame) -> None:
                 f"The pandas index is not stored, so {'its labels' if name is None else repr(name)} would be lost. "
                 "Call reset_index() to keep it as a column, or reset_index(drop=True) to let it go."
             )
-
-
-def column_names(frame: pd.DataFrame) -> list[str]:
-    return list(frame.columns)
-
-
-def rename(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    return frame.set_axis(names, axis="columns")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 import pyarrow as pa
@@ -11,22 +11,44 @@ import pyarrow as pa
 from lowlevel.contract.schema import Schema, unstorable
 from lowlevel.engines.arrow.frames import ArrowRows, adopt
 from lowlevel.engines.arrow.types import from_arrow, may_hold_nan, to_arrow
-from lowlevel.engines.files import Destination, Files, Piece, Written, group_alike
+from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Written, group_alike
+from lowlevel.engines.protocol import Engine
+from lowlevel.engines.sessions import EngineSessions
 
-Frame = pl.LazyFrame | pl.DataFrame
-
-
-def read(files: Files, pieces: Sequence[Piece], schema: Schema) -> pl.LazyFrame:
-    scans = [_scan(files, group, schema) for group in group_alike(pieces)]
-    return pl.concat(scans) if scans else pl.LazyFrame(schema=_polars_schema(schema))
+_AnyFrame = TypeVar("_AnyFrame", pl.LazyFrame, pl.DataFrame)
 
 
-def _scan(files: Files, group: Sequence[Piece], schema: Schema) -> pl.LazyFrame:
+class _PolarsEngine(Engine[pl.LazyFrame]):
+    def read(self, sessions: EngineSessions, scan: Scan) -> pl.LazyFrame:
+        parts = [_scan(scan.files, group, scan.schema) for group in group_alike(scan.slices)]
+        return pl.concat(parts) if parts else pl.LazyFrame(schema=_polars_schema(scan.schema))
+
+    def read_as(self, sessions: EngineSessions, scan: Scan, frame_class: str) -> object:
+        frame = self.read(sessions, scan)
+        return frame.collect() if frame_class == "DataFrame" else frame
+
+    def rows_of(self, frame: pl.LazyFrame | pl.DataFrame) -> ArrowRows:
+        return _PolarsRows(frame.lazy())
+
+    def column_names(self, frame: pl.LazyFrame | pl.DataFrame) -> list[str]:
+        return frame.collect_schema().names()
+
+    def rename(self, frame: _AnyFrame, names: list[str]) -> _AnyFrame:
+        return frame.rename(dict(zip(self.column_names(frame), names, strict=True)))
+
+    def stored_schema(self, schema: pl.Schema) -> Schema:
+        return from_arrow(_arrow_schema(schema))
+
+
+ENGINE: Engine[pl.LazyFrame] = _PolarsEngine()
+
+
+def _scan(files: Files, group: Sequence[FileSlice], schema: Schema) -> pl.LazyFrame:
     first = group[0]
     # Polars has a client of its own for S3, but knows neither fsspec nor its options.
     locate: Callable[[str], Any] = files.uri if files.is_local or files.bucket else files.open
     access = files.bucket.for_polars() if files.bucket else {}
-    sources = [locate(piece.key) for piece in group]
+    sources = [locate(file.key) for file in group]
     frame = pl.scan_parquet(sources, schema=_polars_schema(first.schema), glob=False, hive_partitioning=False, **access)
     if first.ranges is not None:
         start, stop = first.ranges[0][0], first.ranges[-1][1]
@@ -48,7 +70,7 @@ def _polars_schema(schema: Schema) -> pl.Schema:
     return pl.Schema(to_arrow(schema))
 
 
-class PolarsRows(ArrowRows):
+class _PolarsRows(ArrowRows):
     def __init__(self, frame: pl.LazyFrame) -> None:
         super().__init__(_arrow_schema(frame.collect_schema()), _stream(frame))
         self._frame = frame
@@ -61,11 +83,6 @@ class PolarsRows(ArrowRows):
             destination.files.uri(key), statistics=not any(map(may_hold_nan, self._arrow_schema.types))
         )
         return adopt(destination, key)
-
-
-def from_polars(schema: pl.Schema) -> Schema:
-    """The stored types of a Polars schema."""
-    return from_arrow(_arrow_schema(schema))
 
 
 def _arrow_schema(schema: pl.Schema) -> pa.Schema:
@@ -86,15 +103,3 @@ def _check_exportable(column: str, kind: Any) -> None:
 def _stream(frame: pl.LazyFrame) -> Iterator[pa.RecordBatch]:
     for chunk in frame.collect_batches():
         yield from chunk.to_arrow().to_batches()
-
-
-def rows_of(frame: Frame) -> PolarsRows:
-    return PolarsRows(frame.lazy())
-
-
-def column_names(frame: Frame) -> list[str]:
-    return frame.collect_schema().names()
-
-
-def rename(frame: Frame, names: list[str]) -> Frame:
-    return frame.rename(dict(zip(column_names(frame), names, strict=True)))

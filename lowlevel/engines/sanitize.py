@@ -7,14 +7,19 @@ from typing import TypeVar, cast
 
 from lowlevel import engines
 from lowlevel.contract.errors import SchemaMismatchError
+from lowlevel.engines.protocol import Frame
 
 _UNWANTED = re.compile(r"[ ,;{}()\n\t=]")
-_Frame = TypeVar("_Frame")
+FrameT = TypeVar("FrameT", bound=Frame)
 
 
-def sanitize_schema_for_parquet(frame: _Frame) -> _Frame:
-    """The frame with no space, comma, semicolon, brace, parenthesis, newline, tab or `=` in its columns' names."""
-    engine = engines.engine_of(frame)
+def sanitize_schema_for_parquet(frame: FrameT) -> FrameT:
+    """The frame with no space, comma, semicolon, brace, parenthesis, newline, tab or `=` in its column names.
+
+    Args:
+        frame: A frame of any engine.
+    """
+    engine = engines.entry_for(frame).load()
     names = engine.column_names(frame)
     cleaned = [_UNWANTED.sub("", name) for name in names]
     taken: dict[str, str] = {}
@@ -26,4 +31,4 @@ def sanitize_schema_for_parquet(frame: _Frame) -> _Frame:
                 f"The columns {taken[clean.lower()]!r} and {name!r} would both become {clean!r}. Rename one first."
             )
         taken[clean.lower()] = name
-    return cast(_Frame, engine.rename(frame, cleaned))
+    return cast(FrameT, engine.rename(frame, cleaned))

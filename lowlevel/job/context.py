@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from lowlevel.contract.errors import TransformKeyError
 from lowlevel.contract.names import did_you_mean
-from lowlevel.job.guidance import DriverObject
 from lowlevel.job.workspace import Workspace
+from lowlevel.store.guidance import DriverObject
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -23,7 +23,7 @@ class JobAborted(BaseException):
 
 
 class TransformContext(DriverObject):
-    """Passed to any parameter of this type."""
+    """What a transform can ask of its job. Any parameter of this type gets one."""
 
     def __init__(self, workspace: Workspace, parameters: Mapping[str, Any], *, is_incremental: bool) -> None:
         self._workspace = workspace
@@ -36,6 +36,7 @@ class TransformContext(DriverObject):
         return self._is_incremental
 
     def spark_session(self) -> SparkSession:
+        """The job's Spark session. Spark starts on first use."""
         return self._workspace.spark()
 
     def duckdb(self) -> DuckDBPyConnection:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import io
 import secrets
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO, TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar, cast, overload
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar, overload
 
 from lowlevel import engines
 from lowlevel.contract.enums import ModificationType, ReadRange
 from lowlevel.contract.errors import ContractError, InvalidValueError, PathNotFoundError
-from lowlevel.engines.files import Piece
-from lowlevel.job.guidance import DriverObject
-from lowlevel.job.sources import Source
+from lowlevel.engines.files import FileSlice, Scan
+from lowlevel.job.tracking import TrackedRanges
 from lowlevel.job.workspace import Workspace
 from lowlevel.store import reading
+from lowlevel.store.guidance import DriverObject
 from lowlevel.store.records import DataFile
 from lowlevel.store.staging import extension_of
 from lowlevel.store.storage import Storage
@@ -24,45 +24,57 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame
     from pyspark.sql.types import StructType
 
-_T = TypeVar("_T")
+T = TypeVar("T")
 
 
 class FoundryFiles(DriverObject):
+    """An input as files. Get one from `FoundryInput.as_files`."""
+
     _usage = " It is a handle: get the files from it with get_file_system(range)."
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, ranges: TrackedRanges) -> None:
+        self._ranges = ranges
 
     def modification_type(self) -> ModificationType:
         """How the files changed since the last successful build. A schema plays no part in it."""
-        return self._source.as_files.change.type
+        return self._ranges.as_files.change.type
 
     def get_file_system(self, range: ReadRange = ReadRange.ENTIRE_VIEW) -> ReadOnlyLogicalFileSystem:
-        return ReadOnlyLogicalFileSystem(self._source, range)
+        """The files of a range.
+
+        Args:
+            range: The part of the view to read.
+        """
+        return ReadOnlyLogicalFileSystem(self._ranges, range)
 
 
 class ReadOnlyLogicalFileSystem:
     """The files of one range. It can be captured in a function that runs on executors."""
 
-    def __init__(self, source: Source, part: ReadRange) -> None:
-        files, lease = source.read(source.as_files, part), source.workspace.lease
-        self._source: Source | None = source
+    def __init__(self, ranges: TrackedRanges, part: ReadRange) -> None:
+        files, lease = ranges.list_files(ranges.as_files, part), ranges.lease
+        self._ranges: TrackedRanges | None = ranges
         self._part = part
-        self._dataset = source.dataset
+        self._dataset = ranges.dataset
         self._storage = lease.storage
         self._files = {file.path: file for file in files}
         self._scratch = None if all(map(reading.is_stored_as_is, files)) else lease.new_folder()
 
     def __getstate__(self) -> dict[str, Any]:
         self._note_opened()
-        return {**vars(self), "_source": None}
+        return {**vars(self), "_ranges": None}
 
     def list_all_files(self) -> list[str]:
         """The logical paths, sorted."""
         return sorted(self._files)
 
-    def read_from(self, path: str, fn: Callable[[BinaryIO], _T]) -> _T:
-        """Call `fn` with the file's binary stream, close the stream, and return the result."""
+    def read_from(self, path: str, fn: Callable[[BinaryIO], T]) -> T:
+        """Call a function with a file's binary stream, close the stream, and return the function's result.
+
+        Args:
+            path: The file's logical path.
+            fn: What reads the stream.
+        """
         with self.open(path) as stream:
             return fn(stream)
 
@@ -71,13 +83,24 @@ class ReadOnlyLogicalFileSystem:
     @overload
     def open(self, path: str, mode: Literal["r"], encoding: str = "utf-8-sig") -> IO[str]: ...
     def open(self, path: str, mode: str = "rb", encoding: str = "utf-8-sig") -> IO[Any]:
+        """Open a file for reading.
+
+        Args:
+            path: The file's logical path.
+            mode: `"rb"` for bytes, or `"r"` for text.
+            encoding: That of the text. The default is UTF-8, with or without a byte order mark.
+        """
         if mode not in ("rb", "r"):
             raise InvalidValueError(f"An input's file opens with the mode 'rb' or 'r', not {mode!r}.")
         stream = reading.open_file(self._storage, self._file(path))
         return stream if mode == "rb" else io.TextIOWrapper(stream, encoding, newline="")
 
     def uri(self, path: str) -> str:
-        """Where an engine's own reader finds the file, until the job ends. Only the extension recalls its name."""
+        """Where an engine's own reader finds a file, until the job ends. It keeps only the extension of its name.
+
+        Args:
+            path: The file's logical path.
+        """
         file = self._file(path)
         if reading.is_stored_as_is(file):
             return self._storage.uri(reading.key_of(file))
@@ -88,11 +111,11 @@ class ReadOnlyLogicalFileSystem:
 
     def files_as_dataset(self) -> PortableFiles:
         """The files, to be processed in parallel on Spark's executors."""
-        if self._source is None:
+        if self._ranges is None:
             raise ContractError("files_as_dataset() works in the transform itself, not on an executor.")
         self._note_opened()
         return PortableFiles(
-            self._source.workspace, [PortableFile(self._storage, self._files[p]) for p in sorted(self._files)]
+            self._ranges.workspace, [PortableFile(self._storage, self._files[p]) for p in sorted(self._files)]
         )
 
     def _file(self, path: str) -> DataFile:
@@ -102,8 +125,8 @@ class ReadOnlyLogicalFileSystem:
         return self._files[path]
 
     def _note_opened(self) -> None:
-        if self._source is not None:
-            self._source.note_opened(self._source.as_files, self._part)
+        if self._ranges is not None:
+            self._ranges.note_opened(self._ranges.as_files, self._part)
 
 
 class PortableFile:
@@ -117,14 +140,24 @@ class PortableFile:
         return f"PortableFile({self._file.path!r})"
 
     def get_logical_path(self) -> str:
+        """The file's path in its dataset."""
         return self._file.path
 
-    def process_with_then_close(self, fn: Callable[[BinaryIO], _T]) -> _T:
+    def process_with_then_close(self, fn: Callable[[BinaryIO], T]) -> T:
+        """Call a function with the file's binary stream, close the stream, and return the function's result.
+
+        Args:
+            fn: What reads the stream.
+        """
         with reading.open_file(self._storage, self._file) as stream:
             return fn(stream)
 
-    def convert_to_iterator(self, fn: Callable[[BinaryIO], Iterable[_T]]) -> Iterator[_T]:
-        """Yield what `fn` yields from the file's stream, which stays open until then."""
+    def convert_to_iterator(self, fn: Callable[[BinaryIO], Iterable[T]]) -> Iterator[T]:
+        """Yield what a function yields from the file's stream, which stays open until then.
+
+        Args:
+            fn: What reads the stream.
+        """
         with reading.open_file(self._storage, self._file) as stream:
             yield from fn(stream)
 
@@ -137,13 +170,19 @@ class PortableFiles:
         self._files = files
 
     def collect(self) -> list[PortableFile]:
+        """The files as a list, sorted by path."""
         return list(self._files)
 
     def count(self) -> int:
+        """The number of files."""
         return len(self._files)
 
     def foreach(self, fn: Callable[[PortableFile], object]) -> None:
-        """Call `fn` for each file, on executors, and wait for it."""
+        """Call a function for each file, on executors, and wait for it.
+
+        Args:
+            fn: What to do with a file.
+        """
 
         def call(file: PortableFile) -> None:
             fn(file)
@@ -151,25 +190,33 @@ class PortableFiles:
         self._run(call)
 
     def flat_map(self, fn: Callable[[PortableFile], Iterable[Any]], schema: StructType | pa.Schema | str) -> DataFrame:
-        """A Spark frame of the rows that `fn` yields for each file: tuples, `Row`s or dicts.
+        """A Spark frame of the rows that a function yields for each file.
 
-        `fn` runs now, on executors, and just once however often the frame is then evaluated.
+        The function runs now, on executors, and just once however often the frame is then evaluated.
+
+        Args:
+            fn: Yields a file's rows, as tuples, `Row`s or dicts.
+            schema: The rows' columns, also as a string such as `"id long, name string"`.
         """
+        from lowlevel.engines.spark import tasks
+
         spark, lease = self._workspace.spark(), self._workspace.lease
-        columns = engines.load("spark.tasks").schema_of(spark, schema)
+        columns = tasks.schema_of(spark, schema)
         storage, folder = lease.storage, lease.new_folder()
 
         def spill(file: PortableFile) -> str:
             key = f"{folder}/{secrets.token_hex(8)}.parquet"
-            engines.load("spark.tasks").spill_rows(storage, key, fn(file), columns)
+            tasks.spill_rows(storage, key, fn(file), columns)
             return key
 
-        pieces = [Piece(key, columns.on_disk()) for key in self._run(spill)]
-        return cast("DataFrame", engines.load("spark.frames").read(spark, storage, pieces, columns))
+        slices = [FileSlice(key, columns.on_disk()) for key in self._run(spill)]
+        return engines.SPARK.load().read(self._workspace, Scan(storage, slices, columns))
 
-    def _run(self, fn: Callable[[PortableFile], _T]) -> list[_T]:
+    def _run(self, fn: Callable[[PortableFile], T]) -> list[T]:
         if not self._files:
             return []
-        outcomes = engines.load("spark.tasks").run_each(self._workspace.spark(), self._files, fn)
+        from lowlevel.engines.spark import tasks
+
+        outcomes = tasks.run_each(self._workspace.spark(), self._files, fn)
         self._workspace.accepted_attempts.update(attempt for _, attempt in outcomes)
         return [result for result, _ in outcomes]

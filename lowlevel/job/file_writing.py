@@ -13,7 +13,6 @@ from typing import IO, Any, BinaryIO, Literal, TypeVar, cast, overload
 
 from attrs import evolve
 
-from lowlevel import engines
 from lowlevel.contract.errors import ContractError, InvalidValueError, TransformTypeError
 from lowlevel.contract.names import check_path
 from lowlevel.contract.writes import written_twice
@@ -23,7 +22,7 @@ from lowlevel.store.records import StagedFile
 from lowlevel.store.staging import extension_of
 from lowlevel.store.storage import Storage
 
-_T = TypeVar("_T")
+T = TypeVar("T")
 
 
 class WriteOnlyLogicalFileSystem:
@@ -32,8 +31,13 @@ class WriteOnlyLogicalFileSystem:
     def __init__(self, sink: FileSink) -> None:
         self._sink = sink
 
-    def write_to(self, path: str, fn: Callable[[BinaryIO], _T]) -> _T:
-        """Call `fn` with a new file's binary stream, close the stream, and return the result."""
+    def write_to(self, path: str, fn: Callable[[BinaryIO], T]) -> T:
+        """Call a function with a new file's binary stream, close the stream, and return the function's result.
+
+        Args:
+            path: The file's logical path.
+            fn: What writes to the stream.
+        """
         if not callable(fn):
             raise TransformTypeError(
                 "write_to takes a function, as in write_to(path, lambda stream: stream.write(data))."
@@ -51,7 +55,13 @@ class WriteOnlyLogicalFileSystem:
     @overload
     def open(self, path: str, mode: Literal["w"], encoding: str = "utf-8") -> IO[str]: ...
     def open(self, path: str, mode: str = "wb", encoding: str = "utf-8") -> IO[Any]:
-        """A new file. If its `with` block raises, the file is dropped and the path is free again."""
+        """Open a new file. If its `with` block raises, the file is dropped and the path is free again.
+
+        Args:
+            path: The file's logical path.
+            mode: `"wb"` for bytes, or `"w"` for text.
+            encoding: That of the text.
+        """
         if mode not in ("wb", "w"):
             raise InvalidValueError(f"An output's file opens with the mode 'wb' or 'w', not {mode!r}.")
         stream = self._sink.open(check_path(path))
@@ -77,8 +87,7 @@ class FileSink:
     def open(self, path: str) -> _NewFile:
         key = f"{self._folder}/{secrets.token_hex(8)}{extension_of(path)}"
         if self._owner != os.getpid():
-            in_spark = "pyspark" in sys.modules
-            receipt = Receipt(path, engines.load("spark.tasks").current_attempt() if in_spark else None)
+            receipt = Receipt(path, _current_attempt())
             self.record(key, receipt)
             return _NewFile(self, key, receipt)
         with self._lock:
@@ -121,6 +130,14 @@ class FileSink:
 
     def _receipt_key(self, key: str) -> str:
         return f"{self._folder}/receipts/{key.rpartition('/')[2]}.json"
+
+
+def _current_attempt() -> Attempt | None:
+    if "pyspark" not in sys.modules:
+        return None
+    from lowlevel.engines.spark import tasks
+
+    return tasks.current_attempt()
 
 
 class _NewFile(io.BufferedIOBase):

@@ -8,17 +8,18 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 
 from lowlevel.contract.errors import JobTimeoutError
+from lowlevel.job.workspace import Workspace
 
-_PATIENCE_SECONDS = 0.3
-# These get a minute to return by themselves. An import or an engine's start that is cut short would leave the process
-# unfit for other jobs, and a call into the JVM would go on to submit its Spark job with no one left to cancel it.
-_DELICATE = {"importlib._bootstrap", "lowlevel.job.workspace", "py4j.java_gateway"}
-_TURNS_FOR_DELICATE = 200
+_RETRY_SECONDS = 0.3
+# An import or an engine's start that is cut short would leave the process unfit for other jobs, and a call into the JVM
+# would go on to submit its Spark job with no one left to cancel it. These get a minute to return by themselves.
+_NOT_TO_INTERRUPT = {"importlib._bootstrap", "py4j.java_gateway"}
+_RETRIES_BEFORE_FORCING = 200
 
 
 class _Expired(KeyboardInterrupt):
@@ -26,8 +27,9 @@ class _Expired(KeyboardInterrupt):
 
 
 @contextmanager
-def deadline(job: str, limit: timedelta, cancel_engines: Callable[[], None]) -> Iterator[None]:
-    watchdog = _Watchdog(limit, cancel_engines)
+def deadline(job: str, limit: timedelta, workspace: Workspace) -> Iterator[None]:
+    """Interrupt the block once it has run for `limit`, and then raise `JobTimeoutError`."""
+    watchdog = _Watchdog(limit, workspace)
     try:
         with ExitStack() as stack:
             if watchdog.uses_signals:
@@ -50,7 +52,7 @@ def deadline(job: str, limit: timedelta, cancel_engines: Callable[[], None]) -> 
 class _Watchdog(threading.Thread):
     """Asks the engines to stop, and then interrupts the job's thread until it gives up."""
 
-    def __init__(self, limit: timedelta, cancel_engines: Callable[[], None]) -> None:
+    def __init__(self, limit: timedelta, workspace: Workspace) -> None:
         super().__init__(name="lowlevel-deadline", daemon=True)
         self.is_armed = True
         self.has_expired = False
@@ -58,21 +60,22 @@ class _Watchdog(threading.Thread):
         self.uses_signals = threading.current_thread() is threading.main_thread() and hasattr(signal, "pthread_kill")
         self._job_thread = threading.get_ident()
         self._seconds = min(limit.total_seconds(), threading.TIMEOUT_MAX)
-        self._cancel_engines = cancel_engines
+        self._workspace = workspace
         self._job_ended = threading.Event()
 
     def run(self) -> None:
         if self._job_ended.wait(self._seconds):
             return
         self.has_expired = True
-        for turn in itertools.count():
+        for retry in itertools.count():
             with suppress(Exception):
-                self._cancel_engines()
-            if self._job_ended.wait(_PATIENCE_SECONDS) or not self.is_armed:
+                self._workspace.cancel()
+            if self._job_ended.wait(_RETRY_SECONDS) or not self.is_armed:
                 return
             stack = traceback.walk_stack(sys._current_frames()[self._job_thread])
             modules = [str(frame.f_globals.get("__name__")) for frame, _ in stack]
-            if turn > _TURNS_FOR_DELICATE or not _DELICATE.intersection(modules):
+            is_safe = not self._workspace.is_busy and _NOT_TO_INTERRUPT.isdisjoint(modules)
+            if is_safe or retry > _RETRIES_BEFORE_FORCING:
                 self._interrupt(modules[0])
 
     def _interrupt(self, module: str) -> None:

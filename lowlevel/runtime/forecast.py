@@ -1,78 +1,125 @@
-"""What a build would do now, told without running any transform."""
+"""`plan`: what a build would do now, found without running any transform or writing anything."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
-from attrs import frozen
+from attrs import field, frozen
 
 from lowlevel.contract.enums import ReadRange
+from lowlevel.contract.errors import NotFoundError
+from lowlevel.contract.inputs import InputStatus
 from lowlevel.declare.digest.code import Digests
-from lowlevel.declare.pipeline import Pipeline
+from lowlevel.declare.pipeline import Pipeline, Transforms
 from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.graph import check_inputs_exist, schedule
-from lowlevel.runtime.planning import InputPlan, JobPlan, Logic, plan_job
-from lowlevel.runtime.request import Request
-from lowlevel.store.catalog import history, views
-from lowlevel.store.catalog.database import Session
+from lowlevel.runtime.planning import Heads, JobPlan, Logic, plan_job
+from lowlevel.runtime.request import Request, Settings
+from lowlevel.store.reader import Reader
+from lowlevel.store.records import DEFAULT_BRANCH, Size
 from lowlevel.store.store import Store
 
 
 @frozen
-class RangeSize:
-    files: int
-    rows: int | None
-    """None for plain files."""
-    bytes: int
+class PlannedJob:
+    """What a build would do with one transform, as the store stands now."""
 
-
-@frozen
-class Forecast:
     transform: Transform
-    plan: JobPlan | None
-    """As the store stands now; None while an input has yet to be built."""
+    """The transform."""
     waits_for: tuple[str, ...]
-    """Inputs that an earlier job may write first. The mode is its author's choice, so their types cannot be known."""
-    sizes: Mapping[str, Mapping[ReadRange, RangeSize]]
-    """By input parameter."""
+    """Inputs that an earlier job may write first. Its author picks the mode, so their types cannot be known yet."""
+    sizes: Mapping[str, Mapping[ReadRange, Size]]
+    """The size of each read range, by input parameter."""
+    plan: JobPlan | None = field(repr=False)
+    """None while an input has yet to be built."""
+
+    @property
+    def name(self) -> str:
+        """The transform's name."""
+        return self.transform.name
+
+    @property
+    def inputs(self) -> tuple[InputStatus, ...]:
+        """What each input would report; empty while one has yet to be built."""
+        return self.plan.inputs if self.plan else ()
 
     @property
     def stale_because(self) -> str | None:
+        """Why it would run; None if it is up to date."""
         return self.plan.stale_because if self.plan else "its inputs have yet to be built"
 
     @property
     def may_run(self) -> bool:
+        """Whether it is stale, or may be once the jobs before it have run."""
         return bool(self.stale_because or self.waits_for)
 
+    @property
+    def is_incremental(self) -> bool:
+        """What `context.is_incremental` would be."""
+        return bool(self.plan and self.plan.is_incremental)
 
-def forecast(store: Store, pipeline: Pipeline, request: Request, targets: Sequence[str] = ()) -> list[Forecast]:
-    """One entry for each job, in the order of a build, all from one moment of the catalog."""
+    @property
+    def would_fail(self) -> bool:
+        """Whether `require_incremental` would fail it."""
+        return bool(self.plan and self.plan.stale_because and self.plan.refusal)
+
+
+def plan(
+    store: Store,
+    transforms: Transforms,
+    *,
+    force: bool = False,
+    snapshot: bool = False,
+    branch: str = DEFAULT_BRANCH,
+    fallback: Sequence[str] = (DEFAULT_BRANCH,),
+    targets: Sequence[str] = (),
+    parameters: Settings | None = None,
+    profiles: Mapping[str, Settings] | None = None,
+) -> list[PlannedJob]:
+    """Tell what `build` would do with the same arguments. It runs no transform, and writes nothing.
+
+    Args:
+        store: The store that holds the datasets.
+        transforms: A transform, a `Pipeline`, or a list of these.
+        force: As for `build`.
+        snapshot: As for `build`.
+        branch: The branch that the build would write.
+        fallback: Where to find a dataset that `branch` lacks, in order.
+        targets: Transform names or output paths, to plan with what they depend on. By default, all.
+        parameters: Those that the build would get. A job whose parameters changed is stale.
+        profiles: Those that the build would get.
+
+    Returns:
+        One entry for each transform, in the order of a build, all from one moment of the store.
+    """
+    request = Request(force, snapshot, branch, fallback, parameters or {}, {}, profiles or {})
+    return plan_request(store, Pipeline(transforms), request, targets)
+
+
+def plan_request(store: Store, pipeline: Pipeline, request: Request, targets: Sequence[str]) -> list[PlannedJob]:
+    """`plan`, with its choices as one value."""
     steps = schedule(pipeline.transforms, targets)
-    check_inputs_exist(store, [step.transform for step in steps], request)
-    entries: list[Forecast] = []
+    entries: list[PlannedJob] = []
     may_change: set[str] = set()
     digests = Digests()
     logics = [Logic.of(step.transform, request, digests) for step in steps]
-    with store.database.reading() as session:
+    with store.reader() as reader:
+        check_inputs_exist(reader, [step.transform for step in steps], request)
         for step, logic in zip(steps, logics, strict=True):
-            transform = step.transform
-            plan = _plan(session, logic, request if step.is_target else request.only_if_stale())
-            sizes = {each.parameter: _sizes(session, each) for each in plan.inputs} if plan else {}
+            transform, job_plan = step.transform, None
+            asked = request if step.is_target else request.only_if_stale()
+            with suppress(NotFoundError):
+                job_plan = plan_job(reader, logic, Heads.read(reader, transform, asked), asked)
             waits_for = tuple(path for path in transform.input_paths if path in may_change)
-            entries.append(Forecast(transform, plan, waits_for, sizes))
+            entries.append(PlannedJob(transform, waits_for, _sizes(reader, job_plan) if job_plan else {}, job_plan))
             if entries[-1].may_run:
                 may_change.update(transform.output_paths)
     return entries
 
 
-def _plan(session: Session, logic: Logic, request: Request) -> JobPlan | None:
-    transform = logic.transform
-    inputs = [history.find_head(session, *address) for address in request.addresses(transform.input_paths)]
-    outputs = [history.find_head(session, *address) for address in request.addresses(transform.output_paths)]
-    return None if None in inputs else plan_job(session, logic, list(filter(None, inputs)), outputs, request)
-
-
-def _sizes(session: Session, plan: InputPlan) -> dict[ReadRange, RangeSize]:
-    view = plan.head.transaction
-    totals = {part: views.totals(session, view, plan.as_table.window(part)) for part in ReadRange}
-    return {part: RangeSize(files, rows if view.table else None, size) for part, (files, rows, size) in totals.items()}
+def _sizes(reader: Reader, job_plan: JobPlan) -> dict[str, dict[ReadRange, Size]]:
+    return {
+        status.parameter: {part: reader.size(head.transaction, status.as_table.window(part)) for part in ReadRange}
+        for status, head in zip(job_plan.inputs, job_plan.heads.inputs, strict=True)
+    }

@@ -12,19 +12,21 @@ from lowlevel.contract.errors import PipelineError
 from lowlevel.contract.names import did_you_mean
 from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.request import Request
-from lowlevel.store.catalog import history
-from lowlevel.store.store import Store
+from lowlevel.store.reader import Reader
 
 
 @frozen
-class Step:
+class Scheduled:
+    """A transform's place in a build."""
+
     transform: Transform
     is_target: bool
     """False if it is there only because a target depends on it."""
 
 
-def schedule(transforms: Sequence[Transform], targets: Sequence[str] = ()) -> list[Step]:
+def schedule(transforms: Sequence[Transform], targets: Sequence[str] = ()) -> list[Scheduled]:
     """The targets, by transform name or output path, after all that they depend on. No targets means all."""
+    targets = [targets] if isinstance(targets, str) else targets
     producers = _producers(transforms)
     needs = {
         index: [producers[path] for path in transform.input_paths if path in producers]
@@ -39,24 +41,25 @@ def schedule(transforms: Sequence[Transform], targets: Sequence[str] = ()) -> li
     for index in reversed(order):
         if index in wanted:
             wanted.update(needs[index])
-    return [Step(transforms[index], index in chosen) for index in order if index in wanted]
+    return [Scheduled(transforms[index], index in chosen) for index in order if index in wanted]
 
 
-def check_inputs_exist(store: Store, transforms: Sequence[Transform], request: Request) -> None:
+def check_inputs_exist(reader: Reader, transforms: Sequence[Transform], request: Request) -> None:
+    """Refuse an input that neither the store has nor one of these transforms writes."""
     produced = {path for transform in transforms for path in transform.output_paths}
-    readers = {path: transform for transform in transforms for path in transform.input_paths if path not in produced}
-    with store.database.reading() as session:
-        for path, branches in request.addresses(readers):
-            if history.find_head(session, path, branches):
-                continue
-            if found := history.branches(session, path):
-                hint = f" It is only on {', '.join(found)}; name one as a fallback."
-            else:
-                hint = did_you_mean(path, [*history.dataset_names(session), *produced])
-            raise PipelineError(
-                f"{readers[path].name} reads {path!r}, which does not exist on {' or '.join(dict.fromkeys(branches))}, "
-                f"and no transform writes it.{hint}"
-            )
+    consumers = {path: transform for transform in transforms for path in transform.input_paths if path not in produced}
+    lookups = request.lookups(consumers)
+    for (path, branches), head in zip(lookups, reader.find_heads(lookups), strict=True):
+        if head:
+            continue
+        if found := reader.branches(path):
+            hint = f" It is only on {', '.join(found)}; name one as a fallback."
+        else:
+            hint = did_you_mean(path, [*reader.dataset_names(), *produced])
+        raise PipelineError(
+            f"{consumers[path].name} reads {path!r}, which does not exist on {' or '.join(dict.fromkeys(branches))}, "
+            f"and no transform writes it.{hint}"
+        )
 
 
 def _producers(transforms: Sequence[Transform]) -> dict[str, int]:

@@ -10,8 +10,7 @@ from attrs import evolve, field, frozen
 from lowlevel.contract.errors import TransformKeyError
 from lowlevel.contract.names import check_name, did_you_mean
 from lowlevel.declare.transforms import Transform
-from lowlevel.store.leases import Address
-from lowlevel.store.records import DEFAULT_BRANCH
+from lowlevel.store.records import DEFAULT_BRANCH, Lookup
 
 Settings = Mapping[str, Any]
 
@@ -33,7 +32,7 @@ class Request:
     def only_if_stale(self) -> Request:
         return evolve(self, force=False, snapshot=False)
 
-    def addresses(self, datasets: Iterable[str]) -> list[Address]:
+    def lookups(self, datasets: Iterable[str]) -> list[Lookup]:
         return [(dataset, (self.branch, *self.fallback)) for dataset in datasets]
 
     def profile_of(self, transform: Transform) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What a build did, afterwards as a value and meanwhile as calls to a listener."""
+"""What a build did."""
 
 from __future__ import annotations
 
@@ -8,68 +8,112 @@ from enum import Enum
 from attrs import field, frozen
 
 from lowlevel.declare.transforms import Transform
-from lowlevel.runtime.planning import JobPlan
 from lowlevel.store.records import InputRecord, OutputRecord, Transaction
+
+_ATTRIBUTE = "_lowlevel_build_result"
 
 
 class JobStatus(Enum):
+    """How a job ended."""
+
     BUILT = "built"
+    """It ran and committed."""
     SKIPPED = "skipped"
-    """It was fresh."""
+    """It was up to date."""
     ABORTED = "aborted"
+    """It called `abort_job()` or wrote to no output, and so committed nothing."""
     FAILED = "failed"
+    """It raised an error or was refused, and committed nothing."""
     BLOCKED = "blocked"
     """A job that it depends on failed, or has yet to make its input."""
 
 
 @frozen
 class JobResult:
+    """What one job was told and did."""
+
     transform: Transform
+    """The job's transform."""
     status: JobStatus
+    """How it ended."""
     reason: str
     """Why it ran, or why it did not."""
     inputs: tuple[InputRecord, ...] = ()
+    """What it was told about each input, and what it read."""
     outputs: tuple[OutputRecord, ...] = ()
-    transactions: tuple[Transaction, ...] = field(default=(), repr=False)
+    """What it wrote to each output, if it committed."""
+    transactions: tuple[Transaction, ...] = field(default=(), repr=lambda made: repr([txn.id for txn in made]))
+    """What it committed, one for each output."""
     seconds: float = 0.0
+    """How long it ran."""
     notes: tuple[str, ...] = ()
+    """Things that its author should know."""
     error: Exception | None = None
+    """Why it failed, if it did."""
     used_spark: bool = False
+    """Whether it asked for Spark."""
+    called_abort: bool = False
+    """Whether it called `abort_job()`."""
 
     @property
     def name(self) -> str:
+        """The transform's name."""
         return self.transform.name
 
 
 @frozen
 class BuildResult:
-    """Every job, in the order in which they ran. Under a `transaction_limit`, one transform may have several."""
+    """What a build did. Iterating over it gives its jobs."""
 
     jobs: tuple[JobResult, ...]
+    """Every job, in the order in which they ran. Under a `transaction_limit`, one transform may have several."""
 
     def __iter__(self) -> Iterator[JobResult]:
         return iter(self.jobs)
 
+    @staticmethod
+    def of(error: BaseException) -> BuildResult | None:
+        """What a build had done when it raised an error; None if it raised before its first job.
+
+        Args:
+            error: What `build` raised.
+        """
+        carried = vars(error).get(_ATTRIBUTE)
+        return carried.result if isinstance(carried, _Carried) else None
+
     def with_status(self, status: JobStatus) -> list[JobResult]:
+        """The jobs that ended in one way.
+
+        Args:
+            status: That way.
+        """
         return [job for job in self.jobs if job.status is status]
 
     @property
     def built(self) -> list[JobResult]:
+        """The jobs that committed."""
         return self.with_status(JobStatus.BUILT)
 
     @property
     def skipped(self) -> list[JobResult]:
+        """The jobs that were up to date."""
         return self.with_status(JobStatus.SKIPPED)
 
+    @property
+    def failed(self) -> list[JobResult]:
+        """The jobs that failed."""
+        return self.with_status(JobStatus.FAILED)
 
-class Listener:
-    """Hears of a build as it goes. Override what you need."""
 
-    def job_started(self, plan: JobPlan) -> None:
-        """A stale job is about to run."""
+def attach_result(error: BaseException, result: BuildResult) -> None:
+    """Let `BuildResult.of` find this result on an error of any class."""
+    vars(error)[_ATTRIBUTE] = _Carried(result)
 
-    def progress(self, activity: str) -> None:
-        """The running job has moved on, for example to starting Spark."""
 
-    def job_finished(self, result: JobResult) -> None:
-        """Called for every job, also for one that did not run."""
+@frozen
+class _Carried:
+    result: BuildResult
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A scheduler may send the error to another process, where a transform's function cannot follow.
+        return tuple, ()

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import time
-
 from attrs import frozen
 
 from lowlevel.contract.errors import InvalidValueError, NotFoundError
-from lowlevel.store.catalog import history, views
-from lowlevel.store.catalog.commits import move_branch
+from lowlevel.store.catalog import branches, history, views
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer, consumers_of, processed_through
 from lowlevel.store.kept_results import check_rollback
-from lowlevel.store.leases import change_once
+from lowlevel.store.leases import Lease, change_once
 from lowlevel.store.reading import check_unswept
 from lowlevel.store.records import Head, Transaction
 
 
 @frozen
 class Move:
+    """A rollback's move of one dataset's branch."""
+
     before: Transaction
+    """Its head before the rollback."""
     after: Transaction
+    """Its head after the rollback."""
 
 
 @frozen
@@ -28,6 +29,7 @@ class Rollback:
     """What a rollback did. To undo it, roll to a move's `before`."""
 
     moves: tuple[Move, ...]
+    """One for each dataset."""
     new_view_for: tuple[Consumer, ...]
     """The consumers whose next build will be told NEW_VIEW."""
     left_behind: tuple[str, ...]
@@ -39,18 +41,18 @@ def create_branch(database: Database, dataset: str, source: str, name: str) -> N
         head = history.head(session, dataset, source)
         if name in history.branches(session, dataset):
             raise InvalidValueError(f"{dataset} already has a branch {name!r}.")
-        move_branch(session, dataset, name, head.id)
+        branches.move(session, dataset, name, head.id)
 
     change_once(database, [dataset], create, lambda session, _: name in history.branches(session, dataset))
 
 
-def fork_missing(database: Database, branch: str, heads: list[Head]) -> None:
+def fork_missing(lease: Lease, branch: str, heads: list[Head]) -> None:
     """Start `branch` at these pinned heads, in the datasets that do not have it yet."""
-    with database.writing() as session:
+    with lease.database.writing() as session:
         session.lock(head.transaction.dataset for head in heads)
         for head in heads:
             if branch not in history.branches(session, head.transaction.dataset):
-                move_branch(session, head.transaction.dataset, branch, head.transaction.id)
+                branches.move(session, head.transaction.dataset, branch, head.transaction.id)
 
 
 def delete_branch(database: Database, dataset: str, name: str) -> None:
@@ -58,8 +60,8 @@ def delete_branch(database: Database, dataset: str, name: str) -> None:
         head = history.head(session, dataset, name)
         if len(history.branches(session, dataset)) == 1:
             raise InvalidValueError(f"{name!r} is the only branch of {dataset}, so it cannot be deleted.")
-        _depart(session, name, head)
-        session.execute("DELETE FROM branches WHERE dataset = :dataset AND name = :name", dataset=dataset, name=name)
+        branches.record_departure(session, name, head)
+        branches.delete(session, dataset, name)
 
     change_once(database, [dataset], delete, lambda session, _: name not in history.branches(session, dataset))
 
@@ -77,8 +79,8 @@ def rollback(
         plan = _plan(session, branch, targets, force=force)
         for step in plan.moves:
             if step.before != step.after:
-                _depart(session, branch, step.before)
-                move_branch(session, step.after.dataset, branch, step.after.id)
+                branches.record_departure(session, branch, step.before)
+                branches.move(session, step.after.dataset, branch, step.after.id)
         return plan
 
     def has_landed(session: Session, plan: Rollback) -> bool:
@@ -119,12 +121,5 @@ def _with_siblings(session: Session, target: Transaction) -> list[Transaction]:
 
 
 def _heads_ever(session: Session, branch: str, head: Transaction) -> list[Transaction]:
-    sql = "SELECT DISTINCT head FROM departures WHERE dataset = :dataset AND branch = :branch"
-    left = session.query(sql, dataset=head.dataset, branch=branch)
-    return [head, *(history.transaction(session, head.dataset, past) for (past,) in left)]
-
-
-def _depart(session: Session, branch: str, head: Transaction) -> None:
-    """Note when a branch left a head, which starts the grace period of that view's files."""
-    sql = "INSERT INTO departures (dataset, branch, head, left_at) VALUES (:dataset, :branch, :head, :now)"
-    session.execute(sql, dataset=head.dataset, branch=branch, head=head.id, now=time.time())
+    former = branches.former_heads(session, head.dataset, branch)
+    return [head, *(history.transaction(session, head.dataset, past) for past in former)]

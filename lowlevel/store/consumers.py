@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from attrs import field, frozen
 
-from lowlevel.contract.baselines import Seen
-from lowlevel.contract.changes import Options
+from lowlevel.contract import baselines
+from lowlevel.contract.baselines import InputPosition
+from lowlevel.contract.changes import OptionSet
 from lowlevel.contract.consumers import branch_read
 from lowlevel.store.catalog import history
 from lowlevel.store.catalog.database import Session
@@ -20,10 +21,14 @@ class Consumer:
     """A transform whose last build, on `branch`, read the dataset."""
 
     transform: str
+    """The transform's name."""
     branch: str
+    """The branch that it was built on."""
     outputs: tuple[str, ...]
-    seen: Seen
-    options: Options | None = field(repr=False)
+    """The paths that it writes."""
+    seen: InputPosition
+    """How far it has got in the dataset."""
+    options: OptionSet | None = field(repr=False)
     """Its incremental options; None if that build did not record them."""
 
     def __str__(self) -> str:
@@ -62,7 +67,7 @@ def consumers_of(session: Session, dataset: str, branch: str, *, inheriting: boo
     return list(found())
 
 
-def processed_through(session: Session, view: Transaction, seen: Seen) -> int:
+def processed_through(session: Session, view: Transaction, seen: InputPosition) -> int:
     """The last transaction of this view whose files the consumer has taken; 0 if the view is new to it."""
-    is_in_view = seen.transaction > view.view_after and history.ancestor(session, view, seen.transaction)
-    return seen.through if is_in_view else 0
+    is_in_history = history.ancestor(session, view, seen.transaction) is not None
+    return baselines.processed_through(seen, is_in_history=is_in_history, view_after=view.view_after)

@@ -17,24 +17,29 @@ from lowlevel.contract.errors import ConflictError, InvalidValueError, NotFoundE
 from lowlevel.contract.names import count
 from lowlevel.engines.files import in_parallel
 from lowlevel.store import checksums, opening
-from lowlevel.store.catalog import history, migrations
+from lowlevel.store.catalog import blobs, copies, history, migrations
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.leases import DATA_FOLDER, INCOMING_COPY, Lease, owner_of
 from lowlevel.store.records import Blob
 from lowlevel.store.storage import Storage
 
 _CHUNK_BYTES = 2**20
-_OWN_TABLES = ("meta", "leases")
 
 
 @frozen
 class Copied:
+    """What a copy of a store holds, and what had to be sent for it."""
+
     datasets: int
+    """The number of datasets in the copy."""
     transactions: int
+    """The number of transactions in the copy."""
     files: int
-    """The data files that were sent."""
+    """The number of data files that were sent."""
     bytes: int
+    """Their size."""
     already_there: int
+    """The number of data files that an earlier copy had sent."""
 
     def __str__(self) -> str:
         kept = f"; {self.already_there:,} already there" if self.already_there else ""
@@ -75,27 +80,27 @@ class _Copy:
         source, target = self._source, self._target
         with source.database.reading() as ours, target.database.reading() as theirs:
             self._check_nothing_is_lost(ours, theirs)
-            datasets, committed = history.dataset_names(ours), set(_blobs(theirs))
+            datasets, committed = history.dataset_names(ours), set(blobs.of_store(theirs))
         for dataset in datasets:
             source.pin_every_blob(dataset)
         present = target.storage.inventory(DATA_FOLDER)
         with source.database.reading() as ours:
-            blobs = _blobs(ours)
-        self._bring(blobs, present, committed)
+            listed = blobs.of_store(ours)
+        self._bring(listed, present, committed)
         # The moment that is copied comes after the bulk of the files, so that the catalog is not held for hours.
         with source.database.reading() as ours:
-            blobs = _blobs(ours)
-            self._bring(blobs, present, committed)
+            listed = blobs.of_store(ours)
+            self._bring(listed, present, committed)
             self._progress("copying the catalog")
             self._replace_catalog(ours)
-            [(transactions,)] = ours.query("SELECT COUNT(*) FROM transactions")
+            transactions = copies.count_transactions(ours)
             datasets = history.dataset_names(ours)
-        kept = len(set(blobs) - set(self._sent))
+        kept = len(set(listed) - set(self._sent))
         return Copied(len(datasets), transactions, len(self._sent), sum(blob.size for blob in self._sent), kept)
 
-    def _bring(self, blobs: Iterable[Blob], present: dict[str, int], committed: Collection[Blob]) -> None:
+    def _bring(self, listed: Iterable[Blob], present: dict[str, int], committed: Collection[Blob]) -> None:
         storage = self._target.storage
-        waiting = [blob for blob in blobs if blob.key not in self._done]
+        waiting = [blob for blob in listed if blob.key not in self._done]
         total = len(self._done) + len(waiting)
 
         def bring(blob: Blob) -> None:
@@ -119,27 +124,11 @@ class _Copy:
             theirs.lock_store()
             self._target.renew(theirs)
             self._check_nothing_is_lost(ours, theirs)
-            # Work that is under way there began on the old catalog. Without its lease, it cannot commit.
-            theirs.execute("DELETE FROM leases WHERE name <> :name", name=self._target.name)
-            for table in migrations.tables():
-                if table not in _OWN_TABLES:
-                    theirs.execute(f"DELETE FROM {table}")
-                    theirs.load(table, ours.dump(table))
-            theirs.execute("DELETE FROM meta WHERE name = :name", name=opening.UNFINISHED_COPY)
+            copies.replace_all(ours, theirs, keeping_lease=self._target.name)
 
     def _check_nothing_is_lost(self, ours: Session, theirs: Session) -> None:
         """The destination may hold nothing but an earlier state of the source."""
-        newest = (
-            "SELECT id, token, dataset FROM transactions WHERE id IN (SELECT MAX(id) FROM transactions GROUP BY line)"
-        )
-        same = "SELECT 1 FROM transactions WHERE id = :id AND token = :token"
-        changed = {name for txn, token, name in theirs.query(newest) if not ours.query(same, id=txn, token=token)}
-        for sql in (
-            "SELECT dataset, branch, head, left_at FROM departures",
-            "SELECT dataset, name FROM branches UNION SELECT dataset, branch FROM departures",
-        ):
-            changed |= {row[0] for row in set(theirs.query(sql)) - set(ours.query(sql))}
-        if changed:
+        if changed := copies.diverged_datasets(ours, theirs):
             raise ConflictError(
                 f"The store at {self._target.storage} has history of its own in {min(changed)}, "
                 "which a copy would overwrite. Choose an empty destination."
@@ -167,10 +156,6 @@ class _Summing:
         return self._stream.write(data)
 
 
-def _blobs(session: Session) -> list[Blob]:
-    return [Blob(*row) for row in sorted(session.query("SELECT blob_key, size, checksum, row_count FROM blobs"))]
-
-
 def _store_id(database: Database) -> str:
     with database.reading() as session:
-        return str(session.query("SELECT value FROM meta WHERE name = 'store'")[0][0])
+        return migrations.read_meta(session)["store"]

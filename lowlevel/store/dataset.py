@@ -7,36 +7,40 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from lowlevel import engines
-from lowlevel.contract.enums import TransactionType, expect
+from lowlevel.contract.enums import ReadRange, TransactionType, expect
 from lowlevel.contract.errors import PathNotFoundError
-from lowlevel.contract.names import check_name, check_path
-from lowlevel.store import branching, reading
+from lowlevel.contract.names import check_name, did_you_mean
+from lowlevel.engines.protocol import Frame
+from lowlevel.store import branching
 from lowlevel.store.branching import Rollback
-from lowlevel.store.catalog import history, views
-from lowlevel.store.catalog.commits import Draft
-from lowlevel.store.catalog.database import Database
 from lowlevel.store.consumers import Consumer, consumers_of
-from lowlevel.store.leases import Lease
-from lowlevel.store.records import Transaction
-from lowlevel.store.storage import Storage
+from lowlevel.store.drafts import Draft
+from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Size, Transaction
 from lowlevel.store.transactions import OpenTransaction
 from lowlevel.store.upkeep import compaction, retention
 from lowlevel.store.upkeep.compaction import Compaction
 from lowlevel.store.upkeep.retention import Retention
+from lowlevel.store.view import View, open_view
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from lowlevel.store.store import Store
+
 
 class Dataset:
-    """A history of transactions over files with logical paths. It exists from its first commit."""
+    """A history of transactions over files with logical paths. Get one from `Store.dataset`.
 
-    def __init__(self, database: Database, storage: Storage, path: str, branch: str) -> None:
-        self.path = check_name(path, "dataset")
-        self.branch = check_name(branch, "branch")
-        self._database = database
-        self._storage = storage
+    It exists from its first commit.
+    """
+
+    def __init__(self, store: Store, path: str, branch: str) -> None:
+        self.path: str = check_name(path, "dataset")
+        """Its name in the store."""
+        self.branch: str = check_name(branch, "branch")
+        """The branch that this object reads and writes."""
+        self.store: Store = store
+        """The store that it is in."""
 
     def __repr__(self) -> str:
         return f"Dataset({self.path!r}, branch={self.branch!r})"
@@ -44,113 +48,208 @@ class Dataset:
     # Writing
 
     def transaction(self, type: TransactionType) -> OpenTransaction:
-        """A transaction for a `with` block. On a branch that is missing, it forks from master."""
-        return OpenTransaction(self._lease(), self.path, self.branch, expect(TransactionType, type))
+        """A transaction for a `with` block. If the dataset lacks this branch, it is forked from master.
 
-    def append(self, table: object) -> Transaction:
-        """Add rows."""
+        Args:
+            type: What the transaction does to the view.
+        """
+        return OpenTransaction(self.store.lease(), self.path, self.branch, expect(TransactionType, type))
+
+    def append(self, table: Frame) -> Transaction:
+        """Add rows, in one APPEND.
+
+        Args:
+            table: A frame of any engine.
+        """
         return self._write(TransactionType.APPEND, table)
 
-    def snapshot(self, table: object) -> Transaction:
-        """Start a new view that holds only these rows."""
+    def snapshot(self, table: Frame) -> Transaction:
+        """Start a new view that holds only these rows.
+
+        Args:
+            table: A frame of any engine.
+        """
         return self._write(TransactionType.SNAPSHOT, table)
 
+    def delete_files(self, *paths: str) -> Transaction:
+        """Take files out of the view, in one DELETE.
+
+        Args:
+            *paths: Their logical paths.
+        """
+        try:
+            with self.transaction(TransactionType.DELETE) as txn:
+                for path in paths:
+                    txn.delete(path)
+        except PathNotFoundError as error:
+            present = set(self.or_fallback().files())
+            missing = next((path for path in paths if path not in present), "")
+            raise PathNotFoundError(f"{error}{did_you_mean(missing, present)}") from None
+        return txn.committed
+
     def set_schema(self, schema: pa.Schema) -> Transaction:
-        """Add, drop, reorder or widen columns, in a transaction that changes no file."""
-        columns = engines.load("arrow.types").from_arrow(schema)
-        with self._lease() as lease:
-            return lease.commit([Draft(self.path, self.branch, TransactionType.UPDATE, new_schema=columns)])[0]
+        """Add, drop, reorder or widen columns, in a transaction that changes no file.
+
+        Args:
+            schema: All the columns that the table is to have.
+        """
+        from lowlevel.engines.arrow.types import from_arrow
+
+        draft = Draft(self.path, self.branch, TransactionType.UPDATE, new_schema=from_arrow(schema))
+        with self.store.lease() as lease:
+            return lease.commit([draft], last=True)[0]
 
     # Reading
 
+    @contextmanager
+    def view(self, at: int | None = None) -> Iterator[View]:
+        """A pinned view for a `with` block, to read with any engine.
+
+        Args:
+            at: The id of a transaction. By default, the branch's newest.
+        """
+        with self.store.lease() as lease:
+            transaction = lease.pin(self.path, self.branch, at)
+            with open_view(lease, transaction, self.store.spark_settings) as view:
+                yield view
+
+    def read(self, at: int | None = None) -> pa.Table:
+        """The view's rows.
+
+        Args:
+            at: The id of a transaction. By default, the branch's newest.
+        """
+        with self.view(at) as view:
+            return view.as_arrow().read()
+
+    @contextmanager
+    def batches(self, at: int | None = None) -> Iterator[pa.RecordBatchReader]:
+        """The view's rows as a stream, which can be read until the `with` block ends.
+
+        Args:
+            at: The id of a transaction. By default, the branch's newest.
+        """
+        with self.view(at) as view:
+            yield view.as_arrow().batches_for_range(ReadRange.ENTIRE_VIEW)
+
+    def read_file(self, path: str, at: int | None = None) -> bytes:
+        """The content of one file.
+
+        Args:
+            path: Its logical path.
+            at: The id of a transaction. By default, the branch's newest.
+        """
+        with self.view(at) as view, view.open(path) as stream:
+            return stream.read()
+
+    def files(self, at: int | None = None) -> list[str]:
+        """The view's logical paths, sorted.
+
+        Args:
+            at: The id of a transaction. By default, the branch's newest.
+        """
+        with self.store.reader() as reader:
+            head = reader.head(self.path, self.branch)
+            return reader.paths(head if at is None else reader.transaction(self.path, at))
+
     def exists(self) -> bool:
+        """Whether the dataset has this branch."""
         return self.branch in self.branches()
 
     def head(self) -> Transaction:
         """The newest transaction of this branch."""
-        with self._database.reading() as session:
-            return history.head(session, self.path, self.branch)
+        with self.store.reader() as reader:
+            return reader.head(self.path, self.branch)
+
+    def size(self) -> Size:
+        """The view's number of files, rows and bytes, from the catalog alone."""
+        with self.store.reader() as reader:
+            return reader.size(reader.head(self.path, self.branch))
+
+    def schema(self) -> pa.Schema | None:
+        """The table's columns; None for plain files."""
+        from lowlevel.engines.arrow.types import to_arrow
+
+        columns = self.head().schema
+        return None if columns is None else to_arrow(columns)
 
     def log(self) -> list[Transaction]:
         """This branch's transactions, oldest first."""
-        with self._database.reading() as session:
-            head = history.find_head(session, self.path, [self.branch])
-            return history.log(session, head.transaction) if head else []
+        with self.store.reader() as reader:
+            head = reader.branches(self.path).get(self.branch)
+            return reader.log(head) if head else []
 
-    def schema(self) -> pa.Schema | None:
-        """None for plain files."""
-        columns = self.head().schema
-        return None if columns is None else engines.load("arrow.types").to_arrow(columns)
-
-    def files(self, at: int | None = None) -> list[str]:
-        """The view's logical paths, sorted."""
-        with self._database.reading() as session:
-            view = history.head(session, self.path, self.branch)
-            if at is not None:
-                view = history.transaction(session, self.path, at)
-            return sorted(file.path for file in views.files(session, view))
-
-    def read(self, at: int | None = None) -> pa.Table:
-        """The view's rows, now or `at` an earlier transaction."""
-        with self.batches(at) as reader:
-            return reader.read_all()
-
-    @contextmanager
-    def batches(self, at: int | None = None) -> Iterator[pa.RecordBatchReader]:
-        """The view's rows as a stream, which can be read until the `with` block ends."""
-        with self._lease() as lease:
-            view = lease.pin(self.path, self.branch, at)
-            schema = reading.table_schema(view)
-            with self._database.reading() as session:
-                files = reading.check_unswept(view, views.files(session, view))
-            yield engines.load("arrow.reading").read_batches(self._storage, reading.pieces(files), schema)
-
-    def read_file(self, path: str, at: int | None = None) -> bytes:
-        with self._lease() as lease:
-            view = lease.pin(self.path, self.branch, at)
-            with self._database.reading() as session:
-                found = list(views.files_at(session, view, [check_path(path)]).values())
-            if not found:
-                raise PathNotFoundError(f"{self.path} has no file {path!r}.")
-            with reading.open_file(self._storage, *reading.check_unswept(view, found)) as stream:
-                return stream.read()
+    def jobs(self) -> dict[int, JobRecord]:
+        """The jobs that have written to this branch, by the id that `Transaction.job` holds."""
+        ids = [txn.job for txn in self.log()]
+        with self.store.reader() as reader:
+            return reader.jobs(ids)
 
     def consumers(self) -> list[Consumer]:
         """The transforms whose last build read this dataset, and how far each has got."""
-        with self._database.reading() as session:
+        with self.store.database.reading() as session:
             return consumers_of(session, self.path, self.branch)
 
     # Branches
 
     def branches(self) -> list[str]:
-        with self._database.reading() as session:
-            return list(history.branches(session, self.path))
+        """The names of the dataset's branches, sorted."""
+        with self.store.reader() as reader:
+            return list(reader.branches(self.path))
+
+    def or_fallback(self, *fallback: str) -> Dataset:
+        """The branch that a build on this one would read. If there is none, this one.
+
+        Args:
+            *fallback: The branches to try if the dataset lacks this one, in order. By default, master.
+        """
+        with self.store.reader() as reader:
+            [head] = reader.find_heads([(self.path, (self.branch, *(fallback or [DEFAULT_BRANCH])))])
+        return Dataset(self.store, self.path, head.branch) if head else self
 
     def create_branch(self, name: str) -> Dataset:
-        """Start a branch where this one stands. No file is copied."""
-        branch = Dataset(self._database, self._storage, self.path, name)
-        branching.create_branch(self._database, self.path, self.branch, name)
+        """Start a branch where this one stands. No file is copied.
+
+        Args:
+            name: The new branch.
+        """
+        branch = Dataset(self.store, self.path, name)
+        branching.create_branch(self.store.database, self.path, self.branch, name)
         return branch
 
     def delete_branch(self, name: str) -> None:
-        branching.delete_branch(self._database, self.path, check_name(name, "branch"))
+        """Delete a branch. `gc` frees the files that only it had.
+
+        Args:
+            name: Any of the dataset's branches but its last.
+        """
+        branching.delete_branch(self.store.database, self.path, check_name(name, "branch"))
 
     def rollback(
         self, transaction_id: int, *, together: bool = False, dry_run: bool = False, force: bool = False
     ) -> Rollback:
-        """Move this branch to an earlier or an undone transaction; `together` with its build's other outputs.
+        """Move this branch to an earlier transaction, or to one that a rollback undid.
 
-        Without `force`, it refuses to undo builds whose input files are gone, since their rows could not be made again.
+        Args:
+            transaction_id: Where to move to.
+            together: Also move the other outputs of the build that made that transaction.
+            dry_run: Only tell what would happen.
+            force: Also undo builds whose input files are gone, although their rows cannot be made again.
         """
+        database = self.store.database
         return branching.rollback(
-            self._database, self.path, self.branch, transaction_id, together=together, dry_run=dry_run, force=force
+            database, self.path, self.branch, transaction_id, together=together, dry_run=dry_run, force=force
         )
 
-    # Upkeep
+    # Maintenance
 
     def compact(self, target_bytes: int = compaction.TARGET_BYTES) -> Compaction:
-        """Merge small table files. No consumer can tell."""
-        with self._lease() as lease:
+        """Merge small table files. No consumer can tell.
+
+        Args:
+            target_bytes: The size to merge files up to. By default, 128 MiB.
+        """
+        with self.store.lease() as lease:
             return compaction.compact(lease, self.path, self.branch, target_bytes)
 
     def retain(
@@ -161,19 +260,22 @@ class Dataset:
         ignore: Collection[str] = (),
         dry_run: bool = False,
     ) -> Retention:
-        """Delete all files but those of the last `transactions` writes, or all but those `newer_than` an age.
+        """Delete older files, except those that a consumer has not processed.
 
-        A file that a consumer has not processed is spared, and a consumer that does not tolerate retention is a
-        `ContractError`. Neither holds for a consumer whose name, or one of whose outputs, is in `ignore`.
+        Args:
+            transactions: Keep the files of this many of the last writes.
+            newer_than: Or keep the files that are newer than this.
+            ignore: Consumers to take no account of, by name or by an output's path.
+            dry_run: Only tell what would be deleted.
+
+        Raises:
+            ContractError: A consumer does not tolerate retention.
         """
         return retention.retain(
-            self._database, self.path, self.branch, transactions, newer_than, ignore, dry_run=dry_run
+            self.store.database, self.path, self.branch, transactions, newer_than, ignore, dry_run=dry_run
         )
 
-    def _write(self, kind: TransactionType, table: object) -> Transaction:
+    def _write(self, kind: TransactionType, table: Frame) -> Transaction:
         with self.transaction(kind) as txn:
             txn.write_table(table)
         return txn.committed
-
-    def _lease(self) -> Lease:
-        return Lease(self._database, self._storage)

@@ -2,40 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from attrs import evolve
 
-from lowlevel.contract.changes import Options, tolerates
-from lowlevel.contract.consumers import branch_read, check_rollback_loses_nothing
-from lowlevel.contract.enums import ModificationType, ReadRange, Removal, WriteMode
+from lowlevel.contract.changes import OptionSet, RemovedFile
+from lowlevel.contract.consumers import (
+    branch_read,
+    check_rollback_loses_nothing,
+    keeps_deleted_results,
+    tolerates_deletes,
+)
+from lowlevel.contract.enums import ModificationType, ReadRange, WriteMode
 from lowlevel.store.catalog import history, views
 from lowlevel.store.catalog.database import Session
 from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Transaction
 
 
 def keeps_deleted(
-    session: Session, output: Transaction, job: JobRecord, inputs: Mapping[str, Transaction | None], options: Options
+    session: Session, output: Transaction, job: JobRecord, inputs: Mapping[str, Transaction | None], options: OptionSet
 ) -> bool:
     """Whether an output holds results of deleted files: deletes that `job`, its last, tolerated, or later ones.
 
     `inputs` are the next job's views by dataset, with None for a snapshot input.
     """
     options |= job.options or frozenset()  # Retention went by the last job's.
-    if output.last_built and output.view_after >= output.last_built:
-        return False  # Someone has replaced it since.
-    if output.dataset in (job.keeps_deleted or ()):
-        return True
-    if not any(tolerates(options, cause) for cause in Removal):
-        return False
+    if job.keeps_deleted is None:
+        kept_before = tolerates_deletes(options) and _told_of_tolerated_deletes(session, output)
+    else:
+        kept_before = output.dataset in job.keeps_deleted
+    replaced_since = bool(output.last_built and output.view_after >= output.last_built)
+    removed = _removed_since(session, job, inputs)
+    return keeps_deleted_results(options, removed, kept_before=kept_before, replaced_since=replaced_since)
+
+
+def _removed_since(session: Session, job: JobRecord, inputs: Mapping[str, Transaction | None]) -> Iterator[RemovedFile]:
     for seen in job.baseline.inputs:
         view = (
             inputs[seen.dataset] if seen.dataset in inputs else history.branches(session, seen.dataset).get(seen.branch)
         )
-        losses = views.losses(session, view, seen) if view and history.ancestor(session, view, seen.transaction) else ()
-        if any(tolerates(options, loss.cause) for loss in losses):
-            return True
-    return job.keeps_deleted is None and _told_of_tolerated_deletes(session, output)
+        if view and history.ancestor(session, view, seen.transaction):
+            yield from views.removed_since(session, view, seen)
 
 
 def check_rollback(session: Session, branch: str, head: Transaction, target: Transaction) -> None:
@@ -54,8 +61,12 @@ def check_rollback(session: Session, branch: str, head: Transaction, target: Tra
         if not view or not saw:
             continue
         start = max([saw.view_after, *(each.through for each in earlier if each.dataset == seen.dataset)])
-        still_held = set(views.losses(session, view, evolve(seen, transaction=start, through=start)))
-        gone = [loss for loss in views.losses(session, view, evolve(seen, transaction=start)) if loss not in still_held]
+        still_held = set(views.removed_since(session, view, evolve(seen, transaction=start, through=start)))
+        gone = [
+            loss
+            for loss in views.removed_since(session, view, evolve(seen, transaction=start))
+            if loss not in still_held
+        ]
         check_rollback_loses_nothing(head.dataset, seen.dataset, gone, job.options, keeps_deleted=keeps)
 
 

@@ -7,23 +7,22 @@ owner writes. It blocks no one, and counts only while its process lives, so a ki
 from __future__ import annotations
 
 import itertools
-import json
 import re
 import secrets
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from types import TracebackType
 from typing import TypeVar
 
-from attrs import astuple, frozen
-
 from lowlevel.contract.errors import CommitUnknownError, ConflictError, StoreError
 from lowlevel.engines import partitions
-from lowlevel.store.catalog import commits, history
-from lowlevel.store.catalog.commits import Draft
+from lowlevel.store.catalog import commits, history, pins
 from lowlevel.store.catalog.database import Database, Session
-from lowlevel.store.records import Head, JobRecord, Transaction
+from lowlevel.store.catalog.pins import Pin
+from lowlevel.store.drafts import Draft
+from lowlevel.store.reader import Reader, read_catalog
+from lowlevel.store.records import Head, JobRecord, Lookup, Transaction
 from lowlevel.store.storage import Storage
 
 DATA_FOLDER = "data"
@@ -33,22 +32,10 @@ INCOMING_COPY = ""
 _OWNER = re.compile(rf"(?:{DATA_FOLDER}/\d{{8}}/|{partitions.BASE_FOLDER}/{partitions.WRITE_FIELD}=)([0-9a-f]{{28}})-")
 _T = TypeVar("_T")
 
-Address = tuple[str, Sequence[str]]
-"""A dataset, and the branches to look for it on, in order."""
-
-
-@frozen
-class Pin:
-    transaction: int | None
-    """The view whose files must stay."""
-    repacks: int
-    """How often the dataset's files had moved. The reader may still use the blobs that later moves vacate."""
-
-
-EVERY_BLOB = Pin(None, -1)
-
 
 class Lease:
+    """Pins views, names new files and commits them. Its `with` block deletes the files that were not committed."""
+
     def __init__(self, database: Database, storage: Storage) -> None:
         self.database = database
         self.storage = storage
@@ -71,14 +58,19 @@ class Lease:
         with suppress(StoreError):
             if self._registered:
                 with self.database.writing(durable=False) as session:
-                    session.execute("DELETE FROM leases WHERE name = :name", name=self.name)
+                    pins.delete_lease(session, self.name)
 
-    def pin_heads(self, addresses: Sequence[Address]) -> list[Head | None]:
+    def reader(self) -> AbstractContextManager[Reader]:
+        """One moment of the catalog, for a `with` block."""
+        return read_catalog(self.database)
+
+    def pin_heads(self, lookups: Sequence[Lookup]) -> list[Head | None]:
         """Where these datasets stand, all at one moment. Each replaces this lease's earlier pin on its dataset."""
         with self.database.writing(durable=False) as session:
-            session.lock((dataset for dataset, _ in addresses), shared=True)
-            heads = [history.find_head(session, dataset, branches) for dataset, branches in addresses]
-            self._save(session, _pins_on(session, (head.transaction for head in heads if head)))
+            session.lock((dataset for dataset, _ in lookups), shared=True)
+            heads = Reader(session).find_heads(lookups)
+            views = [head.transaction for head in heads if head]
+            self._save(session, {view.dataset: pins.on_view(session, view) for view in views})
         return heads
 
     def pin(self, dataset: str, branch: str, at: int | None = None) -> Transaction:
@@ -88,13 +80,13 @@ class Lease:
             view = history.head(session, dataset, branch)
             if at is not None:
                 view = history.transaction(session, dataset, at)
-            self._save(session, _pins_on(session, [view]))
+            self._save(session, {dataset: pins.on_view(session, view)})
         return view
 
     def pin_every_blob(self, dataset: str) -> None:
         with self.database.writing(durable=False) as session:
             session.lock([dataset], shared=True)
-            self._save(session, {dataset: EVERY_BLOB})
+            self._save(session, {dataset: pins.EVERY_BLOB})
 
     def new_name(self) -> str:
         return f"{self.name}-{next(self._numbers):05}"
@@ -118,13 +110,15 @@ class Lease:
             self.storage.delete(key)
         self._files, self._folders, self._kept = set(), set(), set()
 
-    def commit(self, drafts: Sequence[Draft], job: JobRecord | None = None) -> list[Transaction]:
+    def commit(self, drafts: Sequence[Draft], job: JobRecord | None = None, *, last: bool = False) -> list[Transaction]:
+        """Commit drafts together. If this is the `last` use of the lease, the same database transaction ends it."""
         token = self.new_name()
         return self.publish(
             [draft.dataset for draft in drafts],
-            [file.blob.key for draft in drafts for file in draft.files],
+            [file.blob.key for draft in drafts for file in draft.added],
             change=lambda session: commits.apply(session, drafts, job, token),
             has_landed=lambda session, made: commits.has_landed(session, made[0], token),
+            last=last,
         )
 
     def publish(
@@ -133,32 +127,38 @@ class Lease:
         keys: Sequence[str],
         change: Callable[[Session], _T],
         has_landed: Callable[[Session, _T], bool],
+        *,
+        last: bool = False,
     ) -> _T:
         """Make a change that names the files at `keys`, while this lease still protects them."""
 
         def guarded(session: Session) -> _T:
-            self.renew(session)
+            if not last:
+                self.renew(session)
+            elif self._registered and not pins.delete_lease(session, self.name):
+                raise _reaped()
             result = change(session)
             # From here on the outcome may never be known, so the files must stay.
             self._kept.update(keys)
             return result
 
         self.storage.seal_names(keys)
-        return change_once(self.database, datasets, guarded, has_landed)
+        result = change_once(self.database, datasets, guarded, has_landed)
+        if last:
+            self._registered = False
+        return result
 
     def renew(self, session: Session) -> None:
-        """Fail if `gc` has reaped this lease, and keep it from doing so until the session's transaction ends."""
+        """Fail if `gc` has removed this lease, and keep it from doing so until the session's transaction ends."""
         self._save(session, {})
 
-    def _save(self, session: Session, pins: dict[str, Pin]) -> None:
-        self._pins |= pins
-        text = json.dumps({dataset: astuple(pin) for dataset, pin in self._pins.items()})
+    def _save(self, session: Session, new_pins: dict[str, Pin]) -> None:
+        self._pins |= new_pins
         if not self._registered:
             self._registered = True
-            sql = "INSERT INTO leases (name, holder, pins) VALUES (:name, :holder, :pins)"
-            session.execute(sql, name=self.name, holder=self.database.holder(), pins=text)
-        elif not session.execute("UPDATE leases SET pins = :pins WHERE name = :name", name=self.name, pins=text):
-            raise ConflictError("gc took this process for dead, and may have freed its files. Try again.")
+            pins.add_lease(session, self.name, self.database.holder(), self._pins)
+        elif not pins.update_lease(session, self.name, self._pins):
+            raise _reaped()
 
 
 def change_once(
@@ -197,14 +197,8 @@ def owner_of(key: str) -> str | None:
     return match[1] if match else None
 
 
-def pins_on(session: Session, dataset: str, *, ignoring: Iterable[str] = ()) -> list[Pin]:
-    leases = {name: json.loads(pins) for name, pins in session.query("SELECT name, pins FROM leases")}
-    return [Pin(*leases[name][dataset]) for name in leases.keys() - set(ignoring) if dataset in leases[name]]
-
-
-def _pins_on(session: Session, views: Iterable[Transaction]) -> dict[str, Pin]:
-    sql = "SELECT repacks FROM datasets WHERE name = :name"
-    return {view.dataset: Pin(view.id, session.query(sql, name=view.dataset)[0][0]) for view in views}
+def _reaped() -> ConflictError:
+    return ConflictError("gc took this process for dead, and may have freed its files. Try again.")
 
 
 def _todays_folder() -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lowlevel.contract.errors import InvalidValueError, NotFoundError, SetupError, StoreError
 from lowlevel.store.catalog import migrations
+from lowlevel.store.catalog.copies import UNFINISHED_COPY
 from lowlevel.store.catalog.database import Database
 from lowlevel.store.catalog.sqlite import SQLite
 from lowlevel.store.leases import DATA_FOLDER, owner_of
@@ -18,8 +19,6 @@ from lowlevel.store.storage import Storage
 MARKER = "store.json"
 SQLITE_FILE = "catalog.sqlite"
 CATALOG_VARIABLE = "LOWLEVEL_CATALOG"
-UNFINISHED_COPY = "unfinished_copy"
-"""A row of the catalog's `meta` table, until the first copy into it is whole."""
 
 _POSTGRESQL = "postgresql"
 
@@ -67,7 +66,7 @@ def open_catalog(storage: Storage, url: str | None, *, for_copy: bool = False) -
     database: Database = _postgres(url) if url else SQLite(_sqlite_path(storage))
     migrations.upgrade(database, store_id)
     with database.reading() as session:
-        if not for_copy and session.query("SELECT 1 FROM meta WHERE name = :name", name=UNFINISHED_COPY):
+        if not for_copy and UNFINISHED_COPY in migrations.read_meta(session):
             raise StoreError(f"The copy to {storage} is not finished. Run the same `lowlevel copy` again.")
     return database
 

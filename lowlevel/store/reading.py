@@ -6,11 +6,10 @@ import tempfile
 from collections.abc import Iterable
 from typing import BinaryIO, cast
 
-from lowlevel import engines
 from lowlevel.contract.errors import ContractError, SweptError
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
-from lowlevel.engines.files import Piece
+from lowlevel.engines.files import FileSlice, Scan
 from lowlevel.store.records import DataFile, Transaction
 from lowlevel.store.storage import Storage
 
@@ -36,13 +35,18 @@ def key_of(file: DataFile) -> str:
     return cast(str, file.key)
 
 
-def pieces(files: Iterable[DataFile]) -> list[Piece]:
+def slices(files: Iterable[DataFile]) -> list[FileSlice]:
     """The physical reads for these table files. Neighbours in one compacted file become one range."""
     by_key: dict[str, list[DataFile]] = {}
     for file in files:
         if file.rows:
             by_key.setdefault(key_of(file), []).append(file)
-    return [_piece(members) for members in by_key.values()]
+    return [_slice(members) for members in by_key.values()]
+
+
+def scan(storage: Storage, files: Iterable[DataFile], schema: Schema) -> Scan:
+    """What an engine needs to read these table files under a schema."""
+    return Scan(storage, slices(files), schema)
 
 
 def is_stored_as_is(file: DataFile) -> bool:
@@ -59,11 +63,13 @@ def open_file(storage: Storage, file: DataFile) -> BinaryIO:
 
 
 def render(storage: Storage, file: DataFile, stream: BinaryIO) -> None:
+    from lowlevel.engines.arrow import rendering
+
     file_format = cast(TableSpec, file.table).settings.format
-    engines.load("arrow.rendering").render(storage, _piece([file]), file_format, stream)
+    rendering.render(storage, _slice([file]), file_format, stream)
 
 
-def _piece(members: list[DataFile]) -> Piece:
+def _slice(members: list[DataFile]) -> FileSlice:
     ranges: list[tuple[int, int]] = []
     for start, rows in sorted((file.row_start, file.rows or 0) for file in members):
         first = ranges.pop()[0] if ranges and ranges[-1][1] == start else start
@@ -71,6 +77,6 @@ def _piece(members: list[DataFile]) -> Piece:
     file = members[0]
     table = cast(TableSpec, file.table)
     is_whole = ranges == [(0, file.blob_rows)]
-    return Piece(
+    return FileSlice(
         key_of(file), table.schema.on_disk(), table.settings.partition_columns, None if is_whole else (*ranges,)
     )

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from attrs import field, frozen
 
 from lowlevel.contract.baselines import Baseline
-from lowlevel.contract.changes import Options
+from lowlevel.contract.changes import OptionSet
 from lowlevel.contract.enums import ModificationType, ReadRange, Removal, TransactionType, WriteMode
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
+from lowlevel.contract.transactions import delete_cause
 
 DEFAULT_BRANCH = "master"
+
+Lookup = tuple[str, Sequence[str]]
+"""A dataset, and the branches to look for it on, in order."""
 
 
 @frozen
@@ -20,17 +25,25 @@ class Transaction:
     """A committed transaction. Ids are unique in a store, and rise along any branch's history."""
 
     id: int
+    """Its number, as `at=` and `rollback` take it."""
     dataset: str
+    """The dataset's path."""
     branch: str
     """The branch that it was committed on."""
     type: TransactionType
+    """SNAPSHOT, APPEND, UPDATE or DELETE."""
     committed_at: datetime
+    """When it was committed, in UTC."""
     files_added: int
+    """How many files it wrote."""
     files_removed: int
+    """How many files it replaced or deleted. A SNAPSHOT counts none."""
     rows_added: int
+    """How many rows it wrote; 0 for plain files."""
     by_retention: bool
+    """Whether it is a DELETE that retention made."""
     job: int | None
-    """The job that made it, if a build did."""
+    """The id of the job that made it, if a build did. `Dataset.jobs` has the job's record."""
     parent: int = field(repr=False)
     """The transaction before it, or 0."""
     line: int = field(repr=False)
@@ -45,13 +58,13 @@ class Transaction:
 
     @property
     def schema(self) -> Schema | None:
+        """The columns of its view, in stored types; None for plain files. `Dataset.schema` gives Arrow's types."""
         return self.table.schema if self.table else None
 
     @property
     def delete_cause(self) -> Removal | None:
-        if self.type is not TransactionType.DELETE:
-            return None
-        return Removal.RETENTION if self.by_retention else Removal.USER_DELETE
+        """Who deleted, if it is a DELETE."""
+        return delete_cause(by_retention=self.by_retention) if self.type is TransactionType.DELETE else None
 
 
 @frozen
@@ -60,6 +73,18 @@ class Head:
 
     branch: str
     transaction: Transaction
+
+
+@frozen
+class Size:
+    """How much a view or a read range holds."""
+
+    files: int
+    """The number of logical files."""
+    rows: int | None
+    """The number of rows; None for plain files."""
+    bytes: int
+    """The size of the files when they were written."""
 
 
 @frozen
@@ -103,22 +128,33 @@ class InputRecord:
     """What a job was told about an input, and what it then read."""
 
     parameter: str
+    """The name of the transform's parameter."""
     dataset: str
+    """The input's path."""
     type: ModificationType
+    """Its modification type."""
     reason: str
+    """Why it had that type, in words."""
     ranges: tuple[ReadRange, ...]
+    """The ranges that the job asked for."""
     files_read: int
+    """The number of files in those ranges."""
     rows_read: int | None
     """The rows in the files read; None for plain files."""
 
 
 @frozen
 class OutputRecord:
+    """What a job wrote to an output."""
+
     dataset: str
+    """The output's path."""
     mode: WriteMode | None
     """None if the job left it untouched."""
     files: int
+    """The number of files written."""
     rows: int | None
+    """The number of rows written; None for plain files."""
 
 
 @frozen
@@ -126,13 +162,17 @@ class JobRecord:
     """A successful job, stored in the same commit as its outputs."""
 
     transform: str
-    baseline: Baseline
+    """The transform's name."""
+    baseline: Baseline = field(repr=False)
     inputs: tuple[InputRecord, ...]
+    """What it was told about each input, and what it read."""
     outputs: tuple[OutputRecord, ...]
+    """What it wrote to each output."""
     seconds: float
-    fallback: tuple[str, ...]
+    """How long it ran."""
+    fallback: tuple[str, ...] = field(repr=False)
     """Where its build looked for a dataset that its own branch lacked."""
-    options: Options | None
+    options: OptionSet | None = field(repr=False)
     """This and `keeps_deleted` are None in a record that does not have them."""
-    keeps_deleted: tuple[str, ...] | None
+    keeps_deleted: tuple[str, ...] | None = field(repr=False)
     """The outputs that hold results of input files whose deletion was tolerated."""

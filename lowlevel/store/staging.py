@@ -11,15 +11,16 @@ from attrs import evolve
 from lowlevel import engines
 from lowlevel.contract import tables
 from lowlevel.contract.enums import TransactionType
-from lowlevel.contract.errors import ContractError, TransformTypeError
+from lowlevel.contract.errors import TransformTypeError
 from lowlevel.contract.formats import FORMATS, DatasetFormatSettings, stored_settings
 from lowlevel.contract.names import check_path
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
+from lowlevel.contract.transactions import check_table_or_files
 from lowlevel.contract.writes import written_twice
 from lowlevel.engines import partitions
 from lowlevel.engines.files import Destination, in_parallel
-from lowlevel.store.catalog.commits import Draft, Expected, check_kind
+from lowlevel.store.drafts import Draft, Expected
 from lowlevel.store.leases import Lease
 from lowlevel.store.records import Head, StagedFile
 
@@ -37,20 +38,21 @@ class Stage:
         self._files: dict[str, StagedFile] = {}
 
     def draft(self, expected: Expected | None = None) -> Draft:
-        return evolve(self._draft, files=tuple(self._files.values()), table=self._table, expected=expected)
+        return evolve(self._draft, added=tuple(self._files.values()), table=self._table, expected=expected)
 
     def write_table(
         self, frame: object, path: str | None = None, settings: DatasetFormatSettings | None = None
     ) -> None:
         """Stage rows: as one file at `path`, or as files with names of our own."""
-        check_kind(self._draft.dataset, is_table=True, is_plain=self._plain)
+        check_table_or_files(self._draft.dataset, is_table=True, is_plain=self._plain)
         if path is not None:
             self._check_free(path)
-        rows = engines.rows_of(frame)
+        engine = engines.entry_for(frame)
+        rows = engine.load().rows_of(frame)
         table = self._table_for(rows.schema, settings)
         layout = table.settings
         if path is not None:
-            if engines.frame_class(type(frame)) == ("pyspark", "DataFrame"):
+            if engine is engines.SPARK:
                 raise TransformTypeError("Spark writes many files, so a Spark frame cannot be given one path.")
             layout = stored_settings({"format": layout.format})
         partitioned = bool(layout.partition_columns)
@@ -89,7 +91,7 @@ class Stage:
         self._files[file.path] = file
 
     def check_takes_files(self) -> None:
-        check_kind(self._draft.dataset, is_table=self._table is not None, is_plain=True)
+        check_table_or_files(self._draft.dataset, is_table=self._table is not None, is_plain=True)
 
     def _check_free(self, path: str) -> None:
         if check_path(path) in self._files:
@@ -98,11 +100,7 @@ class Stage:
     def _table_for(self, offered: Schema, settings: DatasetFormatSettings | None) -> TableSpec:
         if self._table is None:
             return tables.new_table(offered, settings, self._earlier)
-        if settings not in (None, self._table.settings):
-            raise ContractError(
-                f"Only a SNAPSHOT can change the format settings of {self._draft.dataset}, "
-                f"which are {self._table.settings}. To write one, raise semantic_version or build with --snapshot."
-            )
+        tables.check_settings_kept(self._draft.dataset, self._table, settings)
         return tables.extend(self._table, offered)
 
     def _new_path(self, layout: DatasetFormatSettings, key: str) -> str:

@@ -4,23 +4,35 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from typing import Any
 
+from attrs import frozen
+
 from lowlevel.store import copying, opening
-from lowlevel.store.catalog import history
 from lowlevel.store.catalog.database import Database
 from lowlevel.store.copying import Copied
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.leases import Lease
-from lowlevel.store.records import DEFAULT_BRANCH
+from lowlevel.store.reader import Reader, read_catalog
+from lowlevel.store.records import DEFAULT_BRANCH, Size, Transaction
 from lowlevel.store.remote_storage import storage_at
 from lowlevel.store.storage import Storage
 from lowlevel.store.upkeep import checking, garbage
 from lowlevel.store.upkeep.garbage import Collected
 
-Location = str | os.PathLike[str]
-Options = Mapping[str, Any]
+
+@frozen
+class DatasetSummary:
+    """One branch of one dataset, as `lowlevel ls` lists it."""
+
+    branch: str
+    """The branch's name."""
+    head: Transaction
+    """Its newest transaction, which also names the dataset."""
+    size: Size
+    """The size of its view."""
 
 
 class Store:
@@ -29,9 +41,13 @@ class Store:
     def __init__(self, database: Database, storage: Storage) -> None:
         self.database = database
         self.storage = storage
+        self.spark_settings: Mapping[str, str] = {}
+        """The settings to start Spark with if a view is the first to need it. A project's store has the project's."""
 
     @classmethod
-    def create(cls, location: Location, catalog: str | None = None, *, options: Options | None = None) -> Store:
+    def create(
+        cls, location: str | os.PathLike[str], catalog: str | None = None, *, options: Mapping[str, Any] | None = None
+    ) -> Store:
         """Make a new, empty store.
 
         Args:
@@ -43,10 +59,15 @@ class Store:
         return cls(opening.create_catalog(storage, catalog), storage)
 
     @classmethod
-    def open(cls, location: Location, catalog: str | None = None, *, options: Options | None = None) -> Store:
+    def open(
+        cls, location: str | os.PathLike[str], catalog: str | None = None, *, options: Mapping[str, Any] | None = None
+    ) -> Store:
         """Open an existing store, and migrate it if its format is older. It never creates one.
 
-        For a store on PostgreSQL, `catalog` may be left to the variable LOWLEVEL_CATALOG.
+        Args:
+            location: Where its data files are.
+            catalog: For a store on PostgreSQL, its URL. By default, the variable LOWLEVEL_CATALOG.
+            options: As for `create`.
         """
         storage = storage_at(os.fspath(location), options)
         return cls(opening.open_catalog(storage, catalog), storage)
@@ -62,18 +83,45 @@ class Store:
 
     @property
     def location(self) -> str:
+        """Where its data files are, without any password."""
         return str(self.storage)
 
     def dataset(self, path: str, branch: str = DEFAULT_BRANCH) -> Dataset:
-        return Dataset(self.database, self.storage, path, branch)
+        """One branch of a dataset, which need not exist yet.
+
+        Args:
+            path: The dataset's name, such as `/Plant/Raw/readings`.
+            branch: The branch to read and write.
+        """
+        return Dataset(self, path, branch)
 
     def datasets(self) -> list[str]:
         """The paths of all datasets, on any branch, sorted."""
-        with self.database.reading() as session:
-            return history.dataset_names(session)
+        with self.reader() as reader:
+            return reader.dataset_names()
+
+    def branches(self) -> list[str]:
+        """The names of the branches that any dataset has, sorted."""
+        with self.reader() as reader:
+            return sorted({head.branch for head in reader.all_heads()})
+
+    def summaries(self, branch: str | None = None) -> list[DatasetSummary]:
+        """Where each branch of each dataset stands, and how large it is, all at one moment.
+
+        Args:
+            branch: Only this branch. By default, all.
+        """
+        with self.reader() as reader:
+            heads = [head for head in reader.all_heads() if branch in (None, head.branch)]
+            return [DatasetSummary(head.branch, head.transaction, reader.size(head.transaction)) for head in heads]
 
     def gc(self, older_than: timedelta = garbage.GRACE, *, dry_run: bool = False) -> Collected:
-        """Free the bytes that have been out of every branch's view for `older_than`. Work in progress is spared."""
+        """Delete the data files that no view needs any more. Those of running work are always spared.
+
+        Args:
+            older_than: How long a file must have been out of every branch's view. By default, 7 days.
+            dry_run: Only tell what would be freed.
+        """
         return garbage.collect(self.database, self.storage, older_than, dry_run=dry_run)
 
     def check(self) -> None:
@@ -82,19 +130,31 @@ class Store:
 
     def copy_to(
         self,
-        location: Location,
+        location: str | os.PathLike[str],
         catalog: str | None = None,
         *,
-        options: Options | None = None,
+        options: Mapping[str, Any] | None = None,
         progress: Callable[[str], None] = lambda _: None,
     ) -> Copied:
-        """Copy everything to a new store, or bring an earlier copy up to date. This store may be in use meanwhile."""
+        """Copy everything to a new store, or bring an earlier copy up to date. This store may be in use meanwhile.
+
+        Args:
+            location: Where the copy's data files go.
+            catalog: The copy's `postgresql://` URL. By default, its catalog is a SQLite file.
+            options: As for `create`.
+            progress: Called now and then with a line that tells how far the copy is.
+        """
         with self.lease() as lease:
             return copying.copy(lease, storage_at(os.fspath(location), options), catalog, progress)
 
+    def reader(self) -> AbstractContextManager[Reader]:
+        """Internal: one moment of the catalog, for a `with` block."""
+        return read_catalog(self.database)
+
     def lease(self) -> Lease:
+        """Internal: a lease for a `with` block, to pin views and write files under."""
         return Lease(self.database, self.storage)
 
     def close(self) -> None:
-        """Let go of the catalog now, and not only when this object is collected."""
+        """Close the catalog now, and not only when this object is collected. A `with` block does so too."""
         self.database.close()

@@ -1,4 +1,4 @@
-"""A transaction that is written by hand, outside any build."""
+"""A transaction that is written directly, outside any build."""
 
 from __future__ import annotations
 
@@ -10,16 +10,19 @@ from attrs import evolve
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import ContractError
 from lowlevel.contract.names import check_path
+from lowlevel.contract.transactions import check_action_allowed
+from lowlevel.engines.protocol import Frame
 from lowlevel.store.leases import Lease
 from lowlevel.store.records import DEFAULT_BRANCH, Transaction
 from lowlevel.store.staging import Stage
 
 
 class OpenTransaction:
-    """Commits when its `with` block ends cleanly, and aborts on an exception."""
+    """A transaction from `Dataset.transaction`. It commits when its `with` block ends, unless that raises."""
 
     def __init__(self, lease: Lease, dataset: str, branch: str, kind: TransactionType) -> None:
-        self.type = kind
+        self.type: TransactionType = kind
+        """What it does to the view."""
         self._lease = lease
         self._dataset = dataset
         self._branch = branch
@@ -44,7 +47,7 @@ class OpenTransaction:
         stage, self._stage = self._stage, None
         with self._lease:
             if kind is None and stage is not None:
-                [self._committed] = self._lease.commit([evolve(stage.draft(), deleted=tuple(self._deleted))])
+                [self._committed] = self._lease.commit([evolve(stage.draft(), deleted=tuple(self._deleted))], last=True)
 
     @property
     def committed(self) -> Transaction:
@@ -55,24 +58,38 @@ class OpenTransaction:
 
     @property
     def id(self) -> int:
+        """The id of the committed transaction."""
         return self.committed.id
 
-    def write_table(self, table: object, path: str | None = None) -> None:
-        """Add an Arrow table or batch stream, or a frame of another engine. With a `path`, as that one file."""
+    def write_table(self, table: Frame, path: str | None = None) -> None:
+        """Add rows.
+
+        Args:
+            table: A frame of any engine.
+            path: A logical path, to write the rows as that one file. A Spark frame cannot have one.
+        """
         self._open_stage(deleting=False).write_table(table, path)
 
     def write_file(self, path: str, data: bytes | BinaryIO) -> None:
-        """Add a plain file."""
+        """Add a plain file.
+
+        Args:
+            path: Its logical path.
+            data: Its content, or a stream to copy it from.
+        """
         self._open_stage(deleting=False).write_file(path, data)
 
     def delete(self, path: str) -> None:
-        """Take a file out of the view."""
+        """Take a file out of the view. Only a DELETE can.
+
+        Args:
+            path: Its logical path.
+        """
         self._open_stage(deleting=True)
         self._deleted[check_path(path)] = None
 
     def _open_stage(self, *, deleting: bool) -> Stage:
         if self._stage is None:
             raise ContractError("This transaction is not open. Use it inside `with dataset.transaction(...) as txn:`.")
-        if deleting != (self.type is TransactionType.DELETE):
-            raise ContractError(f"A transaction of type {self.type} cannot {'delete' if deleting else 'write'} files.")
+        check_action_allowed(self.type, deleting=deleting)
         return self._stage

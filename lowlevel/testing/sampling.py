@@ -13,9 +13,8 @@ import pyarrow.compute as pc
 
 from lowlevel.contract.schema import Schema
 from lowlevel.engines.arrow.reading import read_batches
-from lowlevel.store.catalog import views
 from lowlevel.store.dataset import Dataset
-from lowlevel.store.reading import check_unswept, pieces
+from lowlevel.store.reading import scan, slices
 from lowlevel.store.records import DataFile
 from lowlevel.store.storage import Storage
 from lowlevel.testing.histories import Content
@@ -39,12 +38,12 @@ def sample(dataset: Dataset, rows: int, seed: int, beside: Iterable[Content] = (
     stand `beside`, so that a join finds something to join. A quarter are neighbours, and the others are spread out.
     """
     chance = random.Random(seed)
-    with dataset._lease() as lease:
+    with dataset.store.lease() as lease:
         view = lease.pin(dataset.path, dataset.branch)
         if view.schema is None:
             return _files(dataset, chance)
-        with lease.database.reading() as session:
-            files = check_unswept(view, views.files(session, view))
+        with lease.reader() as reader:
+            files = reader.files(view)
         whole = _Rows.of(lease.storage, view.schema, files)
         if whole.size <= rows:
             return whole.read()
@@ -71,7 +70,7 @@ class _Rows:
 
     @classmethod
     def of(cls, storage: Storage, schema: Schema, files: list[DataFile]) -> _Rows:
-        order = {piece.key: number for number, piece in enumerate(pieces(files))}
+        order = {file.key: number for number, file in enumerate(slices(files))}
         filled = (file for file in files if file.rows)
         return cls(storage, schema, sorted(filled, key=lambda file: (order[file.key or ""], file.row_start)))
 
@@ -106,7 +105,7 @@ class _Rows:
         return pa.concat_arrays([pa.repeat(number, size) for number, size in enumerate(self.sizes)])
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        with read_batches(self.storage, pieces(self.runs), self.schema, columns) as reader:
+        with read_batches(scan(self.storage, self.runs, self.schema), columns) as reader:
             # A slice would keep the whole of the batch that it was cut from.
             return pa.Table.from_batches((batch.take(positions(len(batch))) for batch in reader), reader.schema)
 

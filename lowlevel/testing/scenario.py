@@ -5,7 +5,7 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import pyarrow as pa
@@ -14,6 +14,7 @@ from lowlevel.contract.enums import ModificationType, ReadRange, TransactionType
 from lowlevel.contract.errors import InvalidValueError, TransformTypeError
 from lowlevel.declare.pipeline import Pipeline
 from lowlevel.declare.transforms import Transform
+from lowlevel.engines.protocol import Frame
 from lowlevel.runtime.building import build
 from lowlevel.runtime.results import BuildResult, JobStatus
 from lowlevel.store.dataset import Dataset
@@ -92,10 +93,7 @@ class Scenario:
         return self._write(dataset, TransactionType.UPDATE, data)
 
     def delete(self, dataset: str, *paths: str) -> Transaction:
-        with self.store.dataset(dataset).transaction(TransactionType.DELETE) as txn:
-            for path in paths:
-                txn.delete(path)
-        return txn.committed
+        return self.store.dataset(dataset).delete_files(*paths)
 
     def apply(self, step: Step) -> None:
         """Commit the changes of one step of a generated history."""
@@ -171,7 +169,7 @@ class Scenario:
                 elif isinstance(content, list):
                     txn.write_table(_table(content) if content else _no_rows(target), path)
                 else:
-                    txn.write_table(content, path)
+                    txn.write_table(cast(Frame, content), path)
         return txn.committed
 
 
@@ -203,6 +201,4 @@ def _summarise(result: BuildResult) -> Built:
     ranges = {name: frozenset(p for read in reads if read.parameter == name for p in read.ranges) for name in types}
     modes = {names[out.dataset]: out.mode for job in reversed(jobs) for out in job.outputs if out.mode}
     used_spark = any(job.used_spark for job in jobs)
-    # Any other status has dataset paths in its reason.
-    called_abort = jobs[-1].status is JobStatus.ABORTED and "abort_job" in jobs[-1].reason
-    return Built(jobs[-1].status.value, types, ranges, modes, called_abort, used_spark)
+    return Built(jobs[-1].status.value, types, ranges, modes, jobs[-1].called_abort, used_spark)

@@ -23,7 +23,7 @@ def grow(store, path, length):
     dataset = store.dataset(path)
     draft, table = commits.Draft(path, "master", TransactionType.APPEND), dataset.head().table
     names = [secrets.token_hex(8) for _ in range(length - len(dataset.log()))]
-    drafts = [evolve(draft, files=(StagedFile(name, Blob(name, 1, "", 1), table),)) for name in names]
+    drafts = [evolve(draft, added=(StagedFile(name, Blob(name, 1, "", 1), table),)) for name in names]
     for start in range(0, len(drafts), 100):
         with store.database.writing() as session:
             session.lock([path])

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from lowlevel.cli.project import current_project
+from lowlevel.cli.project import current_store
 from lowlevel.cli.terminal import print_table, say
 from lowlevel.store.records import DEFAULT_BRANCH
 
@@ -17,7 +17,7 @@ def command(dataset: str, name: str | None, source: str, delete: bool) -> None:
 
     Outputs need no such step: `build --branch` forks them by itself.
     """
-    store = current_project().store()
+    store = current_store()
     start = store.dataset(dataset, source)
     if name is None:
         if delete:

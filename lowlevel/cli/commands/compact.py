@@ -5,7 +5,7 @@ import click
 from lowlevel.cli.notices import require_branch
 from lowlevel.cli.options import Count, branch_option
 from lowlevel.cli.progress import Progress
-from lowlevel.cli.project import current_project
+from lowlevel.cli.project import current_store
 from lowlevel.cli.terminal import say
 from lowlevel.store.upkeep.compaction import TARGET_BYTES
 
@@ -18,7 +18,7 @@ _MIB = 2**20
 @branch_option
 def command(datasets: tuple[str, ...], target_mib: int, branch: str) -> None:
     """Merge small table files, in these datasets or in all. No consumer can tell."""
-    store = current_project().store()
+    store = current_store()
     require_branch(store, branch)
     for path in datasets or [path for path in store.datasets() if store.dataset(path, branch).exists()]:
         with Progress(f"compacting {path}"):

@@ -29,14 +29,15 @@ def command(location: str, catalog: str | None, pairs: tuple[str, ...], restore:
         raise click.BadParameter("it takes NAME=VALUE.", param_hint="--option")
     options = dict(pair.split("=", 1) for pair in pairs)
     project = current_project()
-    source = Store.open(location, catalog, options=options) if restore else project.store()
+    source = Store.open(location, catalog, options=options) if restore else project.existing_store()
     with source, Progress("copying") as progress:
 
         def report(activity: str) -> None:
             progress.activity = activity
 
         if restore:
-            copied = source.copy_to(project.store_location, project.catalog, options=project.options, progress=report)
+            config = project.config
+            copied = source.copy_to(config.store_location, config.catalog, options=config.options, progress=report)
         else:
             copied = source.copy_to(location, catalog, options=options, progress=report)
     say(f"Copied {copied}.")

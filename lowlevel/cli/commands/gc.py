@@ -6,7 +6,7 @@ import click
 
 from lowlevel.cli.options import age
 from lowlevel.cli.progress import Progress
-from lowlevel.cli.project import current_project
+from lowlevel.cli.project import current_store
 from lowlevel.cli.terminal import say
 from lowlevel.store.upkeep.garbage import GRACE
 
@@ -22,7 +22,7 @@ from lowlevel.store.upkeep.garbage import GRACE
 @click.option("--dry-run", is_flag=True, help="Only tell what would be freed.")
 def command(older_than: timedelta, dry_run: bool) -> None:
     """Free the files that no view needs any more. Running work is always spared."""
-    store = current_project().store()
+    store = current_store()
     with Progress("collecting"):
         freed = store.gc(older_than, dry_run=dry_run)
     say(f"{'Would free' if dry_run else 'Freed'} {freed}.")

@@ -5,9 +5,8 @@ from typing import Any
 import click
 
 from lowlevel.cli.options import branch_option, format_option
-from lowlevel.cli.project import current_project
+from lowlevel.cli.project import existing_dataset
 from lowlevel.cli.terminal import print_records
-from lowlevel.store.catalog import history
 from lowlevel.store.records import JobRecord, Transaction
 
 
@@ -17,9 +16,8 @@ from lowlevel.store.records import JobRecord, Transaction
 @format_option
 def command(dataset: str, branch: str, output_format: str) -> None:
     """List a dataset's transactions, oldest first."""
-    with current_project().store().database.reading() as session:
-        log = history.log(session, history.head(session, dataset, branch))
-        jobs = history.jobs(session, (txn.job for txn in log if txn.job))
+    target = existing_dataset(dataset, branch)
+    log, jobs = target.log(), target.jobs()
     print_records([_describe(txn, jobs.get(txn.job or 0)) for txn in log], output_format)
 
 

@@ -3,14 +3,13 @@ from __future__ import annotations
 from typing import Any
 
 import click
+from attrs import asdict
 
 from lowlevel.cli.notices import require_branch
 from lowlevel.cli.options import format_option
-from lowlevel.cli.project import current_project
+from lowlevel.cli.project import current_store
 from lowlevel.cli.terminal import print_records, say
-from lowlevel.store.catalog import history, views
-from lowlevel.store.catalog.database import Session
-from lowlevel.store.records import Head
+from lowlevel.store.store import DatasetSummary
 
 
 @click.command()
@@ -18,27 +17,23 @@ from lowlevel.store.records import Head
 @format_option
 def command(branch: str | None, output_format: str) -> None:
     """List the datasets."""
-    store = current_project().store()
+    store = current_store()
     if branch is not None:
         require_branch(store, branch)
-    with store.database.reading() as session:
-        entries = [_describe(session, head) for head in history.all_heads(session) if branch in (None, head.branch)]
+    entries = [_describe(each) for each in store.summaries(branch)]
     if entries or output_format == "json":
         print_records(entries, output_format)
     else:
         say("No datasets yet. `lowlevel put` adds one.")
 
 
-def _describe(session: Session, head: Head) -> dict[str, Any]:
-    view = head.transaction
-    files, rows, size = views.totals(session, view)
+def _describe(summary: DatasetSummary) -> dict[str, Any]:
+    view = summary.head
     return {
         "dataset": view.dataset,
-        "branch": head.branch,
+        "branch": summary.branch,
         "kind": "table" if view.table else "files",
-        "files": files,
-        "rows": rows if view.table else None,
-        "bytes": size,
+        **asdict(summary.size),
         "transaction": view.id,
         "committed_at": view.committed_at,
     }

@@ -1,3 +1,5 @@
+"""`lowlevel plan`: tells what a build would do."""
+
 from __future__ import annotations
 
 import sys
@@ -7,71 +9,67 @@ from typing import Any
 import click
 from attrs import asdict
 
-from lowlevel.cli.build_output import say_change, say_job
-from lowlevel.cli.options import build_options, build_request, check_request
-from lowlevel.cli.project import current_project
+from lowlevel.cli.build_output import say_input, say_job
+from lowlevel.cli.options import build_options
+from lowlevel.cli.parameters import parse_parameters
+from lowlevel.cli.project import current_project, imported
 from lowlevel.cli.terminal import amount, print_json, say
-from lowlevel.runtime.forecast import Forecast, forecast
+from lowlevel.runtime.forecast import PlannedJob
 
 
 @click.command()
 @build_options
-def command(targets: tuple[str, ...], output_format: str, **choices: Any) -> None:
-    """Tell what a build would do, and run no transform."""
+def command(output_format: str, params: tuple[str, ...], **choices: Any) -> None:
+    """Show what a build would do, without running any transform."""
     project = current_project()
-    with redirect_stdout(sys.stderr):
-        pipeline = project.pipeline()
-    store, request = project.store(), build_request(project, **choices)
-    check_request(project, store, pipeline, request)
-    entries = forecast(store, pipeline, request, targets)
+    with redirect_stdout(sys.stderr), imported(project):
+        jobs = project.plan(**choices, parameters=parse_parameters(project, params))
     if output_format == "json":
-        print_json([_as_json(entry) for entry in entries])
+        print_json([_as_json(job) for job in jobs])
         return
-    for entry in entries:
-        _print(entry)
+    for job in jobs:
+        _print(job)
 
 
-def _print(entry: Forecast) -> None:
-    name, plan = entry.transform.name, entry.plan
-    if not entry.may_run:
-        say(f"{name}: up to date", dim=True)
+def _print(job: PlannedJob) -> None:
+    if not job.may_run:
+        say(f"{job.name}: up to date", dim=True)
         return
-    upstream = ", ".join(entry.waits_for)
-    say_job(name, f"would run: {entry.stale_because}" if entry.stale_because else f"would run if {upstream} changes")
-    for each in plan.inputs if plan else ():
-        say_change(each.dataset, each.change)
-        for part, size in entry.sizes[each.parameter].items():
+    upstream = ", ".join(job.waits_for)
+    say_job(job.name, f"would run: {job.stale_because}" if job.stale_because else f"would run if {upstream} changes")
+    for each in job.inputs:
+        say_input(each)
+        for part, size in job.sizes[each.parameter].items():
             say(f"    {part!s:<11}  {amount(size.files, size.rows)}")
         if each.has_backlog:
             say("    its transaction_limit leaves more for further jobs")
-    if plan and upstream:
+    if job.inputs and upstream:
         say(f"  That is how things stand now; {upstream} may be built first.", dim=True)
-    if plan and entry.stale_because and plan.breaks_requirement:
+    if job.would_fail:
         say("  It would fail, as it has require_incremental.", fg="red")
 
 
-def _as_json(entry: Forecast) -> dict[str, Any]:
-    plan = entry.plan
+def _as_json(job: PlannedJob) -> dict[str, Any]:
     inputs = [
         {
             "parameter": each.parameter,
             "dataset": each.dataset,
-            "branch": each.head.branch,
-            "transaction": each.head.transaction.id,
-            "type": each.change.type,
+            "branch": each.branch,
+            "transaction": each.transaction,
+            "type": each.type,
             "schema_type": each.schema_type,
-            "reason": each.change.reason,
+            "reason": each.reason,
             "has_backlog": each.has_backlog,
-            "ranges": {str(part): asdict(size) for part, size in entry.sizes[each.parameter].items()},
+            "ranges": {str(part): asdict(size) for part, size in job.sizes[each.parameter].items()},
         }
-        for each in (plan.inputs if plan else ())
+        for each in job.inputs
     ]
     return {
-        "transform": entry.transform.name,
-        "stale": entry.stale_because is not None,
-        "reason": entry.stale_because,
-        "waits_for": entry.waits_for,
-        "is_incremental": plan.is_incremental if plan else False,
+        "transform": job.name,
+        "stale": job.stale_because is not None,
+        "reason": job.stale_because,
+        "waits_for": job.waits_for,
+        "is_incremental": job.is_incremental,
         "inputs": inputs,
-        "outputs": entry.transform.output_paths,
+        "outputs": job.transform.output_paths,
     }

@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lowlevel.cli.failures import describe_failure
-from lowlevel.cli.notices import warn_of_unknown_branches
 from lowlevel.cli.options import Count, branch_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import InvalidValueError, SetupError
 from lowlevel.contract.names import count
+from lowlevel.runtime.typos import warn_of_unknown_branches
 
 if TYPE_CHECKING:
     from lowlevel.declare.transforms import Transform
-    from lowlevel.testing.histories import Content
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 
@@ -98,48 +97,31 @@ def _check(
 ) -> None:
     from lowlevel.port.checking import check, compile_java
     from lowlevel.testing.histories import CHANGES
-    from lowlevel.testing.sampling import sample
-    from lowlevel.testing.scenario import Scenario
+    from lowlevel.testing.projects import InputSamples
 
     if not any(out.rglob("*.py")):
         raise InvalidValueError(f"{out} holds no Python to check. Run the same command without --check first.")
     project = current_project()
-    store, request = project.store(), project.request(branch=branch)
+    store, request = project.existing_store(), project.request(branch=branch)
     warn_of_unknown_branches(store, branch)
     with Progress("compiling the Java"):
         originals = compile_java(sources, jars=jars, encoding=encoding, spark=request.spark_start_settings([]))
     ports = _import(out)
     chosen = [each for each in originals if not only or {each.name, each.name.rpartition(".")[2]}.intersection(only)]
     classes = sorted({each.name for each in originals})
-    for name in set(only).difference(classes, (each.rpartition(".")[2] for each in classes)):
-        raise InvalidValueError(f"--only names {name!r}, which is none of {', '.join(classes)}.")
-
-    def samples(transform: Transform, waiting: tuple[str, ...] = ()) -> dict[str, Content]:
-        found: dict[str, Content] = {}
-        for path in transform.input_paths:
-            datasets = (store.dataset(path, name) for name in (request.branch, *request.fallback))
-            producer = next((each for each in originals if path in each.output_paths and path not in waiting), None)
-            if dataset := next((each for each in datasets if each.exists()), None):
-                found[path] = sample(dataset, rows, seed, found.values())
-            elif producer is None:
-                raise InvalidValueError(f"There is no data to sample in {path}. Load some with `lowlevel put`.")
-            else:
-                with Scenario(parameters=request.parameters) as scenario:
-                    for source, content in samples(producer, (*waiting, path)).items():
-                        scenario.snapshot(source, content)
-                    scenario.build(producer)
-                    found[path] = scenario.content(path) or {}
-        return found
-
+    if unknown := set(only).difference(classes, (each.rpartition(".")[2] for each in classes)):
+        raise InvalidValueError(f"--only names {min(unknown)!r}, which is none of {', '.join(classes)}.")
+    samples = InputSamples(store, request, originals, rows, seed)
     kinds = [kind.strip() for kind in changes.split(",")] if changes else CHANGES
     failed = 0
     for original in chosen:
         try:
             with Progress(f"checking {original.name}"):
                 settings: dict[str, Any] = {"ignore_columns": ignored, "parameters": request.parameters}
-                verdict = check(original, ports, samples(original), seed=seed, changes=kinds, **settings)
+                verdict = check(original, ports, samples.of(original), seed=seed, changes=kinds, **settings)
             fault, summary = verdict.fault, f"agrees in {count(verdict.builds, 'build')}"
-            summary += f", in {verdict.failed_alike} of which both versions fail" * bool(verdict.failed_alike)
+            if verdict.failed_alike:
+                summary += f", in {verdict.failed_alike} of which both versions fail"
         except InvalidValueError as error:
             fault = str(error)
         failed += fault is not None

@@ -1,19 +1,16 @@
 from __future__ import annotations
 
 import sys
-import time
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import click
 
-from lowlevel.cli.options import branch_option, build_request, check_request, fallback_option
-from lowlevel.cli.project import current_project
-from lowlevel.cli.report.page import render
-from lowlevel.cli.report.survey import survey
+from lowlevel.cli.options import branch_option, fallback_option
+from lowlevel.cli.parameters import parse_parameters
+from lowlevel.cli.project import current_project, imported
 from lowlevel.cli.terminal import say
-from lowlevel.runtime.forecast import forecast
 
 
 @click.command()
@@ -30,15 +27,11 @@ from lowlevel.runtime.forecast import forecast
 @click.option("--param", "params", multiple=True, metavar="NAME=VALUE", help="A parameter that the build would get.")
 @branch_option
 @fallback_option
-def command(targets: tuple[str, ...], output: Path, launch: bool, **choices: Any) -> None:
+def command(output: Path, launch: bool, params: tuple[str, ...], **choices: Any) -> None:
     """Write the lineage, timelines and builds as one HTML file."""
     project = current_project()
-    with redirect_stdout(sys.stderr):
-        pipeline = project.pipeline()
-    store, request = project.store(), build_request(project, **choices)
-    check_request(project, store, pipeline, request)
-    facts = survey(store, forecast(store, pipeline, request, targets), request, whole_store=not targets)
-    page = render({"project": project.folder.name, "at": time.time(), **facts}).encode()
+    with redirect_stdout(sys.stderr), imported(project):
+        page = project.report(**choices, parameters=parse_parameters(project, params)).encode()
     if output == Path("-"):
         click.echo(page, nl=False)
         return

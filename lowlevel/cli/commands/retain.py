@@ -31,10 +31,9 @@ def command(
     """
     if (transactions is None) == (newer_than is None):
         raise click.UsageError("Give either --transactions or --newer-than.")
-    outcome = existing_dataset(dataset, branch).retain(
-        transactions=transactions, newer_than=newer_than, ignore=ignore, dry_run=dry_run
-    )
+    target = existing_dataset(dataset, branch)
+    outcome = target.retain(transactions=transactions, newer_than=newer_than, ignore=ignore, dry_run=dry_run)
     say(f"{dataset}: {outcome}")
-    say_if_output_was_reset(outcome.transaction)
+    say_if_output_was_reset(target.store, outcome.transaction)
     for path in outcome.deleted if dry_run else ():
         say(f"  {path}")

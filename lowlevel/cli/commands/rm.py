@@ -6,9 +6,7 @@ from lowlevel.cli.notices import say_if_output_was_reset
 from lowlevel.cli.options import branch_option
 from lowlevel.cli.project import existing_dataset
 from lowlevel.cli.terminal import say
-from lowlevel.contract.enums import TransactionType
-from lowlevel.contract.errors import PathNotFoundError
-from lowlevel.contract.names import count, did_you_mean
+from lowlevel.contract.names import count
 
 
 @click.command()
@@ -21,11 +19,6 @@ def command(dataset: str, paths: tuple[str, ...], branch: str) -> None:
     A PATH is a logical path, as `show --files` lists them. `rollback` undoes the delete.
     """
     target = existing_dataset(dataset, branch)
-    present = set(target.files())
-    with target.transaction(TransactionType.DELETE) as txn:
-        for path in paths:
-            if path not in present:
-                raise PathNotFoundError(f"{dataset} has no file {path!r}.{did_you_mean(path, present)}")
-            txn.delete(path)
-    say(f"Deleted {count(txn.committed.files_removed, 'file')} from {dataset} in transaction {txn.id}.")
-    say_if_output_was_reset(txn.committed)
+    done = target.delete_files(*paths)
+    say(f"Deleted {count(done.files_removed, 'file')} from {dataset} in transaction {done.id}.")
+    say_if_output_was_reset(target.store, done)

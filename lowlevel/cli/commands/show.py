@@ -1,25 +1,14 @@
 from __future__ import annotations
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 
 import click
 
-from lowlevel.cli.notices import warn_of_unknown_branches
 from lowlevel.cli.options import Count, branch_option, fallback_option, format_option
-from lowlevel.cli.project import Project, current_project
+from lowlevel.cli.project import current_project, imported
 from lowlevel.cli.rows_output import show_files, show_rows
-from lowlevel.contract.changes import Window
 from lowlevel.contract.enums import ReadRange
-from lowlevel.contract.errors import NotFoundError
-from lowlevel.declare.digest.code import Digests
-from lowlevel.runtime.graph import schedule
-from lowlevel.runtime.planning import Logic, pin_job, plan_job
-from lowlevel.runtime.request import Request
-from lowlevel.store.catalog import views
-from lowlevel.store.leases import Lease
-from lowlevel.store.reading import check_unswept
-from lowlevel.store.records import Transaction
 
 _TABLE_ROWS = 50
 
@@ -56,35 +45,16 @@ def command(
     if limit is None and output_format == "table":
         limit = _TABLE_ROWS
     project = current_project()
-    store = project.store()
-    with store.lease() as lease:
-        if part and reader:
-            warn_of_unknown_branches(store, branch, *fallback)
-            view, window = _range(
-                lease, project, project.request(branch=branch, fallback=fallback), dataset, reader, part
-            )
+    with ExitStack() as stack:
+        if reader:
+            with redirect_stdout(sys.stderr), imported(project):
+                view = stack.enter_context(project.input_view(reader, dataset, branch=branch, fallback=fallback))
         else:
-            view, window = lease.pin(dataset, branch, at), None
-        with lease.database.reading() as session:
-            files = check_unswept(view, views.files(session, view, window))
-        if as_files or view.schema is None:
+            view = stack.enter_context(project.existing_store().dataset(dataset, branch).view(at))
+        part = part or ReadRange.ENTIRE_VIEW
+        files, schema = view.files(part), view.transaction.schema
+        if as_files or schema is None:
             show_files(files, output_format, limit or None)
         else:
-            show_rows(lease.storage, files, view.schema, output_format, limit or None)
-
-
-def _range(
-    lease: Lease, project: Project, request: Request, dataset: str, reader: str, part: ReadRange
-) -> tuple[Transaction, Window]:
-    with redirect_stdout(sys.stderr):
-        named = [step.transform for step in schedule(project.pipeline().transforms, [reader]) if step.is_target]
-    readers = [transform for transform in named if dataset in transform.input_paths]
-    if not readers:
-        raise NotFoundError(f"{reader} does not read {dataset}. It reads: {', '.join(named[0].input_paths)}.")
-    if len(readers) > 1:
-        raise click.UsageError(f"Several transforms are called {reader}. Give --for the path of an output.")
-    inputs, outputs = pin_job(lease, readers[0], request)
-    with lease.database.reading() as session:
-        plan = plan_job(session, Logic.of(readers[0], request, Digests()), inputs, outputs, request)
-    chosen = next(each for each in plan.inputs if each.dataset == dataset)
-    return chosen.head.transaction, chosen.as_table.window(part)
+            total = sum(file.rows or 0 for file in files)
+            show_rows(view.as_arrow().batches_for_range(part), schema, total, output_format, limit or None)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import click
 
-from lowlevel.cli.project import CONFIG_FILE, current_project
+from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import SetupError
 from lowlevel.engines.spark.startup import folders, warm
+from lowlevel.runtime.config import CONFIG_FILE
 
 _MAX_IDLE_MINUTES = 10**9
 _NOT_RUNNING = "No warm Spark is running."

@@ -15,7 +15,7 @@ from attrs import frozen
 from lowlevel.declare.digest import files
 from lowlevel.declare.digest.objects import REMEMBERS, is_unreadable_logic
 from lowlevel.declare.digest.places import Places, Root, changed_by_jobs
-from lowlevel.declare.digest.sources import Project, Source, namespace_of, own_package
+from lowlevel.declare.digest.sources import OwnCode, SourceFile, namespace_of, own_package
 from lowlevel.declare.digest.walk import Opaque, hash_of
 
 _STARTED = time.time()
@@ -33,7 +33,7 @@ class Code:
     """What a transform is made of."""
 
     digest: str
-    sources: frozenset[Source]
+    sources: frozenset[SourceFile]
     """The project's modules that the code is in or imports."""
     data: frozenset[str]
     """Their data files."""
@@ -51,20 +51,20 @@ class Digests:
 
     def __init__(self) -> None:
         self._places: dict[str, Places] = {}
-        self._data: dict[Path | Source, dict[str, str]] = {}
-        self._sources: dict[str, set[Source]] = {}
+        self._data: dict[Path | SourceFile, dict[str, str]] = {}
+        self._sources: dict[str, set[SourceFile]] = {}
 
     def code(self, function: Callable[..., object], name: Hashable, declaration: str) -> Code:
         """Of a function or a bound method. `name` tells this transform from the others of the process."""
         places = self._places_of(_own_package(function))
         texts, needs = places.reached_from(places.digest(Root(function, name)))
-        sources = frozenset(places.project.with_imports(need for need in needs if isinstance(need, Source)))
-        self._sources.setdefault(places.project.own, set()).update(sources)
+        sources = frozenset(places.own_code.with_imports(need for need in needs if isinstance(need, SourceFile)))
+        self._sources.setdefault(places.own_code.own, set()).update(sources)
         counted = sources
         opaque = frozenset(need for need in needs if isinstance(need, Opaque))
         unreadable = frozenset(type(each.value).__name__ for each in opaque if is_unreadable_logic(each))
         if opaque:
-            counted |= places.project.loaded  # Any module may have made them.
+            counted |= places.own_code.loaded  # Any module may have made them.
             is_made_by_source = not unreadable and _are_as_loaded(counted)
             texts.append(_replacement(name, opaque) or ("" if is_made_by_source else _THIS_PROCESS))
         holders = {holder for source in counted for holder in (source, source.package_folder) if holder}
@@ -79,7 +79,7 @@ class Digests:
         """Of settings that a caller passed, which no source stands for."""
         places = self._places_of("__main__")
         texts, needs = places.reached_from(places.walker.digest(value))
-        sources = places.project.with_imports(need for need in needs if isinstance(need, Source))
+        sources = places.own_code.with_imports(need for need in needs if isinstance(need, SourceFile))
         if opaque := frozenset(need for need in needs if isinstance(need, Opaque)):
             texts.append(_replacement(name, opaque) or _THIS_PROCESS)
         return hash_of(*sorted({*texts, *(source.digest for source in sources)}))
@@ -88,14 +88,14 @@ class Digests:
         """Note that jobs have run since, and what they have changed or imported."""
         for own, places in self._places.items():
             places.accept_changes()
-            Project(own).with_imports(self._sources.get(own, ()))
+            OwnCode(own).with_imports(self._sources.get(own, ()))
 
     def _places_of(self, own: str) -> Places:
         if own not in self._places:
             self._places[own] = Places(own)
         return self._places[own]
 
-    def _data_of(self, holder: Path | Source) -> dict[str, str]:
+    def _data_of(self, holder: Path | SourceFile) -> dict[str, str]:
         if holder not in self._data:
             start = len(str(holder.parent if isinstance(holder, Path) else holder.root))
             paths = files.data_in(holder) if isinstance(holder, Path) else holder.named_files
@@ -107,7 +107,7 @@ class Digests:
 
 def note_sources(function: Callable[..., object]) -> None:
     """Read the files of a function's module and of its imports now, while they are most likely as they were loaded."""
-    project = Project(_own_package(function))
+    project = OwnCode(_own_package(function))
     project.with_imports(filter(None, [project.source_of(getattr(inspect.unwrap(function), "__globals__", {}))]))
 
 
@@ -135,7 +135,7 @@ def _replacement(name: Hashable, objects: frozenset[Opaque]) -> str:
     return known[1]
 
 
-def _are_as_loaded(sources: Collection[Source]) -> bool:
+def _are_as_loaded(sources: Collection[SourceFile]) -> bool:
     """Whether these files hold all the code that has run: there is no notebook, and none was edited meanwhile."""
     with suppress(OSError):
         is_edited = any(Path(source.file).stat().st_mtime > _STARTED for source in sources)

@@ -14,7 +14,7 @@ from attrs import frozen
 
 from lowlevel.declare.digest import objects
 from lowlevel.declare.digest.objects import library_name
-from lowlevel.declare.digest.sources import Namespace, Project, Source, namespace_of
+from lowlevel.declare.digest.sources import Namespace, OwnCode, SourceFile, namespace_of
 from lowlevel.declare.digest.syntax import Uses, uses_of, words_in
 from lowlevel.declare.digest.walk import Parts
 
@@ -61,7 +61,7 @@ class Definition:
 class Describer:
     """Takes any object apart."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: OwnCode) -> None:
         self._project = project
         self._kinds: dict[int, tuple[type, Any]] = {}
 
@@ -209,7 +209,7 @@ def _bytecode(code: CodeType) -> list[object]:
     return [getattr(code, name, None) for name in (*_CODE, "co_kwonlyargcount", "co_exceptiontable")]
 
 
-def _counts(name: str, member: object, source: Source | None) -> bool:
+def _counts(name: str, member: object, source: SourceFile | None) -> bool:
     """Of a class with a source, the special members that a decorator or Python made follow from that source."""
     if name in _GENERATED:
         return False

@@ -11,7 +11,7 @@ from attrs import frozen
 
 from lowlevel.declare.digest.definitions import Definition, Describer, Imported, Variable, variables_of
 from lowlevel.declare.digest.objects import REMEMBERS
-from lowlevel.declare.digest.sources import Project, Source, namespace_of
+from lowlevel.declare.digest.sources import OwnCode, SourceFile, namespace_of
 from lowlevel.declare.digest.walk import Digest, Opaque, Walker
 
 _UNSET = Digest("unset", frozenset())
@@ -35,8 +35,8 @@ class Places:
     """The values of one moment, for the transforms of one package."""
 
     def __init__(self, own_package: str) -> None:
-        self.project = Project(own_package)
-        self.walker = Walker(Describer(self.project))
+        self.own_code = OwnCode(own_package)
+        self.walker = Walker(Describer(self.own_code))
         self._digests: dict[Place, Digest] = {}
 
     def digest(self, place: Place) -> Digest:
@@ -60,7 +60,7 @@ class Places:
 
     def accept_changes(self) -> None:
         """Note that jobs have run since. What they did to their own caches and counters is no edit."""
-        after = Places(self.project.own)
+        after = Places(self.own_code.own)
         for place, digest in self._digests.items():
             if (now := after._read(place)) != digest:
                 changed_by_jobs[_name_of(place)] = (place, now, digest._replace(needs=digest.needs | {REMEMBERS}))
@@ -75,7 +75,7 @@ class Places:
         if place.name not in place.namespace:
             return _UNSET
         value: Any = place.namespace.get(place.name)
-        source = self.project.source_of(place.namespace)
+        source = self.own_code.source_of(place.namespace)
         if source and place.name in source.syntax.volatile:
             parts = (Variable(place.namespace, name) for name in source.syntax.volatile[place.name])
             digest = Digest("volatile", frozenset({Opaque(value), *parts}))
@@ -91,7 +91,7 @@ def _name_of(place: Place) -> Hashable:
     return place.name if isinstance(place, Root) else place
 
 
-def _portable(value: object, source: Source | None) -> object:
+def _portable(value: object, source: SourceFile | None) -> object:
     """A path within the project is the same wherever the project is checked out."""
     if source and (type(value) is str or issubclass(type(value), PurePath)):
         text, root = str(value), str(source.root)

@@ -22,7 +22,7 @@ _NEVER_THE_PROJECT = ("lowlevel", "pyspark", "py4j")
 _MEMO = "__lowlevel_source__"
 
 
-class Source:
+class SourceFile:
     """One module's file."""
 
     def __init__(self, name: str, file: str, spec: Any = None) -> None:
@@ -60,12 +60,12 @@ class Source:
         return files.Named([Path(self.file).absolute().parent, self.root], self.syntax)
 
 
-class Project:
+class OwnCode:
     """The user's own code, as one transform sees it. Its own package belongs to that even if it is installed."""
 
     def __init__(self, own: str) -> None:
         self.own = own
-        self._unloaded: dict[str, Source] = {}
+        self._unloaded: dict[str, SourceFile] = {}
 
     def is_library(self, namespace: Namespace) -> bool:
         """Whether these are the globals of a module that someone else wrote."""
@@ -74,30 +74,30 @@ class Project:
             name = getattr(namespace.get("__spec__"), "name", name)
         return _is_library(name if isinstance(name, str) else "", file if isinstance(file, str) else None, self.own)
 
-    def source_of(self, namespace: Namespace) -> Source | None:
+    def source_of(self, namespace: Namespace) -> SourceFile | None:
         """None for a notebook. A module keeps its source until it is reloaded, as it keeps its code."""
         known, spec, file = namespace.get(_MEMO), namespace.get("__spec__"), namespace.get("__file__")
-        if isinstance(known, Source) and known.spec is spec:
+        if isinstance(known, SourceFile) and known.spec is spec:
             return known
         if isinstance(file, str) and file.endswith(".py"):
             with suppress(OSError):
-                namespace[_MEMO] = source = Source(str(namespace.get("__name__")), file, spec)
+                namespace[_MEMO] = source = SourceFile(str(namespace.get("__name__")), file, spec)
                 return source
         return None
 
-    def named(self, modules: Iterable[str]) -> Iterator[Source]:
+    def named(self, modules: Iterable[str]) -> Iterator[SourceFile]:
         """Those of these modules, and of the packages above them, that are the project's."""
         return self._read(_located(modules, self.own))
 
     @cached_property
-    def loaded(self) -> set[Source]:
+    def loaded(self) -> set[SourceFile]:
         """Every module of the project that this process has imported."""
         own = (namespace for namespace in map(namespace_of, list(sys.modules)) if not self.is_library(namespace))
         return set(filter(None, map(self.source_of, own)))
 
-    def with_imports(self, sources: Iterable[Source]) -> set[Source]:
+    def with_imports(self, sources: Iterable[SourceFile]) -> set[SourceFile]:
         """These, and all that they import, directly or not."""
-        found: set[Source] = set()
+        found: set[SourceFile] = set()
         pending = list(sources)
         while pending:
             if (source := pending.pop()) not in found:
@@ -105,11 +105,11 @@ class Project:
                 pending += self._read(source.imports(self.own))
         return found
 
-    def _read(self, modules: Iterable[tuple[str, str]]) -> Iterator[Source]:
+    def _read(self, modules: Iterable[tuple[str, str]]) -> Iterator[SourceFile]:
         for name, file in modules:
             with suppress(OSError):
                 source = self.source_of(namespace_of(name)) or self._unloaded.get(file)
-                yield source or self._unloaded.setdefault(file, Source(name, file))
+                yield source or self._unloaded.setdefault(file, SourceFile(name, file))
 
 
 def own_package(module: str) -> str:

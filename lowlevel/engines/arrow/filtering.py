@@ -12,26 +12,26 @@ from lowlevel.engines.arrow.readers import BatchReader
 from lowlevel.engines.arrow.reading import select, stream
 from lowlevel.engines.arrow.sizes import read_without_overflow, rows_that_fit
 from lowlevel.engines.arrow.types import conform, to_arrow
-from lowlevel.engines.files import Files, Piece
+from lowlevel.engines.files import FileSlice, Scan
 
 # A scanner adds columns of these names to those of a file.
 _SCANNER_COLUMNS = frozenset({"__fragment_index", "__batch_index", "__last_in_fragment", "__filename"})
 
 
-def read_matching(
-    files: Files, pieces: Sequence[Piece], schema: Schema, columns: Sequence[str] | None, condition: ds.Expression
-) -> pa.RecordBatchReader:
+def read_filtered(scan: Scan, columns: Sequence[str] | None, condition: ds.Expression) -> pa.RecordBatchReader:
+    """These columns of the rows that meet the condition."""
+    files, schema = scan.files, scan.schema
     wanted = to_arrow(select(schema, columns))
 
-    def scan(piece: Piece) -> Iterator[pa.RecordBatch]:
-        if piece.ranges is None and piece.schema == schema and _SCANNER_COLUMNS.isdisjoint(schema.names):
-            with pa.OSFile(files.uri(piece.key)) if files.is_local else files.open(piece.key) as source:
+    def read(file: FileSlice) -> Iterator[pa.RecordBatch]:
+        if file.ranges is None and file.schema == schema and _SCANNER_COLUMNS.isdisjoint(schema.names):
+            with pa.OSFile(files.uri(file.key)) if files.is_local else files.open(file.key) as source:
                 yield from _scan(ds.ParquetFileFormat().make_fragment(source), schema, wanted.names, condition)
         else:
-            for batch in stream(files, [piece], schema):
+            for batch in stream(Scan(files, [file], schema)):
                 yield from pa.Table.from_batches([batch]).filter(condition).to_batches()
 
-    batches = (conform(batch, wanted) for piece in pieces for batch in scan(piece) if batch.num_rows)
+    batches = (conform(batch, wanted) for file in scan.slices for batch in read(file) if batch.num_rows)
     return BatchReader(wanted, batches)
 
 

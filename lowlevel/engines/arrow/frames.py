@@ -1,4 +1,4 @@
-"""Arrow tables and streams as rows to write."""
+"""The Arrow engine, and Arrow batches as rows to write."""
 
 from __future__ import annotations
 
@@ -13,17 +13,19 @@ from lowlevel.contract.schema import Scalar, Schema
 from lowlevel.contract.tables import misfits
 from lowlevel.engines.arrow.arranging import write_arranged
 from lowlevel.engines.arrow.readers import BatchReader, all_batches
-from lowlevel.engines.arrow.reading import stream
+from lowlevel.engines.arrow.reading import read_batches, read_table, stream
 from lowlevel.engines.arrow.sizes import bounded
 from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, to_arrow
 from lowlevel.engines.arrow.values import check_values, may_be_flawed
 from lowlevel.engines.arrow.writing import write_file
-from lowlevel.engines.files import Destination, Piece, Written
+from lowlevel.engines.files import Destination, FileSlice, Scan, Written
+from lowlevel.engines.protocol import Engine
+from lowlevel.engines.sessions import EngineSessions
 
 # Spark holds a row group in memory, and cannot read 4,096 rows of one if they pass 2 GiB.
 _LARGEST_ROW_GROUP_BYTES = 512 * 2**20
 
-Frame: TypeAlias = pa.Table | pa.RecordBatch | pa.RecordBatchReader
+_AnyFrame: TypeAlias = pa.Table | pa.RecordBatch | pa.RecordBatchReader
 
 
 class ArrowRows:
@@ -64,14 +66,14 @@ class ArrowRows:
 def adopt(destination: Destination, key: str) -> list[Written]:
     """Hold a file from another engine's own writer to the rules of ours."""
     files, schema = destination.files, destination.schema
-    pieces = [Piece(key, schema)]
+    slices = [FileSlice(key, schema)]
     with files.open(key) as source:
         footer = pq.read_metadata(source)
     if any(footer.row_group(n).total_byte_size > _LARGEST_ROW_GROUP_BYTES for n in range(footer.num_row_groups)):
-        return ArrowRows(to_arrow(schema), stream(files, pieces, schema)).write(destination)
+        return ArrowRows(to_arrow(schema), stream(Scan(files, slices, schema))).write(destination)
     checked = _check_dictionaries(destination, key, footer)
     doubtful = tuple((name, kind) for name, kind in schema if may_be_flawed(kind) and name not in checked)
-    for batch in stream(files, pieces, Schema(doubtful)) if doubtful else ():
+    for batch in stream(Scan(files, slices, Schema(doubtful))) if doubtful else ():
         check_values(batch)
     return [Written(key, footer.num_rows)]
 
@@ -106,20 +108,31 @@ def _cast_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
         ) from error
 
 
-def rows_of(frame: Frame) -> ArrowRows:
-    if isinstance(frame, pa.RecordBatch):
-        return ArrowRows(frame.schema, [frame])
-    if isinstance(frame, pa.Table):
-        return ArrowRows(frame.schema, frame.to_batches())
-    return ArrowRows(frame.schema, all_batches(frame))
+class _ArrowEngine(Engine[_AnyFrame]):
+    def read(self, sessions: EngineSessions, scan: Scan) -> pa.Table:
+        return read_table(scan)
+
+    def read_as(self, sessions: EngineSessions, scan: Scan, frame_class: str) -> object:
+        return read_batches(scan) if frame_class == "RecordBatchReader" else read_table(scan)
+
+    def rows_of(self, frame: _AnyFrame) -> ArrowRows:
+        if isinstance(frame, pa.RecordBatch):
+            return ArrowRows(frame.schema, [frame])
+        if isinstance(frame, pa.Table):
+            return ArrowRows(frame.schema, frame.to_batches())
+        return ArrowRows(frame.schema, all_batches(frame))
+
+    def column_names(self, frame: _AnyFrame) -> list[str]:
+        return list(frame.schema.names)
+
+    def rename(self, frame: _AnyFrame, names: list[str]) -> _AnyFrame:
+        if not isinstance(frame, pa.RecordBatchReader):
+            return frame.rename_columns(names)
+        schema = frame.schema.empty_table().rename_columns(names).schema
+        return BatchReader(schema, (batch.rename_columns(names) for batch in all_batches(frame)))
+
+    def stored_schema(self, schema: pa.Schema) -> Schema:
+        return from_arrow(schema)
 
 
-def column_names(frame: Frame) -> list[str]:
-    return list(frame.schema.names)
-
-
-def rename(frame: Frame, names: list[str]) -> Frame:
-    if not isinstance(frame, pa.RecordBatchReader):
-        return frame.rename_columns(names)
-    schema = frame.schema.empty_table().rename_columns(names).schema
-    return BatchReader(schema, (batch.rename_columns(names) for batch in all_batches(frame)))
+ENGINE: Engine[pa.Table] = _ArrowEngine()

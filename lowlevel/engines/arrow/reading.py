@@ -9,6 +9,7 @@ from itertools import accumulate
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from attrs import evolve
 
 from lowlevel.contract.errors import InvalidValueError, StoreError
 from lowlevel.contract.names import did_you_mean
@@ -16,26 +17,26 @@ from lowlevel.contract.schema import Schema
 from lowlevel.engines.arrow.readers import BatchReader
 from lowlevel.engines.arrow.sizes import BATCH_ROWS, read_without_overflow, rows_that_fit, size_of
 from lowlevel.engines.arrow.types import conform, to_arrow
-from lowlevel.engines.files import Files, Piece, RowRanges
+from lowlevel.engines.files import Files, FileSlice, RowRanges, Scan
 
 _SAMPLE_ROWS = 1024
 
 
-def read_table(files: Files, pieces: Sequence[Piece], schema: Schema) -> pa.Table:
-    return pa.Table.from_batches(stream(files, pieces, schema), to_arrow(schema))
+def read_table(scan: Scan) -> pa.Table:
+    """The rows of a scan, in memory."""
+    return pa.Table.from_batches(stream(scan), to_arrow(scan.schema))
 
 
-def read_batches(
-    files: Files, pieces: Sequence[Piece], schema: Schema, columns: Sequence[str] | None = None
-) -> pa.RecordBatchReader:
-    wanted = select(schema, columns)
-    return BatchReader(to_arrow(wanted), stream(files, pieces, wanted))
+def read_batches(scan: Scan, columns: Sequence[str] | None = None) -> pa.RecordBatchReader:
+    """The rows of a scan, or these columns of them, as a reader."""
+    wanted = select(scan.schema, columns)
+    return BatchReader(to_arrow(wanted), stream(evolve(scan, schema=wanted)))
 
 
-def stream(files: Files, pieces: Sequence[Piece], schema: Schema) -> Iterator[pa.RecordBatch]:
-    """The pieces' rows under `schema`, in batches of bounded size."""
-    wanted = to_arrow(schema)
-    return (conform(batch, wanted) for piece in pieces for batch in _read_piece(files, piece, wanted.names))
+def stream(scan: Scan) -> Iterator[pa.RecordBatch]:
+    """The rows of a scan, in batches of bounded size."""
+    wanted = to_arrow(scan.schema)
+    return (conform(batch, wanted) for file in scan.slices for batch in _read_slice(scan.files, file, wanted.names))
 
 
 def select(schema: Schema, columns: Sequence[str] | None) -> Schema:
@@ -68,17 +69,17 @@ def has_sound_pages(files: Files, key: str) -> bool:
     return True
 
 
-def _read_piece(files: Files, piece: Piece, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
-    held = set(piece.schema.names)
+def _read_slice(files: Files, file: FileSlice, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+    held = set(file.schema.names)
     names = [name for name in columns if name in held]
     try:
-        with pa.OSFile(files.uri(piece.key)) if files.is_local else files.open(piece.key) as source:
+        with pa.OSFile(files.uri(file.key)) if files.is_local else files.open(file.key) as source:
             # Reading ahead would hold the whole file in memory.
-            yield from _read_ranges(pq.ParquetFile(source, pre_buffer=False), piece.ranges, names)
+            yield from _read_ranges(pq.ParquetFile(source, pre_buffer=False), file.ranges, names)
     except StoreError:
         raise
     except (OSError, pa.ArrowInvalid) as error:
-        raise StoreError(f"Cannot read the data file {piece.key}: {error}. Run `lowlevel check`.") from error
+        raise StoreError(f"Cannot read the data file {file.key}: {error}. Run `lowlevel check`.") from error
 
 
 def _read_ranges(

@@ -21,17 +21,17 @@ from attrs import evolve
 from lowlevel.contract.schema import DataType, List, Map, Struct
 from lowlevel.engines.arrow.reading import read_batches
 from lowlevel.engines.arrow.sizes import BATCH_BYTES, BATCH_ROWS, size_of
-from lowlevel.engines.files import Files, Piece
+from lowlevel.engines.files import Files, FileSlice, Scan
 
 _BLOCK_BYTES = 8 * BATCH_BYTES
 
 
-def render(files: Files, piece: Piece, file_format: str, stream: BinaryIO) -> None:
-    batches = read_batches(files, [piece], piece.schema) if piece.ranges is None else _cut_out(files, piece)
+def render(files: Files, file: FileSlice, file_format: str, stream: BinaryIO) -> None:
+    batches = read_batches(Scan(files, [file], file.schema)) if file.ranges is None else _cut_out(files, file)
     if file_format == "json":
         for batch in batches:
             for row in batch.to_pylist():
-                stream.write(json.dumps(json_value(row, piece.schema), ensure_ascii=False).encode() + b"\n")
+                stream.write(json.dumps(json_value(row, file.schema), ensure_ascii=False).encode() + b"\n")
     elif file_format == "orc":
         # Not every build of pyarrow has ORC.
         with importlib.import_module("pyarrow.orc").ORCWriter(stream) as writer:
@@ -45,21 +45,21 @@ def render(files: Files, piece: Piece, file_format: str, stream: BinaryIO) -> No
                 writer.write_batch(batch)
 
 
-def _cut_out(files: Files, piece: Piece) -> pa.RecordBatchReader:
+def _cut_out(files: Files, file: FileSlice) -> pa.RecordBatchReader:
     """One logical file of a compacted one. Its neighbours tend to be opened next, so they are decoded only once."""
-    [(start, stop)] = piece.ranges or ()
+    [(start, stop)] = file.ranges or ()
     first = start - start % BATCH_ROWS
     is_inside = stop <= first + BATCH_ROWS
-    block = _block(files, evolve(piece, ranges=((first, first + BATCH_ROWS),))) if is_inside else None
+    block = _block(files, evolve(file, ranges=((first, first + BATCH_ROWS),))) if is_inside else None
     if block is None:
-        return read_batches(files, [piece], piece.schema)
+        return read_batches(Scan(files, [file], file.schema))
     return block.slice(start - first, stop - start).to_reader()
 
 
 @lru_cache(maxsize=1)
-def _block(files: Files, piece: Piece) -> pa.Table | None:
+def _block(files: Files, file: FileSlice) -> pa.Table | None:
     """None if it is too large to keep."""
-    reader = read_batches(files, [piece], piece.schema)
+    reader = read_batches(Scan(files, [file], file.schema))
     batches, size = [], 0
     for batch in reader:
         batches.append(batch)

@@ -1,4 +1,4 @@
-"""Parquet files to Spark frames, and back."""
+"""The Spark engine: Parquet files to frames, and back."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from functools import reduce
 import pyspark
 from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as f
+from pyspark.sql.types import StructType
 
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.formats import DatasetFormatSettings
@@ -19,13 +20,16 @@ from lowlevel.engines.arrow.reading import count_rows
 from lowlevel.engines.files import (
     Destination,
     Files,
-    Piece,
+    FileSlice,
     RowRanges,
+    Scan,
     Written,
     group_alike,
     in_parallel,
     in_ranges_sql,
 )
+from lowlevel.engines.protocol import Engine, Rows
+from lowlevel.engines.sessions import EngineSessions
 from lowlevel.engines.spark import hadoop
 from lowlevel.engines.spark.checks import Checks, quoted
 from lowlevel.engines.spark.session import exact_parquet, is_on_this_machine
@@ -43,12 +47,29 @@ _WRITE_OPTIONS = {
 _CODECS = ("snappy", "zstd", "gzip", "none", "uncompressed")
 
 
-def read(spark: SparkSession, files: Files, pieces: Sequence[Piece], schema: Schema) -> DataFrame:
-    scans = [_scan(spark, files, group, schema) for group in group_alike(pieces, ranges_together=True)]
-    return reduce(lambda a, b: a.union(b), scans) if scans else spark.range(0).select(_cast({}, schema))
+class _SparkEngine(Engine[DataFrame]):
+    def read(self, sessions: EngineSessions, scan: Scan) -> DataFrame:
+        spark, groups = sessions.spark(), group_alike(scan.slices, ranges_together=True)
+        parts = [_scan(spark, scan.files, group, scan.schema) for group in groups]
+        return reduce(lambda a, b: a.union(b), parts) if parts else spark.range(0).select(_cast({}, scan.schema))
+
+    def rows_of(self, frame: DataFrame) -> Rows:
+        return _SparkRows(frame)
+
+    def column_names(self, frame: DataFrame) -> list[str]:
+        return list(frame.columns)
+
+    def rename(self, frame: DataFrame, names: list[str]) -> DataFrame:
+        return frame.toDF(*names)
+
+    def stored_schema(self, schema: StructType) -> Schema:
+        return from_spark(schema)
 
 
-def _scan(spark: SparkSession, files: Files, group: Sequence[Piece], schema: Schema) -> DataFrame:
+ENGINE: Engine[DataFrame] = _SparkEngine()
+
+
+def _scan(spark: SparkSession, files: Files, group: Sequence[FileSlice], schema: Schema) -> DataFrame:
     first, root = group[0], hadoop.root(spark, files)
     reader = spark.read.options(**_READ_OPTIONS)
     wanted = set(schema.names)
@@ -61,9 +82,9 @@ def _scan(spark: SparkSession, files: Files, group: Sequence[Piece], schema: Sch
         reader = reader.option("basePath", root + partitions.BASE_FOLDER)
         folders = ((field, Scalar.STRING) for field in (partitions.WRITE_FIELD, *folder_fields.values()))
         physical = Schema((*stored, *folders))
-    frame = reader.schema(to_spark(physical)).parquet(*(root + piece.key for piece in group))
+    frame = reader.schema(to_spark(physical)).parquet(*(root + file.key for file in group))
     if first.ranges is not None:
-        frame = frame.where(_wanted_rows(sorted((piece.key.rpartition("/")[2], piece.ranges or ()) for piece in group)))
+        frame = frame.where(_wanted_rows(sorted((file.key.rpartition("/")[2], file.ranges or ()) for file in group)))
     if stored == schema and not folder_fields:
         return frame
     held = {name: _column(name) for name in stored.names}
@@ -81,7 +102,7 @@ def _wanted_rows(files: Sequence[tuple[str, RowRanges]]) -> str:
     return f"(CASE WHEN _metadata.file_name < '{files[middle][0]}' THEN {lower} ELSE {upper} END)"
 
 
-class SparkRows:
+class _SparkRows:
     def __init__(self, frame: DataFrame) -> None:
         self.schema = from_spark(frame.schema)
         self._frame = frame
@@ -173,15 +194,3 @@ def _encode(name: str, checks: Checks) -> Column:
 def _decode(token: Column) -> Column:
     digits = f.substring(token, 2, 2 * partitions.MAX_VALUE_BYTES)
     return f.when(token != partitions.NULL_TOKEN, f.unhex(digits).cast("string"))
-
-
-def rows_of(frame: DataFrame) -> SparkRows:
-    return SparkRows(frame)
-
-
-def column_names(frame: DataFrame) -> list[str]:
-    return list(frame.columns)
-
-
-def rename(frame: DataFrame, names: list[str]) -> DataFrame:
-    return frame.toDF(*names)

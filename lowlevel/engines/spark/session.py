@@ -28,6 +28,7 @@ EXACT_PARQUET = {
 
 _writes = Shared()
 _by_value = Shared()
+_bucket_access = Shared()
 
 
 class JobSession:
@@ -95,6 +96,17 @@ class JobSession:
                 context.addJobTag(self._tag)
                 undo.callback(context.removeJobTag, self._tag)
             yield
+
+
+@contextmanager
+def shared_session(start_with: Mapping[str, str], bucket: Bucket | None) -> Iterator[SparkSession]:
+    """The process's own session, with access to the bucket for as long as the block lasts."""
+    spark = get_session(s3a.with_jars(start_with) if bucket else start_with)
+    with ExitStack() as undo:
+        if bucket:
+            settings = s3a.job_settings(spark, bucket, is_connect=isolation.is_connect(spark))
+            undo.enter_context(_bucket_access.held((spark, bucket), lambda: _overridden(spark, settings)))
+        yield spark
 
 
 def exact_parquet(spark: SparkSession) -> AbstractContextManager[None]:

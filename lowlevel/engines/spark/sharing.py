@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 
@@ -12,22 +12,22 @@ class Shared:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._users: dict[int, tuple[int, ExitStack]] = {}
+        self._users: dict[Hashable, tuple[int, ExitStack]] = {}
 
     @contextmanager
-    def held(self, owner: object, set_up: Callable[[], AbstractContextManager[object]]) -> Iterator[None]:
+    def held(self, owner: Hashable, set_up: Callable[[], AbstractContextManager[object]]) -> Iterator[None]:
         """Within `set_up()`, which is entered once for all who hold this owner at the same time."""
         with self._lock:
-            users, undo = self._users.get(id(owner), (0, ExitStack()))
+            users, undo = self._users.get(owner, (0, ExitStack()))
             if not users:
                 undo.enter_context(set_up())
-            self._users[id(owner)] = (users + 1, undo)
+            self._users[owner] = (users + 1, undo)
         try:
             yield
         finally:
             with self._lock:
-                users, undo = self._users.pop(id(owner))
+                users, undo = self._users.pop(owner)
                 if users > 1:
-                    self._users[id(owner)] = (users - 1, undo)
+                    self._users[owner] = (users - 1, undo)
                 else:
                     undo.close()

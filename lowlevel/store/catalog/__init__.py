@@ -1,1 +1,1 @@
-"""The SQL side of a store. Its statements are written once, for every database."""
+"""All of a store's SQL. Each statement is written once, for every database. Only `store` imports this package."""

@@ -9,6 +9,8 @@ from typing import Any, Protocol
 Parameters = Mapping[str, Any]
 Row = Any
 
+_VALUES_PER_QUERY = 500
+
 
 class Session(Protocol):
     """One database transaction. Statements take `:name` parameters, and every failure is a `StoreError`."""
@@ -32,7 +34,7 @@ class Session(Protocol):
     def lock_store(self) -> None:
         """Lock every dataset that there is or could be."""
 
-    def make_room(self) -> bool:
+    def create_namespace(self) -> bool:
         """Make the place for the catalog's tables if there is none, and tell whether it is empty."""
 
     def dump(self, table: str) -> Iterator[Row]:
@@ -63,3 +65,10 @@ class Database(Protocol):
 def insert_sql(table: str, columns: Iterable[str]) -> str:
     names = list(columns)
     return f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(f':{name}' for name in names)})"
+
+
+def query_where_in(session: Session, sql: str, values: Sequence[object], **parameters: Any) -> Iterator[Row]:
+    """Run a query that ends in a column's name, for the rows in which that column has one of these values."""
+    for start in range(0, len(values), _VALUES_PER_QUERY):
+        chunk = {f"v{index}": value for index, value in enumerate(values[start : start + _VALUES_PER_QUERY])}
+        yield from session.query(f"{sql} IN ({', '.join(f':{name}' for name in chunk)})", **parameters, **chunk)

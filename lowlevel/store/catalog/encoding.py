@@ -10,7 +10,7 @@ from typing import Any, cast
 from attrs import asdict
 
 from lowlevel.contract import schema
-from lowlevel.contract.baselines import Baseline, Seen
+from lowlevel.contract.baselines import Baseline, InputPosition
 from lowlevel.contract.enums import IncrementalOptions, ModificationType, ReadRange, WriteMode
 from lowlevel.contract.formats import stored_settings
 from lowlevel.contract.tables import TableSpec
@@ -38,7 +38,9 @@ def encode_job(job: JobRecord) -> str:
 
 def decode_job(text: str) -> JobRecord:
     job = json.loads(text)
-    baseline = Baseline(**{**job["baseline"], "inputs": tuple(Seen(**seen) for seen in job["baseline"]["inputs"])})
+    baseline = Baseline(
+        **{**job["baseline"], "inputs": tuple(InputPosition(**seen) for seen in job["baseline"]["inputs"])}
+    )
     inputs = tuple(
         InputRecord(**{**read, "type": ModificationType(read["type"]), "ranges": tuple(map(ReadRange, read["ranges"]))})
         for read in job["inputs"]

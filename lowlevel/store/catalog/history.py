@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone
 from typing import Any
 
+from lowlevel.contract.consumers import branch_read
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import NotFoundError
 from lowlevel.contract.names import did_you_mean
@@ -56,7 +57,8 @@ def all_heads(session: Session) -> list[Head]:
 def find_head(session: Session, dataset: str, candidates: Sequence[str]) -> Head | None:
     """The head of the first of these branches that the dataset has."""
     heads = branches(session, dataset)
-    return next((Head(branch, heads[branch]) for branch in candidates if branch in heads), None)
+    branch = branch_read(candidates, heads)
+    return None if branch is None else Head(branch, heads[branch])
 
 
 def head(session: Session, dataset: str, branch: str) -> Transaction:

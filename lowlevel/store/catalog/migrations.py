@@ -57,6 +57,11 @@ def tables() -> list[str]:
     return re.findall(r"CREATE TABLE (\w+)", "".join(STEPS))
 
 
+def read_meta(session: Session) -> dict[str, str]:
+    """The catalog's facts about itself, such as its `format` and the id of its `store`."""
+    return dict(session.query("SELECT name, value FROM meta"))
+
+
 def initialise(database: Database, store_id: str, facts: dict[str, str]) -> str | None:
     """Make the tables, and return the store's id; None if the place is taken.
 
@@ -64,13 +69,13 @@ def initialise(database: Database, store_id: str, facts: dict[str, str]) -> str 
     """
     with database.writing() as session:
         session.lock_store()
-        if session.make_room():
+        if session.create_namespace():
             _apply(database, session, STEPS)
             meta = {**facts, "format": str(len(STEPS)), "store": store_id}
             rows = [{"name": name, "value": value} for name, value in meta.items()]
             session.execute_many("INSERT INTO meta (name, value) VALUES (:name, :value)", rows)
             return store_id
-        meta = dict(session.query("SELECT name, value FROM meta"))
+        meta = read_meta(session)
         is_ours = meta == {**facts, "format": str(len(STEPS)), "store": meta.get("store")}
         return meta["store"] if is_ours and not session.query("SELECT 1 FROM datasets LIMIT 1") else None
 
@@ -88,7 +93,7 @@ def upgrade(database: Database, store_id: str) -> None:
 
 
 def _format(session: Session, store_id: str) -> int:
-    meta = dict(session.query("SELECT name, value FROM meta"))
+    meta = read_meta(session)
     version = int(meta["format"])
     if version > len(STEPS):
         raise StoreError(

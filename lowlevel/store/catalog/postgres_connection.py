@@ -161,7 +161,7 @@ class Connection:
     def lock_store(self) -> None:
         self.execute("SELECT pg_advisory_xact_lock(:key)", key=self._address.key("store"))
 
-    def make_room(self) -> bool:
+    def create_namespace(self) -> bool:
         schema = self._address.schema
         # IF NOT EXISTS would ask for the right to create schemas even of a user who has been given one.
         if not self.query("SELECT 1 FROM pg_namespace WHERE nspname = :schema", schema=schema):

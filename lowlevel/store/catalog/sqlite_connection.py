@@ -44,7 +44,7 @@ class Connection:
             give_up = time.monotonic() + LOCK_WAIT_SECONDS
             try:
                 for statement in opening:
-                    self._patiently(statement, give_up=give_up)
+                    self._retry_while_locked(statement, give_up=give_up)
                 # Writers queue for SQLite's own lock. Ours then waits only for the last one's checkpoint.
                 with write_lock(self._lock_file, give_up) if writes else nullcontext():
                     yield
@@ -64,7 +64,7 @@ class Connection:
         self._raw.commit()
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:
-        return self._patiently(sql, parameters).fetchall()
+        return self._retry_while_locked(sql, parameters).fetchall()
 
     def execute(self, sql: str, **parameters: Any) -> int:
         return self._raw.execute(sql, parameters).rowcount
@@ -81,17 +81,17 @@ class Connection:
     def lock_store(self) -> None:
         self.lock(())
 
-    def make_room(self) -> bool:
+    def create_namespace(self) -> bool:
         return not self.query("SELECT 1 FROM sqlite_master LIMIT 1")
 
     def dump(self, table: str) -> Iterator[Row]:
-        return self._patiently(f"SELECT * FROM {table}")
+        return self._retry_while_locked(f"SELECT * FROM {table}")
 
     def load(self, table: str, rows: Iterable[Row]) -> None:
         places = ", ".join("?" for _ in self.query(f"PRAGMA table_info({table})"))
         self._raw.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
 
-    def _patiently(self, sql: str, parameters: Parameters | None = None, give_up: float = 0) -> sqlite3.Cursor:
+    def _retry_while_locked(self, sql: str, parameters: Parameters | None = None, give_up: float = 0) -> sqlite3.Cursor:
         give_up = give_up or time.monotonic() + LOCK_WAIT_SECONDS
         while True:
             try:
@@ -107,7 +107,7 @@ class Connection:
             )
             opened.callback(self._raw.close)
             # On macOS a plain fsync stops at the drive's cache.
-            self._patiently("PRAGMA fullfsync = ON")
+            self._retry_while_locked("PRAGMA fullfsync = ON")
             self._close = weakref.finalize(self, _close, opened.pop_all(), os.getpid())
 
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from typing import Any
 
-from lowlevel.contract.baselines import Seen
-from lowlevel.contract.changes import Loss, Window
+from lowlevel.contract import changes
+from lowlevel.contract.baselines import InputPosition
+from lowlevel.contract.changes import FileRemoval, RemovedFile
 from lowlevel.contract.enums import Removal
+from lowlevel.contract.inputs import Window
 from lowlevel.store.catalog import history
-from lowlevel.store.catalog.database import Row, Session
-from lowlevel.store.records import DataFile, Transaction
+from lowlevel.store.catalog.database import Row, Session, query_where_in
+from lowlevel.store.records import DataFile, Size, Transaction
 
-_VALUES_PER_QUERY = 500
 _FILE_COLUMNS = "f.id, f.txn, f.path, f.spec, f.row_count, f.size, f.blob_key, f.row_start"
 _BLOB_ROWS = "(SELECT b.row_count FROM blobs b WHERE b.blob_key = f.blob_key)"
 
@@ -36,25 +37,26 @@ def files_at(session: Session, view: Transaction, paths: Collection[str]) -> dic
     """Those of these paths that a view holds."""
     # Adding zero hides the range of transactions from the planner, which would prefer it to the index of paths.
     sql = f"SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} {_IN_VIEW.replace('f.txn', 'f.txn + 0')} AND f.path"
-    return {row[2]: _file(session, row) for row in _where_in(session, sql, list(paths), **_bounds(view))}
-
-
-def locations(session: Session, file_ids: Sequence[int]) -> dict[int, str | None]:
-    """The key that each of these files now has."""
-    return dict(_where_in(session, "SELECT id, blob_key FROM files WHERE id", file_ids))
+    return {row[2]: _file(session, row) for row in query_where_in(session, sql, list(paths), **_bounds(view))}
 
 
 def has_files(session: Session, view: Transaction, window: Window | None = None) -> bool:
+    """Whether a view, or this part of it, has any file."""
     # Newest first, since retention leaves the oldest files dead.
     sql = f"SELECT 1 {_IN_VIEW} ORDER BY l.ancestor DESC, f.txn DESC LIMIT 1"
     return bool(session.query(sql, **_bounds(view, window)))
 
 
-def totals(session: Session, view: Transaction, window: Window | None = None) -> tuple[int, int, int]:
+def size(session: Session, view: Transaction, window: Window | None = None) -> Size:
     """The number of files, rows and bytes."""
     sql = f"SELECT COUNT(*), SUM(f.row_count), SUM(f.size) {_IN_VIEW}"
-    [(count, rows, size)] = session.query(sql, **_bounds(view, window))
-    return count, int(rows or 0), int(size or 0)
+    [(count, rows, total)] = session.query(sql, **_bounds(view, window))
+    return Size(count, int(rows or 0) if view.table else None, int(total or 0))
+
+
+def transactions_of_files(session: Session, view: Transaction, window: Window) -> tuple[int, ...]:
+    """For each file in this part of a view, the transaction that wrote it."""
+    return tuple(txn for (txn,) in session.query(f"SELECT f.txn {_IN_VIEW}", **_bounds(view, window)))
 
 
 def transactions_with_files(session: Session, view: Transaction, after: int, limit: int) -> list[int]:
@@ -63,21 +65,17 @@ def transactions_with_files(session: Session, view: Transaction, after: int, lim
     return [txn for _, txn in session.query(sql, **_bounds(view, Window(after, view.id)), limit=limit)]
 
 
-def losses(session: Session, view: Transaction, seen: Seen) -> tuple[Loss, ...]:
+def removed_since(session: Session, view: Transaction, seen: InputPosition) -> tuple[RemovedFile, ...]:
     """The files that a baseline within this view had taken, and that the view no longer holds."""
     sql = f"""
         SELECT r.txn, f.path, f.txn, r.cause FROM lineage l CROSS JOIN removals r CROSS JOIN files f
         WHERE l.line = :line AND r.line = l.ancestor AND r.txn > :after AND r.txn <= {history.LAST_OF_LINE}
         AND f.id = r.file"""
-    removals = sorted(session.query(sql, line=view.line, after=seen.transaction, through=view.id))
-    lost = {path: None for _, path, written_in, _ in removals if written_in <= seen.through}
-    rewritten = files_at(session, view, lost)
-    found = {path: Loss(path, Removal.REPLACED, file.transaction) for path, file in rewritten.items()}
-    # A path that is gone went with its first delete: whatever came and went after that was never there.
-    for txn, path, _, cause in removals:
-        if path in lost and Removal(cause) is not Removal.REPLACED:
-            found.setdefault(path, Loss(path, Removal(cause), txn))
-    return tuple(found[path] for path in lost)
+    rows = sorted(session.query(sql, line=view.line, after=seen.transaction, through=view.id))
+    removals = [FileRemoval(txn, path, written_in, Removal(cause)) for txn, path, written_in, cause in rows]
+    lost = changes.paths_lost(removals, seen.through)
+    rewritten_in = {path: file.transaction for path, file in files_at(session, view, lost).items()}
+    return changes.net_removals(removals, lost, rewritten_in)
 
 
 def unswept_files(session: Session, dataset: str) -> list[DataFile]:
@@ -86,12 +84,6 @@ def unswept_files(session: Session, dataset: str) -> list[DataFile]:
         SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} FROM lines n CROSS JOIN files f
         WHERE n.dataset = :dataset AND f.line = n.id AND f.blob_key IS NOT NULL"""
     return [_file(session, row) for row in sorted(session.query(sql, dataset=dataset))]
-
-
-def _where_in(session: Session, sql: str, values: Sequence[object], **parameters: Any) -> Iterator[Row]:
-    for start in range(0, len(values), _VALUES_PER_QUERY):
-        chunk = {f"v{index}": value for index, value in enumerate(values[start : start + _VALUES_PER_QUERY])}
-        yield from session.query(f"{sql} IN ({', '.join(f':{name}' for name in chunk)})", **parameters, **chunk)
 
 
 def _bounds(view: Transaction, window: Window | None = None) -> dict[str, Any]:

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
-from lowlevel import engines
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.names import count
 from lowlevel.store import checksums
-from lowlevel.store.catalog import history, views
+from lowlevel.store.catalog import blobs, history, views
 from lowlevel.store.catalog.database import Database
 from lowlevel.store.leases import Lease
 from lowlevel.store.reading import key_of
@@ -22,25 +21,34 @@ _SHOWN = 20
 
 @frozen
 class Damage:
+    """A logical file whose data is missing or changed."""
+
     dataset: str
+    """The dataset's path."""
     transaction: int
+    """The transaction that wrote the file."""
     path: str
+    """The file's logical path."""
     problem: str
+    """What is wrong, in words."""
 
     def __str__(self) -> str:
         return f"{self.dataset}, transaction {self.transaction}, {self.path!r}: {self.problem}"
 
 
 class DamageError(StoreError):
-    """`check` found files that are not what the catalog says. `damage` lists them all."""
+    """`Store.check` found files that are not what the catalog says."""
 
     def __init__(self, damage: Sequence[Damage]) -> None:
         super().__init__(damage)
-        self.damage = tuple(damage)
+        self.damage: tuple[Damage, ...] = tuple(damage)
+        """Every damaged file."""
 
     def __str__(self) -> str:
         lines = [f"The store has {count(len(self.damage), 'damaged file')}:", *map(str, self.damage[:_SHOWN])]
-        return "\n  ".join(lines + ["..."] * (len(self.damage) > _SHOWN))
+        if len(self.damage) > _SHOWN:
+            lines.append("...")
+        return "\n  ".join(lines)
 
 
 def check(database: Database, storage: Storage) -> None:
@@ -59,8 +67,7 @@ def _problems(lease: Lease, dataset: str) -> Iterator[tuple[DataFile, str]]:
     with lease.database.reading() as session:
         files = views.unswept_files(session, dataset)
         in_view = {branch: views.files(session, head) for branch, head in history.branches(session, dataset).items()}
-        sql = "SELECT blob_key, size, checksum, row_count FROM blobs WHERE dataset = :dataset"
-        blobs = {row[0]: Blob(*row) for row in session.query(sql, dataset=dataset)}
+        listed = {blob.key: blob for blob in blobs.of_dataset(session, dataset)}
     for branch, current in in_view.items():
         paths: set[str] = set()
         for file in current:
@@ -69,7 +76,7 @@ def _problems(lease: Lease, dataset: str) -> Iterator[tuple[DataFile, str]]:
             if file.path in paths:
                 yield file, f"it is in the view of {branch} twice"
             paths.add(file.path)
-    faults = {key: _fault(lease.storage, blobs.get(key), key) for key in {key_of(file) for file in files}}
+    faults = {key: _fault(lease.storage, listed.get(key), key) for key in {key_of(file) for file in files}}
     for file in files:
         if fault := faults[key_of(file)]:
             yield file, fault
@@ -87,6 +94,9 @@ def _fault(storage: Storage, listed: Blob | None, key: str) -> str | None:
         return f"{key} has {count(found.size, 'byte')}, not {listed.size:,}"
     if found.checksum != listed.checksum:
         return f"{key} has the checksum {found.checksum}, not {listed.checksum}"
-    if checksums.is_of_tail(listed.checksum) and not engines.load("arrow.reading").has_sound_pages(storage, key):
-        return f"{key} has a page that does not match its checksum"
+    if checksums.is_of_tail(listed.checksum):
+        from lowlevel.engines.arrow.reading import has_sound_pages
+
+        if not has_sound_pages(storage, key):
+            return f"{key} has a page that does not match its checksum"
     return None

@@ -14,9 +14,9 @@ from attrs import define
 
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.names import count
-from lowlevel.store.catalog import history, views
+from lowlevel.store.catalog import blobs, branches, history, pins, views
 from lowlevel.store.catalog.database import Database, Session
-from lowlevel.store.leases import DATA_FOLDER, INCOMING_COPY, Lease, owner_of, pins_on
+from lowlevel.store.leases import DATA_FOLDER, INCOMING_COPY, Lease, owner_of
 from lowlevel.store.reading import key_of
 from lowlevel.store.records import DataFile
 from lowlevel.store.storage import Storage
@@ -31,9 +31,11 @@ class Collected:
     """What gc freed, or in a dry run would free."""
 
     files: int = 0
+    """The number of data files."""
     bytes: int = 0
+    """Their size."""
     rewritten: int = 0
-    """Compacted files that were written anew, to get rid of deleted rows."""
+    """The number of compacted files that were rewritten without their deleted rows."""
 
     def __str__(self) -> str:
         rewritten = f"; {count(self.rewritten, 'compacted file')} rewritten" if self.rewritten else ""
@@ -57,27 +59,27 @@ class _Collector:
         self._storage = storage
         self._cutoff = cutoff
         self._dry_run = dry_run
-        self._dead_leases = self._reap_leases()
+        self._dead_leases = self._remove_dead_leases()
 
     def clean(self, dataset: str) -> None:
         needed = self._sweep(dataset)
-        hollow = _hollow_blobs(needed)
-        self.result.rewritten += len(hollow)
-        if hollow and not self._dry_run:
+        partly_used = _partly_used_blobs(needed)
+        self.result.rewritten += len(partly_used)
+        if partly_used and not self._dry_run:
             with Lease(self._database, self._storage) as lease:
                 lease.pin_every_blob(dataset)
                 # Only what is listed under the pin is sure to stay on disk while it is read.
                 with self._database.reading() as session:
-                    hollow = _hollow_blobs(views.unswept_files(session, dataset))
-                for members in hollow.values():
+                    partly_used = _partly_used_blobs(views.unswept_files(session, dataset))
+                for members in partly_used.values():
                     repack(lease, dataset, members, grace=False)
         with self._database.writing() as session:
             session.lock([dataset])
             if not self._dry_run:
-                needed, hollow = views.unswept_files(session, dataset), {}
-            unused = self._unused_blobs(session, dataset, {key_of(file) for file in needed} - set(hollow))
+                needed, partly_used = views.unswept_files(session, dataset), {}
+            unused = self._unused_blobs(session, dataset, {key_of(file) for file in needed} - set(partly_used))
             if not self._dry_run:
-                session.execute_many("DELETE FROM blobs WHERE blob_key = :key", [{"key": key} for key in unused])
+                blobs.delete(session, unused)
         for key, size in unused.items():
             self._free(key, size)
 
@@ -86,24 +88,24 @@ class _Collector:
         # In this order. A file that is listed had its lease by then, and a lease that is gone has done committing.
         on_disk = self._storage.inventory(DATA_FOLDER)
         with self._database.reading() as session:
-            if pins_on(session, INCOMING_COPY, ignoring=self._dead_leases):
+            if pins.on_dataset(session, INCOMING_COPY, ignoring=self._dead_leases):
                 return
-            writing = {name for (name,) in session.query("SELECT name FROM leases")} - self._dead_leases
-            named = {key for (key,) in session.query("SELECT blob_key FROM blobs")}
+            writing = pins.holders(session).keys() - self._dead_leases
+            named = {blob.key for blob in blobs.of_store(session)}
         for key, size in on_disk.items():
             if key not in named and owner_of(key) not in (None, *writing) and self._is_old(key):
                 self._free(key, size)
 
-    def _reap_leases(self) -> set[str]:
+    def _remove_dead_leases(self) -> set[str]:
         with self._database.reading() as session:
-            holders = dict(session.query("SELECT name, holder FROM leases"))
+            holders = pins.holders(session)
         gone = {holder for holder in set(holders.values()) if not self._database.is_alive(holder)}
         dead = {name for name, holder in holders.items() if holder in gone}
         if dead and not self._dry_run:
             with self._database.writing() as session:
                 # In order, so that two collectors cannot wait for each other.
-                rows = [{"name": name} for name in sorted(dead)]
-                session.execute_many("DELETE FROM leases WHERE name = :name", rows)
+                for name in sorted(dead):
+                    pins.delete_lease(session, name)
         return dead
 
     def _sweep(self, dataset: str) -> list[DataFile]:
@@ -113,17 +115,15 @@ class _Collector:
             files = views.unswept_files(session, dataset)
             needed = self._needed_files(session, dataset, files)
             if not self._dry_run:
-                swept = [{"id": file.id} for file in files if file.id not in needed]
-                session.execute_many("UPDATE files SET blob_key = NULL WHERE id = :id", swept)
+                blobs.mark_swept(session, (file.id for file in files if file.id not in needed))
         return [file for file in files if file.id in needed]
 
     def _needed_files(self, session: Session, dataset: str, files: list[DataFile]) -> set[int]:
         """The files of every view that is pinned, or that some branch has had since the cutoff."""
         transactions = {txn.id: txn for txn in history.of_dataset(session, dataset)}
         kept = {head.id for head in history.branches(session, dataset).values()}
-        kept |= {pin.transaction or 0 for pin in pins_on(session, dataset, ignoring=self._dead_leases)}
-        sql = "SELECT head FROM departures WHERE dataset = :dataset AND left_at > :cutoff"
-        kept |= {head for (head,) in session.query(sql, dataset=dataset, cutoff=self._cutoff)}
+        kept |= {pin.transaction or 0 for pin in pins.on_dataset(session, dataset, ignoring=self._dead_leases)}
+        kept |= branches.heads_left_since(session, dataset, self._cutoff)
         for txn in transactions.values():
             if txn.committed_at.timestamp() > self._cutoff:
                 kept |= {txn.id, txn.parent}
@@ -136,13 +136,12 @@ class _Collector:
         return needed
 
     def _unused_blobs(self, session: Session, dataset: str, used: Collection[str]) -> dict[str, int]:
-        pins = pins_on(session, dataset, ignoring=self._dead_leases)
-        oldest_reader = min((pin.repacks for pin in pins), default=float("inf"))
-        sql = "SELECT blob_key, size, vacated_in, vacated_at FROM blobs WHERE dataset = :dataset"
+        held = pins.on_dataset(session, dataset, ignoring=self._dead_leases)
+        oldest_reader = min((pin.repacks for pin in held), default=float("inf"))
         return {
-            key: size
-            for key, size, vacated_in, vacated_at in session.query(sql, dataset=dataset)
-            if key not in used and vacated_in <= oldest_reader and vacated_at <= self._cutoff
+            blob.key: blob.size
+            for blob, vacated in blobs.of_dataset(session, dataset).items()
+            if blob.key not in used and vacated.repack <= oldest_reader and vacated.at <= self._cutoff
         }
 
     def _is_old(self, key: str) -> bool:
@@ -158,13 +157,13 @@ class _Collector:
         self.result.bytes += size
 
 
-def _hollow_blobs(files: list[DataFile]) -> dict[str, list[DataFile]]:
+def _partly_used_blobs(files: list[DataFile]) -> dict[str, list[DataFile]]:
     """The compacted blobs that hold rows besides those of these files, each with its share of the files."""
     rows: Counter[str] = Counter()
     for file in files:
         rows[key_of(file)] += file.rows or 0
-    hollow: dict[str, list[DataFile]] = {}
+    partly_used: dict[str, list[DataFile]] = {}
     for file in files:
         if rows[key_of(file)] < (file.blob_rows or 0):
-            hollow.setdefault(key_of(file), []).append(file)
-    return hollow
+            partly_used.setdefault(key_of(file), []).append(file)
+    return partly_used

@@ -9,13 +9,14 @@ from datetime import timedelta
 
 from attrs import evolve, frozen
 
-from lowlevel.contract.consumers import check_retention_tolerated
+from lowlevel.contract.consumers import check_retention_tolerated, retention_may_delete
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import InvalidValueError, NotFoundError
 from lowlevel.contract.names import count, did_you_mean
 from lowlevel.store.catalog import commits, history, views
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer, consumers_of, processed_through
+from lowlevel.store.drafts import Draft
 from lowlevel.store.leases import change_once
 from lowlevel.store.records import Transaction
 
@@ -25,10 +26,13 @@ class Retention:
     """What retention deleted, or in a dry run would delete."""
 
     deleted: tuple[str, ...]
+    """The logical paths of the deleted files."""
     spared: tuple[str, ...]
     """Files that are old enough to go, but that a consumer has not processed."""
     waiting_for: tuple[Consumer, ...]
+    """The consumers that have yet to process the spared files."""
     dry_run: bool
+    """Whether it was only a dry run."""
     transaction: Transaction | None = None
     """The DELETE; None if there was nothing to delete, and in a dry run."""
 
@@ -66,7 +70,7 @@ def retain(
             expired = {txn.id for txn in writes[::-1][transactions:]}
         else:
             expired = {txn.id for txn in writes if txn.committed_at.timestamp() <= cutoff}
-        consumers = _heeded(consumers_of(session, dataset, branch, inheriting=True), ignore)
+        consumers = _not_ignored(consumers_of(session, dataset, branch, inheriting=True), ignore)
         outcome = _choose(session, head, expired, consumers, dry_run=dry_run)
         check_retention_tolerated(dataset, len(outcome.deleted), [(str(each), each.options) for each in consumers])
         return outcome
@@ -75,7 +79,7 @@ def retain(
         outcome = plan(session)
         if not outcome.deleted:
             return outcome
-        draft = commits.Draft(dataset, branch, TransactionType.DELETE, deleted=outcome.deleted, by_retention=True)
+        draft = Draft(dataset, branch, TransactionType.DELETE, deleted=outcome.deleted, by_retention=True)
         return evolve(outcome, transaction=commits.apply(session, [draft], None, token)[0])
 
     def has_landed(session: Session, outcome: Retention) -> bool:
@@ -93,12 +97,12 @@ def cutoff_for(age: timedelta, name: str) -> float:
     return time.time() - age.total_seconds()
 
 
-def _heeded(consumers: list[Consumer], ignore: Collection[str]) -> list[Consumer]:
+def _not_ignored(consumers: list[Consumer], ignore: Collection[str]) -> list[Consumer]:
     unwanted = {ignore} if isinstance(ignore, str) else set(ignore)
     names = {consumer: {consumer.transform, *consumer.outputs} for consumer in consumers}
     known = set().union(*names.values())
-    for name in sorted(unwanted - known):
-        raise NotFoundError(f"No consumer is called or writes {name!r}.{did_you_mean(name, known)}")
+    if unknown := sorted(unwanted - known):
+        raise NotFoundError(f"No consumer is called or writes {unknown[0]!r}.{did_you_mean(unknown[0], known)}")
     return [consumer for consumer in consumers if not names[consumer] & unwanted]
 
 
@@ -107,11 +111,11 @@ def _choose(
 ) -> Retention:
     old = [file for file in views.files(session, head) if file.transaction in expired]
     progress = {consumer: processed_through(session, head, consumer.seen) for consumer in consumers}
-    safe_through = min(progress.values(), default=head.id)
+    free = {txn for txn in expired if retention_may_delete(txn, progress.values())}
     newest = max((file.transaction for file in old), default=0)
     return Retention(
-        deleted=tuple(sorted(file.path for file in old if file.transaction <= safe_through)),
-        spared=tuple(sorted(file.path for file in old if file.transaction > safe_through)),
-        waiting_for=tuple(consumer for consumer, through in progress.items() if through < newest),
+        deleted=tuple(sorted(file.path for file in old if file.transaction in free)),
+        spared=tuple(sorted(file.path for file in old if file.transaction not in free)),
+        waiting_for=tuple(each for each, through in progress.items() if not retention_may_delete(newest, [through])),
         dry_run=dry_run,
     )

@@ -27,7 +27,7 @@ def aged(folder, transactions):
             stage = Stage(lease, path, "master", TransactionType.APPEND, None)
             stage.write_table(readings(0, 1))
             model = stage.draft()
-            with store.storage.open(model.files[0].blob.key) as stream:
+            with store.storage.open(model.added[0].blob.key) as stream:
                 content = stream.read()
             lease.commit([model])
             for done in range(1, transactions, BATCH):
@@ -38,10 +38,10 @@ def aged(folder, transactions):
 
 
 def _copy(lease, draft, content):
-    [file], key = draft.files, lease.new_file()
+    [file], key = draft.added, lease.new_file()
     with lease.storage.create(key) as stream:
         stream.write(content)
-    return evolve(draft, files=(evolve(file, path=f"{lease.new_name()}.parquet", blob=evolve(file.blob, key=key)),))
+    return evolve(draft, added=(evolve(file, path=f"{lease.new_name()}.parquet", blob=evolve(file.blob, key=key)),))
 
 
 def run(folder, quick):

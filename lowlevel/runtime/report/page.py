@@ -10,7 +10,7 @@ from enum import Enum
 from importlib import resources
 from string import Template
 
-from lowlevel.cli.terminal import printable
+from lowlevel.contract.names import printable
 
 _SCRIPTS = ("elements.js", "layout.js", "lineage.js", "timeline.js", "tables.js", "app.js")
 

@@ -8,30 +8,28 @@ from typing import Any
 from attrs import asdict
 
 from lowlevel.contract.enums import ReadRange
-from lowlevel.runtime.forecast import Forecast, RangeSize
-from lowlevel.runtime.planning import InputPlan
+from lowlevel.contract.inputs import InputStatus
+from lowlevel.runtime.forecast import PlannedJob
 from lowlevel.runtime.request import Request
-from lowlevel.store.catalog import history, views
-from lowlevel.store.catalog.database import Session
-from lowlevel.store.records import Head, JobRecord, Transaction
+from lowlevel.store.reader import Reader
+from lowlevel.store.records import Head, JobRecord, Size, Transaction
 from lowlevel.store.store import Store
 
 Json = dict[str, Any]
 
 
-def survey(store: Store, forecasts: Sequence[Forecast], request: Request, *, whole_store: bool) -> Json:
+def survey(store: Store, planned: Sequence[PlannedJob], request: Request, *, whole_store: bool) -> Json:
     """With `whole_store`, the datasets that these transforms do not touch are there too."""
-    paths = [path for entry in forecasts for path in (*entry.transform.input_paths, *entry.transform.output_paths)]
-    with store.database.reading() as session:
-        others = history.dataset_names(session) if whole_store else []
-        addresses = request.addresses(dict.fromkeys([*paths, *others]))
-        heads = {path: history.find_head(session, path, branches) for path, branches in addresses}
-        # A commit may have landed since the forecast, whose ranges are those of the heads that it saw.
-        heads |= _heads_seen(forecasts)
-        logs = {path: history.log(session, head.transaction) for path, head in heads.items() if head}
-        jobs = history.jobs(session, (txn.job for log in logs.values() for txn in log if txn.job))
+    paths = [path for entry in planned for path in (*entry.transform.input_paths, *entry.transform.output_paths)]
+    with store.reader() as reader:
+        names = list(dict.fromkeys([*paths, *(reader.dataset_names() if whole_store else [])]))
+        heads = dict(zip(names, reader.find_heads(request.lookups(names)), strict=True))
+        # A commit may have landed since the plan, whose ranges are those of the heads that it saw.
+        heads |= _heads_seen(planned)
+        logs = {path: reader.log(head.transaction) for path, head in heads.items() if head}
+        jobs = reader.jobs(txn.job for log in logs.values() for txn in log)
         datasets = [
-            _dataset(session, head, logs[path]) if head else {"path": path, "transactions": []}
+            _dataset(reader, head, logs[path]) if head else {"path": path, "transactions": []}
             for path, head in heads.items()
             if head or path in paths
         ]
@@ -40,26 +38,25 @@ def survey(store: Store, forecasts: Sequence[Forecast], request: Request, *, who
     return {
         "branch": request.branch,
         "datasets": datasets,
-        "transforms": [_transform(entry) for entry in forecasts],
+        "transforms": [_transform(entry) for entry in planned],
         "builds": [{"at": times[job].timestamp(), **_build(job, jobs[job], commits)} for job in sorted(jobs)],
     }
 
 
-def _heads_seen(forecasts: Sequence[Forecast]) -> dict[str, Head | None]:
+def _heads_seen(planned: Sequence[PlannedJob]) -> dict[str, Head | None]:
     heads: dict[str, Head | None] = {}
-    for plan in filter(None, (entry.plan for entry in forecasts)):
-        heads |= {each.dataset: each.head for each in plan.inputs}
-        heads |= zip(plan.transform.output_paths, plan.outputs, strict=True)
+    for plan in filter(None, (entry.plan for entry in planned)):
+        heads |= {head.transaction.dataset: head for head in plan.heads.inputs}
+        heads |= zip(plan.transform.output_paths, plan.heads.outputs, strict=True)
     return heads
 
 
-def _dataset(session: Session, head: Head, log: Sequence[Transaction]) -> Json:
+def _dataset(reader: Reader, head: Head, log: Sequence[Transaction]) -> Json:
     view = head.transaction
-    files, rows, size = views.totals(session, view)
     return {
         "path": view.dataset,
         "branch": head.branch,
-        "size": asdict(RangeSize(files, rows if view.table else None, size)),
+        "size": asdict(reader.size(view)),
         "columns": [(name, str(kind)) for name, kind in view.schema or ()],
         "viewAfter": view.view_after,
         "transactions": [_transaction(txn) for txn in log],
@@ -78,9 +75,9 @@ def _transaction(txn: Transaction) -> Json:
     }
 
 
-def _transform(entry: Forecast) -> Json:
-    transform, plan = entry.transform, entry.plan
-    plans = {each.parameter: _input(each, entry.sizes[each.parameter]) for each in plan.inputs} if plan else {}
+def _transform(entry: PlannedJob) -> Json:
+    transform = entry.transform
+    plans = {each.parameter: _input(each, entry.sizes[each.parameter]) for each in entry.inputs}
     return {
         "name": transform.name,
         "state": _state(entry),
@@ -94,17 +91,17 @@ def _transform(entry: Forecast) -> Json:
     }
 
 
-def _state(entry: Forecast) -> str:
+def _state(entry: PlannedJob) -> str:
     if not entry.stale_because:
         return "waiting" if entry.waits_for else "fresh"
-    return "failing" if entry.plan and entry.plan.breaks_requirement else "stale"
+    return "failing" if entry.would_fail else "stale"
 
 
-def _input(plan: InputPlan, sizes: Mapping[ReadRange, RangeSize]) -> Json:
+def _input(plan: InputStatus, sizes: Mapping[ReadRange, Size]) -> Json:
     return {
-        "type": plan.change.type,
+        "type": plan.type,
         "filesType": plan.as_files.change.type,
-        "reason": plan.change.reason,
+        "reason": plan.reason,
         "hasChanged": plan.has_changed,
         "isSnapshotInput": plan.is_snapshot_input,
         "processedThrough": plan.as_table.processed_through,

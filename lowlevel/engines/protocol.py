@@ -1,0 +1,64 @@
+"""What an engine implements."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
+
+from lowlevel.contract.errors import TransformTypeError
+from lowlevel.contract.schema import Schema
+from lowlevel.engines.files import Destination, Scan, Written
+
+if TYPE_CHECKING:
+    from lowlevel.engines.sessions import EngineSessions
+
+_Frame = TypeVar("_Frame")
+
+
+class _HasColumns(Protocol):
+    @property
+    def columns(self) -> Any: ...
+
+
+class _HasSchema(Protocol):
+    @property
+    def schema(self) -> Any: ...
+
+
+# By shape, since a union of the engines' classes would accept anything once one of them is untyped or not installed.
+Frame: TypeAlias = _HasColumns | _HasSchema
+"""A Spark, Polars or pandas frame, a DuckDB relation, or an Arrow table, batch or batch reader."""
+
+
+class Rows(Protocol):
+    """A frame that is about to be written."""
+
+    @property
+    def schema(self) -> Schema:
+        """Its columns, in stored types."""
+
+    def write(self, destination: Destination) -> list[Written]:
+        """Write Parquet files that hold exactly `destination.schema.on_disk()`."""
+
+
+class Engine(Protocol[_Frame]):
+    """Reads files as one library's frames, and writes those frames."""
+
+    def read(self, sessions: EngineSessions, scan: Scan) -> _Frame:
+        """The rows of a scan."""
+
+    def rows_of(self, frame: _Frame) -> Rows:
+        """Prepare to write a frame of any of the engine's classes."""
+
+    def column_names(self, frame: _Frame) -> list[str]:
+        """A frame's column names, in order."""
+
+    def rename(self, frame: _Frame, names: list[str]) -> _Frame:
+        """The frame with these column names."""
+
+    def read_as(self, sessions: EngineSessions, scan: Scan, frame_class: str) -> object:
+        """The rows of a scan in the class that a high-level transform asks for, if the engine has several."""
+        return self.read(sessions, scan)
+
+    def stored_schema(self, schema: Any) -> Schema:
+        """The stored types of the engine's own schema object, if it has a class for one."""
+        raise TransformTypeError(f"{type(schema)} is not a schema.")

@@ -1,0 +1,85 @@
+"""The Spark session and the DuckDB connection behind some frames. Each starts on first use."""
+
+from __future__ import annotations
+
+import secrets
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lowlevel import engines
+from lowlevel.contract.errors import ContractError
+from lowlevel.engines.files import Files
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+    from pyspark.sql import SparkSession
+
+
+class EngineSessions:
+    """Those of a view, which uses the process's own Spark session. A job extends this to have one to itself."""
+
+    _closed_message = "The view is closed. Read it inside its `with` block."
+
+    def __init__(self, files: Files, spark_settings: Mapping[str, str]) -> None:
+        self.is_busy = False
+        """Whether an engine is starting. Interrupting that would leave the process unfit for other work."""
+        self._files = files
+        self._spark_settings = spark_settings
+        self._spark: SparkSession | None = None
+        self._duckdb: DuckDBPyConnection | None = None
+        self._lock = threading.RLock()  # Inputs may be read from several threads.
+        self._cleanup = ExitStack()
+        self._is_open = True
+
+    def spark(self) -> SparkSession:
+        """The Spark session."""
+        with self._starting():
+            if self._spark is None:
+                self._spark = self._start_spark()
+            return self._spark
+
+    def duckdb(self) -> DuckDBPyConnection:
+        """The DuckDB connection."""
+        with self._starting():
+            if self._duckdb is None:
+                self._duckdb = self._start_duckdb()
+            return self._duckdb
+
+    def check_open(self) -> None:
+        """Refuse any use after `close`."""
+        if not self._is_open:
+            raise ContractError(self._closed_message)
+
+    def close(self) -> None:
+        """End what was started."""
+        self._is_open = False
+        self._cleanup.close()
+
+    def _start_spark(self) -> SparkSession:
+        from lowlevel.engines.spark.session import shared_session
+
+        return self._cleanup.enter_context(shared_session(self._spark_settings, self._files.bucket))
+
+    def _start_duckdb(self) -> DuckDBPyConnection:
+        engines.DUCKDB.load()  # This explains a missing library.
+        from lowlevel.engines.duckdb import connect
+
+        # DuckDB makes the folder if it has to spill, by default in the user's own.
+        spill = Path(tempfile.gettempdir()) / f"lowlevel-duckdb-{secrets.token_hex(8)}"
+        self._cleanup.callback(shutil.rmtree, spill, ignore_errors=True)
+        return self._cleanup.enter_context(connect(str(spill), self._files))
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        self.check_open()
+        with self._lock:
+            was_busy, self.is_busy = self.is_busy, True
+            try:
+                yield
+            finally:
+                self.is_busy = was_busy

@@ -1,0 +1,71 @@
+"""The record of what a job read from an input, which the rules on writes depend on."""
+
+from __future__ import annotations
+
+from lowlevel.contract.enums import ReadRange
+from lowlevel.contract.inputs import InputStatus, Report, Window
+from lowlevel.contract.writes import InputUse
+from lowlevel.job.workspace import Workspace
+from lowlevel.store.ranges import Ranges
+from lowlevel.store.records import DataFile, Transaction
+
+
+class TrackedRanges(Ranges):
+    """The ranges of an input or of `previous()`. It notes which were listed and which were opened."""
+
+    def __init__(
+        self, workspace: Workspace, dataset: str, view: Transaction | None, status: InputStatus | None = None
+    ) -> None:
+        super().__init__(workspace.lease, workspace, dataset, view, status)
+        self.workspace = workspace
+        self.gave_rows = False
+        """Whether a table handle has read a range that has rows."""
+        self._listed: list[tuple[Report, ReadRange]] = []
+        self._opened: set[tuple[Report, ReadRange]] = set()
+
+    def list_files(self, report: Report, part: ReadRange) -> list[DataFile]:
+        """The files of a range, which from now on counts as listed."""
+        files = super().list_files(report, part)
+        self._listed.append((report, part))
+        return files
+
+    def table_files(self, part: ReadRange) -> list[DataFile]:
+        """The files of a range, which from now on counts as opened."""
+        files = super().table_files(part)
+        self.note_opened(self.as_table, part)
+        self.gave_rows |= any(file.rows for file in files)
+        return files
+
+    def note_opened(self, report: Report, part: ReadRange) -> None:
+        """The rows or bytes of a range were asked for, and not only its paths."""
+        self._opened.add((report, part))
+
+    def ranges_read(self) -> tuple[ReadRange, ...]:
+        """The ranges that were listed or opened, in that order."""
+        return tuple(dict.fromkeys(part for _, part in self._listed))
+
+    def files_read(self) -> list[DataFile]:
+        """The files of those ranges."""
+        return list({file.id: file for listing in self._listings.values() for file in listing}.values())
+
+    def opened_files(self) -> bool:
+        """Whether it gave any rows or bytes."""
+        return any(self._listings[report.window(part)] for report, part in self._opened)
+
+    def was_read_whole(self) -> bool:
+        """Whether the ranges that were opened leave out no file of the view."""
+        if self.view is None or not self._listed:
+            return False
+        opened = {file.id for report, part in self._opened for file in self._listings[report.window(part)]}
+        with self.lease.reader() as reader:
+            return len(opened) == reader.size(self.view, self.as_files.window(ReadRange.ENTIRE_VIEW)).files
+
+    def use(self) -> InputUse:
+        """What the job did with it."""
+        if self.view is None or not self._listed:
+            return InputUse(self.dataset, frozenset(self.ranges_read()), frozenset(part for _, part in self._opened))
+        processed = Window(0, min(report.processed_through for report, _ in self._listed))
+        with self.lease.reader() as reader:
+            has_earlier_files = reader.has_files(self.view, processed)
+        opened = frozenset(part for _, part in self._opened)
+        return InputUse(self.dataset, frozenset(self.ranges_read()), opened, has_earlier_files)

@@ -1,0 +1,50 @@
+"""What a build tells a listener as it goes. Every event names its job's transform."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from lowlevel.declare.transforms import Transform
+from lowlevel.job.workspace import Activity
+from lowlevel.runtime.planning import JobPlan
+from lowlevel.runtime.results import JobResult
+
+
+@frozen
+class JobProgress:
+    """A running job has moved on to another activity. As a string, it is a short status line."""
+
+    transform: Transform
+    """The job's transform."""
+    activity: Activity
+    """What it does now."""
+    dataset: str | None = None
+    """The output that it is writing, if it is."""
+
+    def __str__(self) -> str:
+        return f"{self.activity.value} {self.dataset}" if self.dataset else self.activity.value
+
+
+class Listener:
+    """Is told of a build as it goes. Override what you need, and pass an instance to `build`."""
+
+    def job_started(self, plan: JobPlan) -> None:
+        """A stale job is about to run.
+
+        Args:
+            plan: Why it runs, and what it will be told.
+        """
+
+    def progress(self, event: JobProgress) -> None:
+        """A running job has moved on, for example to starting Spark.
+
+        Args:
+            event: The job, and what it does now.
+        """
+
+    def job_finished(self, result: JobResult) -> None:
+        """A job has ended. This is called for one that did not run too.
+
+        Args:
+            result: What it did.
+        """

@@ -1,0 +1,61 @@
+"""Statements on the table of leases, and the pins that each lease holds."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+
+from attrs import frozen
+
+from lowlevel.store.catalog.database import Session
+from lowlevel.store.records import Transaction
+
+
+@frozen
+class Pin:
+    """What a lease keeps `gc` from freeing in one dataset."""
+
+    transaction: int | None
+    """The view whose files must stay."""
+    repacks: int
+    """How often the dataset's files had moved. The reader may still use the blobs that later moves vacate."""
+
+
+EVERY_BLOB = Pin(None, -1)
+
+
+def on_view(session: Session, view: Transaction) -> Pin:
+    """The pin that keeps this view's files where they are now."""
+    [(repacks,)] = session.query("SELECT repacks FROM datasets WHERE name = :name", name=view.dataset)
+    return Pin(view.id, repacks)
+
+
+def on_dataset(session: Session, dataset: str, *, ignoring: Iterable[str] = ()) -> list[Pin]:
+    """The pins that leases hold on a dataset."""
+    leases = {name: json.loads(pins) for name, pins in session.query("SELECT name, pins FROM leases")}
+    return [Pin(*leases[name][dataset]) for name in leases.keys() - set(ignoring) if dataset in leases[name]]
+
+
+def holders(session: Session) -> dict[str, str]:
+    """The process that holds each lease."""
+    return dict(session.query("SELECT name, holder FROM leases"))
+
+
+def add_lease(session: Session, name: str, holder: str, pins: Mapping[str, Pin]) -> None:
+    """Register a lease."""
+    sql = "INSERT INTO leases (name, holder, pins) VALUES (:name, :holder, :pins)"
+    session.execute(sql, name=name, holder=holder, pins=_encode(pins))
+
+
+def update_lease(session: Session, name: str, pins: Mapping[str, Pin]) -> bool:
+    """Set a lease's pins, and tell whether it still exists."""
+    return bool(session.execute("UPDATE leases SET pins = :pins WHERE name = :name", name=name, pins=_encode(pins)))
+
+
+def delete_lease(session: Session, name: str) -> bool:
+    """Remove a lease, and tell whether it still existed."""
+    return bool(session.execute("DELETE FROM leases WHERE name = :name", name=name))
+
+
+def _encode(pins: Mapping[str, Pin]) -> str:
+    return json.dumps({dataset: (pin.transaction, pin.repacks) for dataset, pin in pins.items()})

@@ -1,0 +1,35 @@
+"""A transaction that is not yet committed, as a value."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from lowlevel.contract.enums import TransactionType
+from lowlevel.contract.schema import Schema
+from lowlevel.contract.tables import TableSpec
+from lowlevel.store.records import Head, StagedFile
+
+
+@frozen
+class Expected:
+    """The head that a job started from: its own branch's, a fallback's to fork from, or none."""
+
+    head: Head | None
+
+
+@frozen
+class Draft:
+    """What a transaction adds and what it removes."""
+
+    dataset: str
+    branch: str
+    type: TransactionType
+    added: tuple[StagedFile, ...] = ()
+    """Each replaces the file that the view has at its path, if any."""
+    deleted: tuple[str, ...] = ()
+    by_retention: bool = False
+    table: TableSpec | None = None
+    """The table that the writer made or added to, even if with no row."""
+    new_schema: Schema | None = None
+    expected: Expected | None = None
+    """Without this, the draft goes on top of whatever the head then is."""

@@ -1,0 +1,146 @@
+"""Table handles: a pinned view, as the frames of one engine."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from attrs import evolve
+
+from lowlevel import engines
+from lowlevel.contract.enums import ModificationType, ReadRange, SchemaModificationType
+from lowlevel.contract.errors import ContractError, SchemaMismatchError, TransformTypeError
+from lowlevel.contract.schema import Schema, widens
+from lowlevel.contract.tables import check_table
+from lowlevel.engines.files import Scan
+from lowlevel.store import reading
+from lowlevel.store.guidance import DriverObject
+from lowlevel.store.ranges import Ranges
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    from duckdb import DuckDBPyRelation
+    from pyspark.sql import DataFrame
+    from pyspark.sql.types import StructType
+
+FrameT = TypeVar("FrameT")
+
+
+class TableHandle(DriverObject, Generic[FrameT]):
+    """A table as the frames of one engine. Getting a handle reads nothing and starts no engine."""
+
+    _usage = " It is a handle: get a frame from it with read_for_range(range) or read()."
+
+    def __init__(self, ranges: Ranges, engine: engines.Entry[FrameT]) -> None:
+        self._ranges = ranges
+        self._engine = engine
+
+    def modification_type(self) -> ModificationType:
+        """How the table changed since the last successful build."""
+        return self._ranges.as_table.change.type
+
+    def schema_modification_type(self) -> SchemaModificationType:
+        """Whether its column names or types changed since the last successful build."""
+        return self._ranges.schema_type
+
+    def read_for_range(self, range: ReadRange) -> FrameT:
+        """The rows of a range, under the current schema.
+
+        Args:
+            range: The part of the view to read.
+        """
+        return self._read(table_scan(self._ranges, range))
+
+    def read(self, schema: pa.Schema | pl.Schema | StructType | None = None) -> FrameT:
+        """The entire view.
+
+        Args:
+            schema: Columns that the result must have. One that the table lacks is null, so that an output that was
+                never built reads as an empty table.
+        """
+        if isinstance(schema, ReadRange):
+            raise TransformTypeError(f"read() takes no range. Write read_for_range({schema!r}).")
+        wanted = None if schema is None else engines.stored_schema(schema)
+        return self._read(table_scan(self._ranges, ReadRange.ENTIRE_VIEW, wanted))
+
+    def _read(self, scan: Scan) -> FrameT:
+        return self._engine.load().read(self._ranges.sessions, scan)
+
+
+class ArrowHandle(TableHandle["pa.Table"]):
+    """The table handle for Arrow, which can also stream."""
+
+    def batches_for_range(
+        self, range: ReadRange, columns: Sequence[str] | None = None, filter: pc.Expression | None = None
+    ) -> pa.RecordBatchReader:
+        """The rows of a range as a stream, which can be read once.
+
+        Args:
+            range: The part of the view to read.
+            columns: Read only these columns.
+            filter: Give only the rows that match, and skip the row groups that cannot hold any.
+        """
+        scan = table_scan(self._ranges, range)
+        if filter is None:
+            from lowlevel.engines.arrow.reading import read_batches
+
+            return read_batches(scan, columns)
+        from lowlevel.engines.arrow.filtering import read_filtered
+
+        return read_filtered(scan, columns, filter)
+
+
+class TableHandles(DriverObject):
+    """The five table handles, as an input and a view both have them."""
+
+    _ranges: Ranges
+
+    @property
+    def path(self) -> str:
+        """The dataset's path."""
+        return self._ranges.dataset
+
+    def as_dataframe(self) -> TableHandle[DataFrame]:
+        """A handle that gives Spark frames."""
+        return TableHandle(self._ranges, engines.SPARK)
+
+    def as_arrow(self) -> ArrowHandle:
+        """A handle that gives Arrow tables and streams."""
+        return ArrowHandle(self._ranges, engines.ARROW)
+
+    def as_polars(self) -> TableHandle[pl.LazyFrame]:
+        """A handle that gives lazy Polars frames."""
+        return TableHandle(self._ranges, engines.POLARS)
+
+    def as_pandas(self) -> TableHandle[pd.DataFrame]:
+        """A handle that gives pandas frames, with columns backed by Arrow."""
+        return TableHandle(self._ranges, engines.PANDAS)
+
+    def as_duckdb(self) -> TableHandle[DuckDBPyRelation]:
+        """A handle that gives DuckDB relations."""
+        return TableHandle(self._ranges, engines.DUCKDB)
+
+
+def table_scan(ranges: Ranges, part: ReadRange, wanted: Schema | None = None) -> Scan:
+    """What an engine needs to read a range, with the `wanted` columns added."""
+    schema = _schema(ranges, wanted)
+    return reading.scan(ranges.lease.storage, ranges.table_files(part), schema)
+
+
+def _schema(ranges: Ranges, wanted: Schema | None) -> Schema:
+    dataset, view = ranges.dataset, ranges.view
+    if view is None or not (view.table or view.plain):
+        if wanted is None:
+            raise ContractError(f"{dataset} has never had rows. To read it as an empty table, use read(schema=...).")
+        return wanted
+    stored = reading.table_schema(view)
+    if wanted is None or view.table is None:
+        return stored
+    types = dict(wanted)
+    for name, kind in stored:
+        if not widens(kind, types.setdefault(name, kind)):
+            raise SchemaMismatchError(f"Column {name!r} of {dataset} is {kind}, but `schema` says {types[name]}.")
+    return check_table(evolve(view.table, schema=Schema(tuple(types.items())))).schema
