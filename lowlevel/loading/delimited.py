@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import array
+import contextlib
 import csv
 import io
 import itertools
 import re
+import threading
 from collections.abc import Callable, Collection, Iterator
 from typing import TextIO
 
@@ -14,27 +16,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lowlevel.contract.names import count
-from lowlevel.loading.header import Row, find_header, is_figure, match_names, usual_width
-from lowlevel.loading.options import Options
+from lowlevel.loading.header import CsvRow, find_header, looks_numeric, match_names, usual_width
+from lowlevel.loading.options import ReadOptions
 from lowlevel.loading.text import CHUNK_CHARACTERS, MAX_COLUMNS, FileError, quoted
 
-MAX_CELL_CHARACTERS = 16 << 20
+_MAX_CELL_CHARACTERS = 16 << 20
 _HEAD_ROWS = 100
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
 _TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|합계|合計|合计|итого):?", re.IGNORECASE)
 _RECORDS = pa.schema({"line": pa.int64(), "cells": pa.list_(pa.string())})
+_FIELD_LIMIT_LOCK = threading.Lock()
+
+
+@contextlib.contextmanager
+def _long_fields() -> Iterator[None]:
+    """Set the `csv` module's field size limit, and restore it afterwards because the whole process shares it."""
+    with _FIELD_LIMIT_LOCK:
+        previous = csv.field_size_limit(_MAX_CELL_CHARACTERS)
+        try:
+            yield
+        finally:
+            csv.field_size_limit(previous)
 
 
 class DelimitedFile:
     """A CSV file whose separator and header have been found."""
 
-    def __init__(self, text: TextIO, known: Collection[str], options: Options, note: Callable[[str], None]) -> None:
+    def __init__(self, text: TextIO, known: Collection[str], options: ReadOptions, note: Callable[[str], None]) -> None:
         self._options = options
         self._note = note
         self._empty_lines = array.array("q")
-        csv.field_size_limit(MAX_CELL_CHARACTERS)
         first = text.readline()
         hint = _EXCEL_HINT.fullmatch(first)
         # Titles are not split, so a stray quote in one does no harm.
@@ -42,7 +55,7 @@ class DelimitedFile:
         opening = itertools.islice(itertools.chain([first], iter(text.readline, "")), skipped, skipped + _HEAD_ROWS)
         lines = [*opening, *text.readlines(CHUNK_CHARACTERS)]
         self.separator = options.separator or (hint[1] if hint else _sniff(lines[:_HEAD_ROWS], known))
-        # Those who write a decimal comma part their fields with something else.
+        # Files with a decimal comma use another field separator.
         self.point_is_usual = self.separator in (",", _NO_SEPARATOR)
         records = self._records(lines, text, skipped + 1)
         head = next((batch for batch in records if batch.num_rows), None)
@@ -50,19 +63,19 @@ class DelimitedFile:
             start = f" from line {options.header_line} on" if options.header_line else ""
             raise FileError(f"there is no header in it{start}, and no row.")
 
-        rows = [Row(**record) for record in head.slice(0, _HEAD_ROWS).to_pylist()]
+        rows = [CsvRow(**record) for record in head.slice(0, _HEAD_ROWS).to_pylist()]
         if options.header_line:
             header = rows[0]
         elif options.columns:
-            header = Row(0, [])
+            header = CsvRow(0, [])
         else:
             header = find_header(rows, known)
         above = [row for row in rows if row.line < header.line]
         below = [row for row in rows if row.line > header.line]
         if above:
-            note(f"the header is on line {header.line}; the text above it was left out.")
+            note(f"the header is on line {header.line}; the text above it was skipped.")
         self._header_line = header.line
-        self._names = _names(Row(header.line, list(options.columns) or header.cells), below)
+        self._names = _names(CsvRow(header.line, list(options.columns) or header.cells), below)
         self._body = itertools.chain([head.slice(len(rows) - len(below))], records)
 
     def batches(self) -> Iterator[tuple[pa.Array, pa.StructArray]]:
@@ -78,19 +91,19 @@ class DelimitedFile:
             yield self._columns(held.slice(0, ready))
             held = held.slice(ready)
         if footer is None and held.num_rows:
-            _refuse_total(Row(**held.to_pylist()[0]))
+            _refuse_total(CsvRow(**held.to_pylist()[0]))
             yield self._columns(held)
         if footer and footer > rows:
             raise FileError(f"--skip-footer is {footer}, which is more than its {count(rows, 'row')}.")
         if empty := [line for line in self._empty_lines if self._header_line < line < last_line]:
-            self._note(f"left out {count(len(empty), 'row')} without any value, from line {empty[0]} on.")
+            self._note(f"skipped {count(len(empty), 'empty row')}, the first on line {empty[0]}.")
 
     def _columns(self, records: pa.Table) -> tuple[pa.Array, pa.StructArray]:
         lines, cells = (column.combine_chunks() for column in records.columns)
         width, named = len(self._names), max(index + 1 for index, name in enumerate(self._names) if name)
         counts = pc.list_value_length(cells)
         for index in pc.indices_nonzero(pc.not_equal(counts, width)).to_pylist():
-            row = Row(lines[index].as_py(), cells[index].as_py())
+            row = CsvRow(lines[index].as_py(), cells[index].as_py())
             if len(row.cells) < width or row.extent > named:
                 raise FileError(_wrong_width(row, named, self.separator), row.line)
         columns = {}
@@ -126,6 +139,7 @@ class DelimitedFile:
             first_line += len(lines)
             lines = []
 
+    @_long_fields()
     def _split_quoted(self, lines: list[str], text: TextIO, first_line: int) -> tuple[pa.Array, pa.Array]:
         """Split `lines`, adding to them the rest of a quoted value that runs past their end.
 
@@ -175,28 +189,29 @@ def _sniff(lines: list[str], known: Collection[str]) -> str:
     if len(found) < 2:
         return found[0] if found else ","
     in_first_line = [mark for mark in found if mark in lines[0]]
-    if len(in_first_line) == 1 and _parts_evenly(sample, in_first_line[0]):
+    if len(in_first_line) == 1 and _splits_evenly(sample, in_first_line[0]):
         return in_first_line[0]
     import clevercsv  # Slow to import, and most files leave no doubt.
 
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=found)
     if dialect is None or not dialect.delimiter:
-        raise FileError(f"its fields may be parted by {' or '.join(map(repr, found))}. Say which with --separator.")
+        raise FileError(f"the field separator could be {' or '.join(map(repr, found))}. Set it with --separator.")
     return str(dialect.delimiter)
 
 
-def _parts_evenly(sample: str, mark: str) -> bool:
+@_long_fields()
+def _splits_evenly(sample: str, mark: str) -> bool:
     rows = list(csv.reader(io.StringIO(sample, newline=""), delimiter=mark))
     # The sample may end in the middle of a row.
     return len({len(row) for row in rows[: max(2, len(rows) - 1)] if row}) == 1
 
 
-def _names(header: Row, below: list[Row]) -> list[str]:
+def _names(header: CsvRow, below: list[CsvRow]) -> list[str]:
     names = [name.strip() for name in header.cells[: header.extent]]
     if len(names) > MAX_COLUMNS:
         raise FileError(f"there are {len(names):,} columns, and the limit is {MAX_COLUMNS:,}.", header.line)
     if "\0" in "".join(names):
-        raise FileError("this is not plain text. Name its encoding with --encoding, or keep its bytes with --raw.")
+        raise FileError("this is not plain text. Set its encoding with --encoding, or keep its bytes with --raw.")
     if not names[0] and any(row.cells[0] for row in below):
         names[0] = "index"  # pandas and R write their row labels under no name.
     seen = set()
@@ -207,18 +222,21 @@ def _names(header: Row, below: list[Row]) -> list[str]:
     return names + [""] * (min(usual_width(below), len(header.cells)) - len(names) if below else 0)
 
 
-def _wrong_width(row: Row, width: int, separator: str) -> str:
-    mend = "Is the file cut short? To leave out closing lines, pass --skip-footer."
+def _wrong_width(row: CsvRow, width: int, separator: str) -> str:
+    advice = "Is the file truncated? To skip footer lines, pass --skip-footer."
     if len(row.cells) > width:
-        mend = f"Put quotes around a value that holds {separator!r}, or pass --separator if that is not the separator."
-    return f"{count(len(row.cells), 'field')} where the header has {width}: {quoted(separator.join(row.cells))}. {mend}"
+        advice = (
+            f"Put quotes around a value containing {separator!r}, or pass --separator if that is not the separator."
+        )
+    text = quoted(separator.join(row.cells))
+    return f"{count(len(row.cells), 'field')} where the header has {width}: {text}. {advice}"
 
 
-def _refuse_total(last: Row) -> None:
-    words = [cell for cell in last.filled if not is_figure(cell)]
+def _refuse_total(last: CsvRow) -> None:
+    words = [cell for cell in last.filled if not looks_numeric(cell)]
     if len(words) == 1 < len(last.filled) and _TOTAL.fullmatch(words[0]):
         raise FileError(
             f"{quoted(', '.join(last.filled))} looks like a row of totals. "
-            "Leave it out with --skip-footer 1, or keep it with --skip-footer 0.",
+            "Skip it with --skip-footer 1, or keep it with --skip-footer 0.",
             last.line,
         )

@@ -1,7 +1,7 @@
 """Splits a JSON Lines file into batches of text cells.
 
-Arrow's own reader turns a big integer into a float and settles types on the first block. Here every scalar stays text
-until its column's type is known: a JSON string as `string`, and a bare number or truth value as `binary`.
+Arrow's own reader turns a big integer into a float and infers types from the first block. Here every scalar stays text
+until its column's type is known: a JSON string as `string`, and a bare number or boolean as `binary`.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ _SHAPES: dict[type, str] = {dict: "an object", list: "a list"}
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
-        raise ValueError("a key is there twice")
+        raise ValueError("a key appears twice")
     return record
 
 
@@ -41,7 +41,7 @@ def batches(text: TextIO) -> Iterator[tuple[pa.Array, pa.StructArray]]:
             found = True
             yield pa.array(list(records), pa.int64()), _array(list(records.values()), list(records), ())
     if not found:
-        raise FileError("there is no record in it.")
+        raise FileError("it has no records.")
 
 
 def _record(raw: str, line: int) -> dict[str, Any]:
@@ -51,7 +51,7 @@ def _record(raw: str, line: int) -> dict[str, Any]:
         record = _decode(raw)
     except (ValueError, RecursionError) as error:
         reason = f"{error.msg} at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
-        raise FileError(f"{quoted(raw.strip())} is not one whole JSON object ({reason}).", line) from error
+        raise FileError(f"{quoted(raw.strip())} is not one complete JSON object ({reason}).", line) from error
     if not isinstance(record, dict):
         raise FileError(f"{quoted(raw.strip())} is not a JSON object.", line)
     return record
@@ -68,7 +68,9 @@ def _array(values: list[Any], lines: list[int], path: tuple[str, ...]) -> pa.Arr
         try:
             return pa.array(values, pa.string() if kinds == {str} else pa.binary())
         except UnicodeEncodeError as error:
-            raise FileError("a \\u escape gives half a character.", lines[values.index(error.object)], name) from error
+            raise FileError(
+                "a \\u escape is an unpaired surrogate.", lines[values.index(error.object)], name
+            ) from error
 
     present = [
         (line, _SHAPES.get(type(v), "a single value")) for line, v in zip(lines, values, strict=True) if v is not None

@@ -1,8 +1,8 @@
 import pyarrow as pa
 import pytest
 
-from lowlevel.loading.options import Options
-from lowlevel.loading.sources import table_sources
+from lowlevel.loading.files import find_table_files
+from lowlevel.loading.options import ReadOptions
 from lowlevel.loading.tables import read_tables
 
 
@@ -20,9 +20,9 @@ def load(tmp_path, notes):
         for path, data in (content if isinstance(content, dict) else {name: content}).items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(data.encode() if isinstance(data, str) else data)
-        sources = table_sources([folder], None, notes.append)
+        files = find_table_files([folder], None, notes.append)
         schema = schema and pa.schema(schema)
-        readers = read_tables(sources, schema, Options(**options), replacing=replacing, note=notes.append)
+        readers = read_tables(files, schema, ReadOptions(**options), replacing=replacing, note=notes.append)
         return pa.concat_tables([reader.read_all() for _, reader in readers])
 
     return load

@@ -30,7 +30,7 @@ EUROPEAN = (
 )
 
 
-def parted(separator):
+def separated_by(separator):
     return "".join(separator.join(row) + "\n" for row in csv.reader(io.StringIO(CLEAN)))
 
 
@@ -40,8 +40,8 @@ SAME = {
     "american": CLEAN.replace("2400.25", '"2,400.25"')
     .replace("2024-01-31", "1/31/2024")
     .replace("2024-02-01", "2/1/2024"),
-    "tabs": parted("\t"),
-    "bars": parted("|"),
+    "tabs": separated_by("\t"),
+    "bars": separated_by("|"),
     "excel's hint": "sep=;\n" + EUROPEAN,
     "old line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
@@ -71,7 +71,7 @@ def test_names_take_the_spelling_and_order_of_the_dataset(load):
     assert load(CLEAN, backwards.schema) == backwards
 
 
-def test_says_that_it_left_out_a_title(load, notes):
+def test_says_that_it_skipped_a_title(load, notes):
     load(SAME["title"])
     assert "the header is on line 3" in notes[0]
 
@@ -98,9 +98,9 @@ def test_an_option_settles_what_was_refused(load, content, message, options, sch
     ("content", "message"),
     [
         ("", "no header"),
-        (HEADER, "no value shows the type"),
+        (HEADER, "no values to infer a type"),
         (CLEAN.replace('"', ""), "line 3: 6 fields where the header has 5"),
-        (CLEAN[:-20], "line 4: 3 fields.*cut short"),
+        (CLEAN[:-20], "line 4: 3 fields.*truncated"),
         ('id,remark\n1,"fine\n2,also fine\n3,good\n', "line 2: a quoted value does not end"),
         ('id,remark\n1,"two\nlines"\n\n2,a,b\n', "line 5: 3 fields"),
         ("id,name,\n1,Ngata,Ari\n2,Park,\n", "line 2: 'Ari' is in field 3|line 2: 3 fields"),
@@ -149,7 +149,7 @@ def test_quotes_keep_spaces(load):
     assert load('a,b,c\n" x ", y ,5" disk \n').to_pylist() == [{"a": " x ", "b": "y", "c": '5" disk'}]
 
 
-def test_packed_files_are_unpacked(load):
+def test_compressed_files_are_decompressed(load):
     assert load(gzip.compress(CLEAN.encode()), name="orders.CSV.gz") == ORDERS
     with pytest.raises(InvalidValueError, match="could not be read"):
         load(gzip.compress(CLEAN.encode())[:-30], name="orders.csv.gz")
@@ -170,8 +170,8 @@ def test_what_a_csv_writer_writes_comes_back(load, monkeypatch, rows, mark):
     assert [tuple(row.values()) for row in load(text.getvalue()).to_pylist()] == rows
 
 
-def test_empty_rows_among_the_others_are_not_left_out_silently(load, notes):
+def test_empty_rows_among_the_others_are_not_skipped_silently(load, notes):
     assert load("\nid\n1\n2\n\n\n")["id"].to_pylist() == [1, 2]
     assert not notes
     assert load('id\n1\n""\n\n2\n\n')["id"].to_pylist() == [1, 2]
-    assert [note.rpartition(": ")[2] for note in notes] == ["left out 2 rows without any value, from line 3 on."]
+    assert [note.rpartition(": ")[2] for note in notes] == ["skipped 2 empty rows, the first on line 3."]

@@ -65,14 +65,14 @@ def test_json_has_a_decimal_point_whatever_the_options_say(jsonl):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ('{"n": 1', "line 2: .* not one whole JSON object"),
+        ('{"n": 1', "line 2: .* not one complete JSON object"),
         ('[{"n": 1}]', "line 2: this is a JSON array"),
         ("12", "line 2: '12' is not a JSON object"),
-        ('{"n": 1, "n": 2}', "line 2: .*a key is there twice"),
+        ('{"n": 1, "n": 2}', "line 2: .*a key appears twice"),
         ('{"n": 1.5}', "line 2, column 'n': '1.5' does not fit"),
         ('{"n": "1,500"}', "line 2, column 'n': .*no comma"),
         ('{"n": [1]}', "line 2, column 'n': a list"),
-        ('{"s": "\\ud83d"}', "line 2, column 's': .*half a character"),
+        ('{"s": "\\ud83d"}', "line 2, column 's': .*unpaired surrogate"),
         ('{"d": ' + "[" * 50 + "]" * 50 + "}", "line 2, column 'd': .*nested"),
     ],
 )
@@ -109,7 +109,7 @@ def test_partition_folders_become_columns(load):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"a.parquet": parquet(pa.table({"n": [1]}))[:-9]}, "a.parquet: this is not a whole Parquet file"),
+        ({"a.parquet": parquet(pa.table({"n": [1]}))[:-9]}, "a.parquet: this is not a complete Parquet file"),
         ({"a.parquet": b"", "_delta_log/0.json": "{}"}, "Delta"),
         ({"a.csv": "n\n1", "a.jsonl": '{"n": 1}'}, "both be stored as 'a.parquet'"),
         ({"a.pdf": ""}, "no file to put"),

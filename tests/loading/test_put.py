@@ -1,5 +1,8 @@
 """`lowlevel put`, from the command line to the store."""
 
+import subprocess
+import sys
+
 import pytest
 from click.testing import CliRunner
 
@@ -120,7 +123,26 @@ def test_names_and_values_cannot_drive_the_terminal(project):
         ["--type", "zip"],
         ["--columns", "a,,b"],
         ["--raw", "--decimal", ","],
+        ["--header-line", "0"],
+        ["--skip-footer", str(10**19)],
+        ["--earliest-year", "50"],
+        ["missing.csv"],
+        [""],
     ],
 )
-def test_a_wrong_option_is_a_usage_error(arguments):
+def test_a_wrong_option_is_a_usage_error(project, arguments):
     put("march.csv", *arguments, code=2)
+    assert not (project / ".lowlevel").exists()
+
+
+def test_a_file_of_an_unknown_format_creates_no_store(project):
+    write(project, {"book.xlsx": "x"})
+    assert "--as" in put("book.xlsx", code=1)
+    assert not (project / ".lowlevel").exists()
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["put", "/scans", "march.csv", "--raw"]])
+def test_pyarrow_is_imported_only_for_tables(arguments):
+    code = "import sys; from lowlevel.cli.main import cli; cli(standalone_mode=False); "
+    code += "assert 'pyarrow' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, *arguments], check=True, capture_output=True)

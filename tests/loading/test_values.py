@@ -151,7 +151,7 @@ def test_an_option_settles_a_doubt(column, value, kind, separator, message, opti
     assert column([value], kind, separator, **options).to_pylist() == [expected]
 
 
-def test_one_column_settles_the_spelling_of_another(load):
+def test_one_column_settles_the_format_of_another(load):
     table = load("price;count;from;to\n2,5;1.200;13/01/2024;01/02/2024\n")
     assert table.to_pylist() == [{"price": 2.5, "count": 1200, "from": date(2024, 1, 13), "to": date(2024, 2, 1)}]
 
@@ -174,7 +174,7 @@ def test_the_line_of_a_late_misfit_is_exact(column, monkeypatch):
         column([*range(4321), "oops", *range(99), "worse"], pa.int64())
 
 
-def test_files_that_come_together_share_their_types_but_not_their_spelling(load):
+def test_files_that_come_together_share_their_types_but_not_their_format(load):
     table = load({"a.csv": "id,x,y\n1,2,\n", "b.csv": "ID;X;Y\n02;2,5;3\n"})
     assert table.to_pydict() == {"id": ["1", "02"], "x": [2.0, 2.5], "y": [None, 3]}
 
@@ -191,7 +191,7 @@ def test_only_a_snapshot_changes_a_type(column):
 
 
 @pytest.mark.parametrize(
-    ("types", "message"), [({"y": "date"}, "'y', which is no column"), ({"x": "dat"}, "not a type")]
+    ("types", "message"), [({"y": "date"}, "'y', which is not a column"), ({"x": "dat"}, "not a type")]
 )
 def test_a_wrong_type_option_is_named(column, types, message):
     with pytest.raises(InvalidValueError, match=message):

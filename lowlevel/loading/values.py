@@ -1,7 +1,7 @@
-"""The ways in which people write numbers, dates and truth values.
+"""Parses numbers, dates and booleans in the formats that people write them in.
 
-Every function takes a whole array of text without nulls, and raises `ValueError` unless all of it fits. A spelling
-rewrites values in the one form that Arrow parses, and `parse` takes that form to a type without changing a value.
+Every function takes a whole array of text without nulls, and raises `ValueError` unless all of it fits. A
+`ValueFormat` rewrites values in the form that Arrow parses, and `parse` converts that form without changing a value.
 """
 
 from __future__ import annotations
@@ -16,58 +16,65 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lowlevel.contract.errors import InvalidValueError
-from lowlevel.loading.options import Options
+from lowlevel.loading.options import ReadOptions
 
-MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N")
-TRUTH, NUMBER, MOMENT, OTHER = "truth value", "number", "date", "other"
+NULL_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N")
+BOOLEAN, NUMBER, DATETIME, OTHER = "boolean", "number", "date", "other"
 INFERRED = (pa.bool_(), pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"))
 
 _TRUE, _FALSE = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
-_GAPS = " '\u2019\u00a0\u202f\u2009"
+_GROUP_MARKS = " '\u2019\u00a0\u202f\u2009"
 _LEADING_ZERO = r"^[-+(]?0\d"
-# Telephone numbers, footnotes, parts such as 12E3, and network addresses.
+# Telephone numbers, footnotes, part numbers such as 12E3, and IP addresses.
 _CODE = r"^(\+\d{7,}|\(\d+\)|\d+-|\d+[eE]\d+|\d+( \d+){2,}|\d+(\.[12]\d\d){3})$"
 _MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)?"
 _MONTHS += " nov(?:ember)? dec(?:ember)?"
-_MOMENT = (
+_DATETIME = (
     r"(?i)^(?P<a>\d{1,4})(?:[-/.] ?|[년年] ?)(?P<b>\d\d?)(?:[-/.] ?|[월月] ?)(?P<c>\d{1,4})[.일日]?"
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
     r" ?(?P<half>[AP]M)? ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?$"
 )
 
 
-class UnfitError(ValueError):
+class ConversionError(ValueError):
     """A value does not fit, for a reason that the user can act on."""
 
 
 @attrs.frozen(eq=False)
-class Spelling:
+class ValueFormat:
+    """One way to write a family of values, such as dates with the day first, and the option that selects it."""
+
     family: str
     option: str
     rewrite: Callable[[pa.Array], pa.Array]
 
 
 def family_of(kind: pa.DataType) -> str:
+    """Whether `kind` is a boolean, a number, a date or time, or something else."""
     if pa.types.is_boolean(kind):
-        return TRUTH
+        return BOOLEAN
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return NUMBER
-    return MOMENT if pa.types.is_date(kind) or pa.types.is_timestamp(kind) else OTHER
+    return DATETIME if pa.types.is_date(kind) or pa.types.is_timestamp(kind) else OTHER
 
 
-def spellings(options: Options) -> list[Spelling]:
-    """The spellings that the options leave open. The first of a family is the one that machines write."""
+def value_formats(options: ReadOptions) -> list[ValueFormat]:
+    """The formats that the options allow. The first of a family is the one that programs usually write."""
     marks = options.decimal or ".,"
     orders = [options.date_order] if options.date_order else ["dmy", "mdy"]
     return [
-        Spelling(TRUTH, "", pc.ascii_lower),
-        *(Spelling(NUMBER, f"--decimal '{mark}'", functools.partial(_number, mark)) for mark in marks),
-        *(Spelling(MOMENT, f"--date-order {order}", functools.partial(_moment, order, options)) for order in orders),
-        Spelling(OTHER, "", lambda values: values),
+        ValueFormat(BOOLEAN, "", pc.ascii_lower),
+        *(ValueFormat(NUMBER, f"--decimal '{mark}'", functools.partial(_number, mark)) for mark in marks),
+        *(
+            ValueFormat(DATETIME, f"--date-order {order}", functools.partial(_datetime, order, options))
+            for order in orders
+        ),
+        ValueFormat(OTHER, "", lambda values: values),
     ]
 
 
 def type_named(name: str) -> pa.DataType:
+    """The Arrow type for a name given to `--type`."""
     name = name.lower().replace(" ", "")
     aliases = {"text": pa.string(), "int": pa.int32(), "long": pa.int64(), "float": pa.float64(), "date": pa.date32()}
     aliases |= {"timestamp": pa.timestamp("us"), "timestamptz": pa.timestamp("us", "UTC")}
@@ -85,11 +92,13 @@ def type_named(name: str) -> pa.DataType:
 def refuse_codes(values: pa.Array, *, inferring: bool) -> None:
     """Refuse text that would lose something as a number."""
     if _matches(values, f"{_LEADING_ZERO}|{_CODE}" if inferring else _LEADING_ZERO).true_count:
-        raise UnfitError("as a number it would lose its leading zero; --type with the column's own type allows that")
+        raise ConversionError(
+            "as a number it would lose its leading zero; --type with the column's own type allows that"
+        )
 
 
-def parse(values: pa.Array, kind: pa.DataType, options: Options, *, inferring: bool) -> pa.Array:
-    """Rewritten values as `kind`. When `inferring`, only those that call for this very type pass."""
+def parse(values: pa.Array, kind: pa.DataType, options: ReadOptions, *, inferring: bool) -> pa.Array:
+    """Rewritten values as `kind`. When `inferring`, only values that clearly have this type pass."""
     if pa.types.is_boolean(kind):
         count = 1 if inferring else None
         _require(pc.is_in(values, pa.array(_TRUE[:count] + _FALSE[:count])))
@@ -98,7 +107,7 @@ def parse(values: pa.Array, kind: pa.DataType, options: Options, *, inferring: b
         return _floats(values, kind, inferring)
     if pa.types.is_integer(kind) and not inferring and _matches(values, "[.eE]").true_count:
         if _matches(values, r"[eE]\+?(1[1-9]|[2-9]\d)").true_count:
-            raise UnfitError("a spreadsheet has probably cut off its last digits")
+            raise ConversionError("a spreadsheet has probably cut off its last digits")
         return values.cast(pa.decimal128(38, 0)).cast(kind)
     if pa.types.is_date(kind) and not inferring:
         return _replace(values, r"[T ]00:00(:00(\.0*)?)?$", "").cast(kind)
@@ -110,10 +119,10 @@ def parse(values: pa.Array, kind: pa.DataType, options: Options, *, inferring: b
 def _number(mark: str, values: pa.Array) -> pa.Array:
     if not _matches(values, r"^-?\d+(\.\d+)?$" if mark == "." else r"^-?\d+$").false_count:
         return values
-    group = f"[{',' if mark == '.' else '.'}{_GAPS}]"
+    group = f"[{',' if mark == '.' else '.'}{_GROUP_MARKS}]"
     whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}})"
     digits = rf"(({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d{{1,3}})?|NaN|nan|[Ii]nf(inity)?)"
-    values = _replace(values, r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2")  # As accountants write a loss.
+    values = _replace(values, r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2")  # Negative numbers in accounting format.
     _require(_matches(values, f"^[-+\u2212]?{digits}$"))
     values = pc.replace_substring(_replace(values, rf"^\+|{group}", ""), "\u2212", "-")
     return pc.replace_substring(values, mark, ".")
@@ -123,7 +132,7 @@ def _floats(values: pa.Array, kind: pa.DataType, inferring: bool) -> pa.Array:
     floats = values.cast(kind)
     vanished = pc.and_(pc.equal(floats, 0), pc.match_substring(values, "e-", ignore_case=True))
     if _matches(values.filter(pc.or_(pc.is_inf(floats), vanished)), r"^-?[0.]*[1-9]").true_count:
-        raise UnfitError("it is out of range")
+        raise ConversionError("it is out of range")
     # A column that is known to hold floats may round a long fraction, but nothing may change a whole number.
     sure_digits = 15 if kind == pa.float64() else 6
     suspects = pc.greater(pc.binary_length(values), sure_digits)
@@ -134,11 +143,11 @@ def _floats(values: pa.Array, kind: pa.DataType, inferring: bool) -> pa.Array:
     for text, value in zip(written.filter(differs).to_pylist(), held.filter(differs).to_pylist(), strict=True):
         digits = len(Decimal(text).as_tuple().digits)
         if Decimal(text) not in (Decimal(repr(value)), Decimal(f"{value:.{digits - 1}e}")):
-            raise UnfitError("it has more digits than a float holds")
+            raise ConversionError("it has more digits than a float holds")
     return floats
 
 
-def _moment(order: str, options: Options, values: pa.Array) -> pa.Array:
+def _datetime(order: str, options: ReadOptions, values: pa.Array) -> pa.Array:
     if not _matches(values, r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d{1,6})?(Z|[-+]\d\d:\d\d)?)?$").false_count:
         return values
     _require(_matches(values, r"\d.*\d\d"))
@@ -149,7 +158,7 @@ def _moment(order: str, options: Options, values: pa.Array) -> pa.Array:
             for pattern in (rf"(\d\d?)\.?[ /-]?{month}\.?,?[ /-]?", rf"{month}\.? (\d\d?)(?:st|nd|rd|th)?,? "):
                 numeric = layout.format(day=r"\1", month=number, year=r"\2")
                 values = _replace(values, rf"(?i)^{pattern}(\d{{4}}|\d\d)\b", numeric)
-    parts = pc.extract_regex(values, _MOMENT)
+    parts = pc.extract_regex(values, _DATETIME)
     _require(parts.is_valid())
     part = parts.field
     year_first = pc.greater(pc.binary_length(part("a")), 2)
@@ -170,32 +179,34 @@ def _moment(order: str, options: Options, values: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(part("hour"), ""), date, _join(" ", date, time))
 
 
-def _full_year(year: pa.Array, options: Options) -> pa.Array:
+def _full_year(year: pa.Array, options: ReadOptions) -> pa.Array:
     short = pc.equal(pc.binary_length(year), 2)
     if not short.true_count:
         return year
     if options.earliest_year is None:
-        raise UnfitError("its year has two digits; give the first year that it may mean, as in --earliest-year 1950")
+        raise ConversionError(
+            "its year has two digits; set the earliest year that it can mean, as in --earliest-year 1950"
+        )
     full = pc.add(year.cast(pa.int32()), options.earliest_year // 100 * 100)
     full = pc.if_else(pc.less(full, options.earliest_year), pc.add(full, 100), full)
     return pc.if_else(short, full.cast(pa.string()), year)
 
 
-def _timestamps(values: pa.Array, kind: pa.DataType, options: Options, inferring: bool) -> pa.Array:
+def _timestamps(values: pa.Array, kind: pa.DataType, options: ReadOptions, inferring: bool) -> pa.Array:
     zoned = _matches(values, r":\d\d(\.\d+)?[-+Z]")
     if kind.tz is None:
         if zoned.true_count or (inferring and options.timezone):
-            raise UnfitError("it has a time zone, and the column has none")
+            raise ConversionError("it has a time zone, and the column has none")
         return values.cast(kind)
     if not zoned.false_count:
         return values.cast(kind)
     if options.timezone is None:
-        raise UnfitError("it has no time zone; give one, as in --timezone UTC")
+        raise ConversionError("it has no time zone; give one, as in --timezone UTC")
     local = pc.if_else(zoned, None, values).cast(pa.timestamp(kind.unit))
     try:
         placed = pc.assume_timezone(local, options.timezone)
     except pa.ArrowInvalid as error:
-        raise UnfitError(f"the clocks of {options.timezone} show that time twice or never") from error
+        raise ConversionError(f"the clock change in {options.timezone} repeats or skips that time") from error
     return pc.coalesce(placed.cast(kind), pc.if_else(zoned, values, None).cast(kind))
 
 
