@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from lowlevel.cli import commands
+from lowlevel.cli import commands, process
 from lowlevel.cli.terminal import printable, warn
 from lowlevel.contract.errors import ArgumentError, LowLevelError
 
@@ -88,6 +88,7 @@ def main() -> None:
     _write_utf8()
     # Or a project that sets up logging would print each warning a second time.
     _LIBRARY_LOG.propagate = False
+    process.silence_pyspark()
     # Unwinding, where the default would die on the spot, lets staged files go and Spark stop.
     signal.signal(signal.SIGTERM, _terminate)
     # Imports make many objects and no garbage, and the default has the collector look after every 700.

@@ -8,15 +8,19 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def variables_set(variables: Mapping[str, str]) -> Iterator[None]:
-    """Set these variables until the block ends."""
+def variables_set(variables: Mapping[str, str | None]) -> Iterator[None]:
+    """Set these variables until the block ends. None unsets one."""
     before = {name: os.environ.get(name) for name in variables}
-    os.environ.update(variables)
+    _apply(variables)
     try:
         yield
     finally:
-        for name, value in before.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
+        _apply(before)
+
+
+def _apply(variables: Mapping[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lowlevel.contract.errors import ArgumentError
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -11,7 +12,6 @@ from urllib.parse import unquote
 import attrs
 
 from lowlevel.contract.errors import InvalidValueError
-from lowlevel.loading.options import ArgumentError
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lowlevel.contract.errors import ArgumentError
 import logging
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -12,7 +13,6 @@ from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import InvalidValueError, SchemaMismatchError
 from lowlevel.loading.files import InputFile, Paths, existing_paths, find_raw_files, find_table_files
 from lowlevel.loading.options import (
-    ArgumentError,
     DateOrder,
     DecimalMark,
     FileFormat,
@@ -136,17 +136,17 @@ class Loader:
 
     def commit(self, dataset: Dataset) -> PutResult:
         """Read the files and commit them to `dataset`."""
-        base = _starting_point(dataset)
-        before = base.head() if base else None
+        base = dataset.or_fallback()
+        before = base.head() if base.exists() else None
         if before and self._type is not TransactionType.SNAPSHOT:
             _check_kind(before, self._raw)
-        if base and self._type is TransactionType.APPEND:
+        if before and self._type is TransactionType.APPEND:
             _check_paths_are_free(base, self.files)
         with dataset.transaction(self._type) as txn:
             if self._raw:
                 self._write_bytes(txn)
             else:
-                self._write_tables(txn, base.schema() if base else None)
+                self._write_tables(txn, base.schema() if before else None)
         return result_of(txn.committed, before.schema if before else None, self._notes)
 
     def _write_bytes(self, txn: OpenTransaction) -> None:
@@ -167,14 +167,6 @@ class Loader:
     def _note(self, text: str) -> None:
         self._notes.append(text)
         _log.warning("%s", text)
-
-
-def _starting_point(dataset: Dataset) -> Dataset | None:
-    """The branch that a commit to `dataset` builds on: its own, or master if it lacks that. None for a new dataset."""
-    if dataset.exists():
-        return dataset
-    master = Dataset(dataset._database, dataset._storage, dataset.path, DEFAULT_BRANCH)
-    return master if master.exists() else None
 
 
 def _check_kind(head: Transaction, raw: bool) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lowlevel.contract.errors import ArgumentError
 import contextlib
 import io
 import zoneinfo
@@ -18,10 +19,6 @@ DecimalMark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 
 _MAX_COUNT = 10**18  # Fits the 64 bits of Arrow and `islice`.
-
-
-class ArgumentError(InvalidValueError):
-    """An argument of `put` is wrong, whatever the files contain. The command reports it as a usage error."""
 
 
 def invalid(option: str, problem: str) -> ArgumentError:

@@ -7,15 +7,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lowlevel.testing.histories import CHANGES
+    from lowlevel.testing.projects import VerifyResult, verify_project
     from lowlevel.testing.scenario import Built, Scenario
     from lowlevel.testing.verifying import NondeterministicError, VerificationError, Verified, verify
 
-__all__ = ["CHANGES", "Built", "NondeterministicError", "Scenario", "VerificationError", "Verified", "verify"]
+__all__ = [
+    "CHANGES",
+    "Built",
+    "NondeterministicError",
+    "Scenario",
+    "VerificationError",
+    "Verified",
+    "VerifyResult",
+    "verify",
+    "verify_project",
+]
 
 
 def __getattr__(name: str) -> Any:
     # pytest imports this package in every project, for the plugin, and these names need pyarrow.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "scenario" if name in ("Built", "Scenario") else "verifying"
-    return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    modules = (importlib.import_module(f"{__name__}.{each}") for each in ("scenario", "verifying", "projects"))
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -1,6 +1,7 @@
 """Each job has a Spark session of its own."""
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -49,6 +50,26 @@ def test_the_threads_that_a_job_starts_get_its_session(store, spark):
     active = SparkSession.getActiveSession()
     run(store, body, profiles={"own": {ZONE: "Asia/Tokyo"}})
     assert SparkSession.getActiveSession() is active
+
+
+def test_threads_are_routed_until_the_last_job_has_ended(store, spark, tmp_path):
+    start, first_began, first_may_end = threading.Thread.start, threading.Event(), threading.Event()
+
+    def first(_):
+        first_began.set()
+        assert first_may_end.wait(120)
+
+    def second(_):
+        first_may_end.set()
+        first_build.result()
+        with ThreadPoolExecutor(1) as threads:
+            assert threads.submit(lambda: spark.conf.get(ZONE)).result() == "Asia/Tokyo"
+
+    with Store.create(tmp_path / "other") as other, ThreadPoolExecutor(1) as background:
+        first_build = background.submit(run, other, first)
+        assert first_began.wait(120)
+        run(store, second, profiles={"own": {ZONE: "Asia/Tokyo"}})
+    assert threading.Thread.start is start
 
 
 def test_a_job_starts_in_the_callers_catalog_and_with_its_variables(store, spark):

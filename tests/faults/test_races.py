@@ -165,7 +165,7 @@ def test_a_reader_that_is_finalised_during_a_commit_leaves_the_commit_whole(stor
         abandoned.close()
         commits.add_blobs(*arguments)
 
-    monkeypatch.setattr(commits, "add_blobs", finalise_first)
+    monkeypatch.setattr(blobs, "add", finalise_first)
     source.append(ids(2))
     store.check()
     assert ids_in(source) == [1, 2]

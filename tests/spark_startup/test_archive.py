@@ -55,8 +55,8 @@ def test_no_builder_starts_without_a_cache_or_after_a_failure(spark_home):
     (spark_home / "cache").write_text("a file, where the folder should be")
     archive.build_in_background()
     (spark_home / "cache").unlink()
-    archive.failure.parent.mkdir(parents=True)
-    archive.failure.write_text("no space left")
+    archive.failure_file.parent.mkdir(parents=True)
+    archive.failure_file.write_text("no space left")
     archive.build_in_background()
 
     assert archive.use() == []

@@ -44,9 +44,11 @@ def test_a_new_spark_is_quiet_private_and_leaves_nothing(project, tmp_path):
         """
         import json, sys, psutil
         from pyspark.sql import functions as F
+        from lowlevel.cli.process import silence_pyspark
         from lowlevel.engines.spark.startup import launch
         from tests.spark_startup.projects import listening_addresses
 
+        silence_pyspark()  # What is left on stderr would be the JVM's.
         spark = launch.get_session({"spark.driver.memory": "800m", "spark.hadoop.fs.s3a.secret.key": "hunter2"})
         [jvm] = [child for child in psutil.Process().children() if child.name() == "java"]
         where = F.udf(lambda _: __import__("lowlevel").__name__ + " in " + sys.prefix, useArrow=False)

@@ -34,7 +34,7 @@ def built(tmp_path_factory):
         (["ls"], "/step200"),
         (["log", "/step200"], "SNAPSHOT"),
         (["--help"], "Commands:"),
-        (["spark", "stop"], "No warm Spark"),
+        (["spark", "stop"], "No warm server"),
     ],
 )
 def test_no_engine_is_imported_and_so_no_jvm_starts(built, arguments, expected):

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import stat
@@ -21,7 +22,7 @@ def state(tmp_path_factory):
     """The folder of a running server."""
     root = tmp_path_factory.mktemp("server")
     starter = Project(root, LOWLEVEL_SPARK_STATE=str(root / "state"))
-    assert "Spark is warm" in starter.lowlevel("spark", "start", "--idle-minutes", "10").stdout
+    assert "The warm server is running" in starter.lowlevel("spark", "start", "--idle-minutes", "10").stdout
     processes = [server := psutil.Process(record_in(root / "state")["pid"]), *server.children()]
     jvms = [process for process in processes if process.name() == "java"]
     yield root / "state"
@@ -51,8 +52,19 @@ def test_the_record_of_a_dead_server_is_not_believed(project, tmp_path):
     stale = warm.Server(os.getpid(), 1, "token", 60, "python", "4.0.0", "digest")
     (tmp_path / warm.RECORD).write_text(json.dumps(attrs.asdict(stale)))
 
-    assert "No warm Spark" in project.lowlevel("spark", "status", status=1).stdout
-    assert "No warm Spark" in project.lowlevel("spark", "stop").stdout
+    assert "No warm server" in project.lowlevel("spark", "status", status=1).stdout
+    assert "No warm server" in project.lowlevel("spark", "stop").stdout
+
+
+def test_a_server_from_before_the_worker_daemon_moved_is_found_but_not_used(project, tmp_path, monkeypatch):
+    project.environment["LOWLEVEL_SPARK_STATE"] = str(tmp_path)
+    monkeypatch.setenv("LOWLEVEL_SPARK_STATE", str(tmp_path))
+    record = {"pid": os.getpid(), "port": 1, "token": "token", "idle_seconds": 60, "python": sys.prefix}
+    record |= {"spark_version": pyspark.__version__, "settings_digest": hashlib.sha256(b"[]").hexdigest()}
+    (tmp_path / warm.RECORD).write_text(json.dumps(record))
+
+    with warm.lock(warm.RUNNING):
+        assert "builds here do not use it" in project.lowlevel("spark", "status").stdout
 
 
 def test_a_project_that_names_its_spark_gets_no_server(project):
@@ -74,7 +86,7 @@ class TestRunning:
         assert listening_addresses(jvm) == {"127.0.0.1"}
         assert all(stat.S_IMODE(path.stat().st_mode) & 0o077 == 0 for path in (state, *state.iterdir()))
         shown = client.lowlevel("spark", "status").stdout + client.lowlevel("spark", "start").stdout
-        assert "already warm" in shown
+        assert "already running" in shown
         assert record["token"] not in shown + str(jvm.cmdline()) + (state / warm.LOG).read_text()
 
         refused = client.python(
@@ -119,7 +131,27 @@ class TestRunning:
         )
         client.environment["PYTHONPATH"] = str(CHECKOUT)
 
-        assert client.run(sys.executable, "check.py").stderr == ""
+        assert client.run(sys.executable, "-W", "ignore:PySpark does not yet", "check.py").stderr == ""
+
+    def test_udf_calls_are_patched_only_while_the_session_is_open(self, client, state):
+        client.environment["PYTHONPATH"] = str(CHECKOUT)
+        done = client.python("""
+            import logging, sys
+            import pyspark.sql.connect.session
+            from pyspark.sql import functions as F, types
+            from lowlevel.engines.spark.startup import launch
+            from tests.spark_startup.host_state import host_state
+
+            logging.basicConfig(stream=sys.stdout, level=logging.INFO)
+            double, before = F.udf(lambda n: 2 * n, types.LongType(), useArrow=False), host_state()
+            for _ in range(2):
+                assert launch.get_session({}).range(4, 5).select(double("id")).first()[0] == 8
+                launch.stop()
+                assert host_state() == before, (host_state(), before)
+        """)
+
+        assert "Using the warm server" in done.stdout
+        assert record_in(state)["token"] not in done.stdout
 
     def test_udfs_run_the_edited_code_and_their_workers_do_not_pile_up(self, client, state):
         client.write_transforms(UDFS)
@@ -179,11 +211,13 @@ class TestRunning:
     def test_a_remote_in_the_settings_is_used_and_a_callers_session_comes_first(self, client, state):
         record = record_in(state)
         client.environment["LOWLEVEL_SPARK_STATE"] = str(client.temp)
-        client.python(f"""
+        done = client.python(f"""
+            import logging, sys
             from concurrent.futures import ThreadPoolExecutor
             from pyspark.sql import SparkSession
             from lowlevel.engines.spark.startup import launch
 
+            logging.basicConfig(stream=sys.stdout, level=logging.INFO)
             url = "sc://localhost:{record["port"]}/;token={record["token"]}"
             ours = launch.get_session({{"spark.remote": url, "spark.sql.shuffle.partitions": "3"}})
             assert ours.conf.get("spark.sql.shuffle.partitions") == "3"
@@ -195,6 +229,10 @@ class TestRunning:
             launch.stop()
             assert theirs.range(2).count() == 2
         """)
+
+        assert f"Using Spark Connect at sc://localhost:{record['port']}\n" in done.stdout
+        assert "Using the existing Spark session" in done.stdout
+        assert record["token"] not in done.stdout
 
 
 @pytest.mark.slow

@@ -6,14 +6,16 @@ from typing import Any, get_args
 
 import click
 
-from lowlevel.cli.notices import say_if_output_was_reset, warn_of_unknown_branches
+from lowlevel.cli.notices import say_if_output_was_reset
+from lowlevel.runtime.typos import warn_of_unknown_branches
+from lowlevel.cli.project import store_to_write
 from lowlevel.cli.options import branch_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.names import count
 from lowlevel.loading.loader import Loader
-from lowlevel.loading.options import ArgumentError, DateOrder, DecimalMark, FileFormat, PutMode, ReadOptions
+from lowlevel.loading.options import DateOrder, DecimalMark, FileFormat, PutMode, ReadOptions
 
 
 def _split_names(_context: click.Context, _option: click.Parameter, value: str | None) -> list[str]:
@@ -64,16 +66,12 @@ def command(
     files are parsed to those types. If a value does not fit or is ambiguous, nothing is committed.
     """
     # The two steps of `lowlevel.loading.put`, taken apart so that refused arguments create no store.
-    try:
-        loader = Loader(files, ReadOptions(**reading), mode=mode, raw=raw, prefix=prefix)
-    except ArgumentError as error:
-        raise click.UsageError(printable(str(error))) from error
-
-    store = current_project().store(create=True)
+    loader = Loader(files, ReadOptions(**reading), mode=mode, raw=raw, prefix=prefix)
+    store = store_to_write(current_project())
     target = store.dataset(dataset, branch)
     warn_of_unknown_branches(store, branch)
     with Progress(f"reading {count(len(loader.files), 'file')}"):
         result = loader.commit(target)
     for line in result.summary_lines():
         click.echo(printable(line))
-    say_if_output_was_reset(result.transaction)
+    say_if_output_was_reset(store, result.transaction)

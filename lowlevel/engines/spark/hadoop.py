@@ -11,17 +11,17 @@ from lowlevel.contract.errors import SetupError
 from lowlevel.engines.files import Files
 from lowlevel.engines.spark import s3a
 
-# Hadoop reads these as a pattern, and has no escape for them that works on Windows.
-_PATTERN = re.compile(r"[\[\]{}*?]")
-_NO_WINDOWS_PROGRAMS = re.compile(r"HADOOP_HOME and hadoop\.home\.dir|/WindowsProblems|LinkError: .*NativeIO\$Windows")
+# Hadoop reads these as a glob pattern, and has no escape for them that works on Windows.
+_GLOB = re.compile(r"[\[\]{}*?]")
+_NO_WINUTILS = re.compile(r"HADOOP_HOME and hadoop\.home\.dir|/WindowsProblems|LinkError: .*NativeIO\$Windows")
 
 
 def root(spark: Any, files: Files) -> str:
-    """What to put before a key, for this job's Spark to find the file."""
+    """The URI prefix under which this job's Spark finds the store's files."""
     uri = files.uri("")
     if files.bucket:
         return s3a.scheme(spark) + uri.removeprefix("s3a")
-    if files.is_local and _PATTERN.search(uri):
+    if files.is_local and _GLOB.search(uri):
         raise SetupError(
             f"Spark takes the path {uri} for a pattern, and lowlevel may not make a symbolic link to it. Move the "
             "store to a path with none of [ ] { } * ? in it, or allow such links: on Windows, turn on Developer Mode."
@@ -31,11 +31,11 @@ def root(spark: Any, files: Files) -> str:
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Say what to install when Hadoop misses its programs for Windows."""
+    """Turn Hadoop's error about missing Windows binaries into one that says what to install."""
     try:
         yield
     except Exception as error:
-        if not _NO_WINDOWS_PROGRAMS.search(str(error)):
+        if not _NO_WINUTILS.search(str(error)):
             raise
         raise SetupError(
             "To write files on Windows, Spark needs winutils.exe and hadoop.dll, built for its version of Hadoop. "

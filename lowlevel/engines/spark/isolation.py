@@ -15,7 +15,7 @@ from lowlevel.engines.spark import routing
 from lowlevel.engines.spark.sharing import Shared
 
 _caches = Shared()
-_turns = threading.Lock()
+_borrow_lock = threading.Lock()
 
 
 def own_session(parent: Any) -> AbstractContextManager[Any]:
@@ -30,18 +30,21 @@ def is_connect(spark: object) -> bool:
 
 @contextmanager
 def activated(spark: Any) -> Iterator[None]:
-    """The JVM makes some expressions by the settings of its thread's active session."""
+    """Make it this thread's active session in the JVM, whose settings decide how some expressions are built."""
     if is_connect(spark):
         yield
         return
-    sessions = spark._jsparkSession  # Its static methods are found sooner than by the name of its class.
+    sessions = spark._jsparkSession  # Its static methods are found faster than by the name of its class.
     before = sessions.getActiveSession()
     sessions.setActiveSession(sessions)
     try:
         yield
     finally:
         if spark._sc._jsc is not None:
-            sessions.setActiveSession(before.get()) if before.isDefined() else sessions.clearActiveSession()
+            if before.isDefined():
+                sessions.setActiveSession(before.get())
+            else:
+                sessions.clearActiveSession()
 
 
 @contextmanager
@@ -78,11 +81,11 @@ def _copy_variables(parent: Any, own: Any) -> None:
     variables = parent.sessionState().catalogManager().tempVariableManager()
     if not variables.isEmpty():
         copies = own.sessionState().catalogManager().tempVariableManager()
-        _private(copies, "variables").addAll(_private(variables, "variables"))
+        _private_field(copies, "variables").addAll(_private_field(variables, "variables"))
 
 
-def _private(holder: Any, name: str) -> Any:
-    """For what Spark has no call to list."""
+def _private_field(holder: Any, name: str) -> Any:
+    """Read a Java object's private field, for what Spark has no call to list."""
     field = holder.getClass().getDeclaredField(name)
     field.setAccessible(True)
     return field.get(holder)
@@ -101,7 +104,7 @@ def _shared_state_restored(spark: Any) -> Iterator[None]:
     def entries() -> list[Any]:
         if cache.isEmpty():
             return []
-        return list(jvm.scala.collection.JavaConverters.seqAsJavaList(_private(cache, "cachedData")))
+        return list(jvm.scala.collection.JavaConverters.seqAsJavaList(_private_field(cache, "cachedData")))
 
     def view_names() -> set[str]:
         return set(filter(None, views.listViewNames("*").mkString("\n").split("\n"))) if views else set()
@@ -146,18 +149,18 @@ def _release(session: Any) -> None:
 
 @contextmanager
 def _uncached_afterwards(spark: Any) -> Iterator[None]:
-    """A server lists no cached frames, so this notes those that the session asks for."""
+    """A server lists no cached frames, so this records those that the session caches."""
     client, plans = spark.client, []
     analyze: Callable[..., Any] = client._analyze
 
-    def noting(method: str, **request: Any) -> Any:
+    def analyze_and_record(method: str, **request: Any) -> Any:
         if method == "persist":
             level = analyze("get_storage_level", relation=request["relation"]).storage_level
             if not (level.useMemory or level.useDisk):
                 plans.append(request["relation"])
         return analyze(method, **request)
 
-    client._analyze = noting
+    client._analyze = analyze_and_record
     try:
         yield
     finally:
@@ -170,16 +173,16 @@ def _uncached_afterwards(spark: Any) -> Iterator[None]:
 @contextmanager
 def _borrowed(spark: Any) -> Iterator[Any]:
     """Before 4.1, Spark Connect cannot copy a session. Jobs then take turns on it, and undo what they did."""
-    with _turns:
+    with _borrow_lock:
         catalog = spark.catalog
         settings, objects = _settings(spark), _temporary_objects(spark)
-        place = catalog.currentCatalog(), catalog.currentDatabase()
+        location = catalog.currentCatalog(), catalog.currentDatabase()
         try:
             yield spark
         finally:
-            if (catalog.currentCatalog(), catalog.currentDatabase()) != place:
-                catalog.setCurrentCatalog(place[0])
-                catalog.setCurrentDatabase(place[1])
+            if (catalog.currentCatalog(), catalog.currentDatabase()) != location:
+                catalog.setCurrentCatalog(location[0])
+                catalog.setCurrentDatabase(location[1])
             now = _settings(spark)
             for key in now.keys() - settings.keys():
                 spark.conf.unset(key)

@@ -1,7 +1,8 @@
-"""Makes a process's Spark session stand for a job's own one, within that job's threads.
+"""Forwards calls on the process's Spark session to a job's own session, within that job's threads.
 
 Much PySpark code takes its session from `getOrCreate()` or from a global, and must find the job's views and settings
-there. Importing this module loads no PySpark.
+there. `Thread.start` is patched only while a job runs. The patches of SparkSession and DataFrame stay, because a job's
+session and frames may be used after it has ended. Importing this module loads no PySpark.
 """
 
 from __future__ import annotations
@@ -9,10 +10,13 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any
+
+from lowlevel.engines.spark.patching import patched
+from lowlevel.engines.spark.sharing import Shared
 
 _PARENT, _HAS_ENDED = "_lowlevel_parent", "_lowlevel_has_ended"
 _CLASSIC, _CONNECT = "pyspark.sql.session", "pyspark.sql.connect.session"
@@ -23,17 +27,19 @@ _ROUTE = "_lowlevel_route"
 _Route = list[Callable[[], Any]]
 _route: ContextVar[_Route] = ContextVar("route")
 _lock = threading.Lock()
-_patched: set[type] = set()
+_patched_classes: set[type] = set()
+_thread_patch = Shared()
 
 
 @contextmanager
 def to(own_session: Callable[[], Any] | None) -> Iterator[None]:
-    """Route to the session that this function gives, which is asked only once Spark is used. None turns routing off."""
-    _install()
+    """Route to the session that this function gives, which is called only once Spark is used. None turns it off."""
+    _patch_pyspark()
     route = [own_session] if own_session else []
     token = _route.set(route)
     try:
-        yield
+        with _new_threads_routed():
+            yield
     finally:
         route.clear()
         _route.reset(token)
@@ -41,11 +47,12 @@ def to(own_session: Callable[[], Any] | None) -> Iterator[None]:
 
 @contextmanager
 def copied_from(parent: Any, session: Any) -> Iterator[None]:
-    """Afterwards, whatever has kept this session or one of its frames gets the parent, or a later job's session."""
-    _install()
+    """Mark a job's session as a copy. After the block, it and its frames forward to the parent, or to a later job."""
+    _patch_pyspark()
     _state(session)[_PARENT] = parent
     try:
-        yield
+        with _new_threads_routed():  # The job may have been the first to import PySpark.
+            yield
     finally:
         _state(session)[_HAS_ENDED] = True
 
@@ -60,10 +67,13 @@ def _current_route() -> _Route:
     return vars(threading.current_thread()).get(_ROUTE, []) if route is None else route
 
 
-def _meant(session: Any, *, is_being_made: bool = False) -> Any:
+def _resolve(session: Any, *, in_constructor: bool = False) -> Any:
+    """The session that a call on this one should go to, in this thread."""
     shared = _parent_of(session)
-    for own_session in _current_route()[:1]:
-        if not is_being_made and _is_default(shared) and _parent_of(own := own_session()) is shared:
+    own_session = next(iter(_current_route()), None)  # Another thread may empty the list at any time.
+    if own_session and not in_constructor and _is_default(shared):
+        own = own_session()
+        if _parent_of(own) is shared:
             return own
     return shared if _HAS_ENDED in _state(session) else session
 
@@ -80,24 +90,27 @@ def _is_default(session: Any) -> bool:
     return session is kind._instantiatedSession or session is _parent_of(kind._activeSession)
 
 
-def _install() -> None:
+def _patch_pyspark() -> None:
     for name in (_CLASSIC, _CONNECT):
         kind = getattr(sys.modules.get(name), "SparkSession", None)
         with _lock:
-            if kind is None or kind in _patched:
+            if kind is None or kind in _patched_classes:
                 continue
-            if not _patched:
-                _route_new_threads()
-            _patched.add(kind)
+            _patched_classes.add(kind)
             kind.__getattribute__ = _session_attribute
             if name == _CLASSIC:
-                kind.getActiveSession = _never_a_jobs(kind)
+                kind.getActiveSession = _active_session_outside_jobs(kind)
                 _route_frames()
             else:
                 kind.__del__ = _unrouted(kind.__del__)
 
 
-def _route_new_threads() -> None:
+def _new_threads_routed() -> AbstractContextManager[None]:
+    """Patch `Thread.start` until the last job has ended, unless the process has no PySpark."""
+    return _thread_patch.held(threading.Thread, _patch_thread_start) if _patched_classes else nullcontext()
+
+
+def _patch_thread_start() -> AbstractContextManager[None]:
     """A thread inherits no context, so one that a job starts is marked as the job's."""
     start = threading.Thread.start
 
@@ -107,10 +120,10 @@ def _route_new_threads() -> None:
             vars(thread)[_ROUTE] = route
         start(thread)
 
-    threading.Thread.start = start_in_job  # type: ignore[method-assign, assignment]
+    return patched(threading.Thread, "start", start_in_job)
 
 
-def _never_a_jobs(kind: Any) -> Any:
+def _active_session_outside_jobs(kind: Any) -> Any:
     """`createDataFrame` makes its session the active one of every thread."""
     find = kind.getActiveSession
 
@@ -141,7 +154,7 @@ def _unrouted(finalize: Callable[[Any], None]) -> Callable[[Any], None]:
 
 def _session_attribute(session: Any, name: str) -> Any:
     if not name.startswith("__"):
-        session = _meant(session, is_being_made=sys._getframe(1).f_code is type(session).__init__.__code__)
+        session = _resolve(session, in_constructor=sys._getframe(1).f_code is type(session).__init__.__code__)
     return object.__getattribute__(session, name)
 
 
@@ -157,7 +170,7 @@ def _setter(name: str) -> Callable[[object, object], None]:
 
 
 def _frame_session(frame: object) -> Any:
-    return _meant(_state(frame)["_session"])
+    return _resolve(_state(frame)["_session"])
 
 
 def _frame_plan(frame: object) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-import importlib.util
+import logging
 import os
 import re
 from collections.abc import Mapping
@@ -12,16 +12,19 @@ from typing import Any
 
 from lowlevel.contract.errors import SetupError
 from lowlevel.engines.s3 import Bucket
+from lowlevel.engines.spark.startup import installation
+
+logger = logging.getLogger(__name__)
 
 _FILE_SYSTEM = "org.apache.hadoop.fs.s3a.S3AFileSystem"
 _COMMIT_PROTOCOL = "org.apache.spark.internal.io.cloud.PathOutputCommitProtocol"
 # Tasks upload straight to the final name, and the job completes the uploads of the attempts that it accepted.
-_WITHOUT_RENAMES = {
+_COMMITTER_SETTINGS = {
     "spark.sql.sources.commitProtocolClass": _COMMIT_PROTOCOL,
     "spark.sql.parquet.output.committer.class": "org.apache.spark.internal.io.cloud.BindingParquetOutputCommitter",
 }
 # spark-hadoop-cloud is one small jar, but asks for the clients of every cloud and for jars that Spark has.
-_NOT_NEEDED = (
+_EXCLUDED_JARS = (
     "org.apache.hadoop:hadoop-azure",
     "org.apache.hadoop:hadoop-client-runtime",
     "org.apache.hadoop:hadoop-cloud-storage",
@@ -40,19 +43,20 @@ _first_schemes: dict[tuple[str, str], str] = {}
 
 
 def with_jars(settings: Mapping[str, str]) -> dict[str, str]:
-    """Settings to start Spark with. They fetch the S3 jars that match it, unless it has some or is given some."""
+    """These settings, plus the S3 jars that match the installed Spark, unless it already has or is given some."""
     is_remote = "spark.remote" in settings or ("SPARK_REMOTE" in os.environ and "spark.master" not in settings)
-    given = {**_spark_defaults(), **settings}
-    places = [f"{_spark_home()}/jars/*", os.environ.get("SPARK_DIST_CLASSPATH", "")]
+    given = {**installation.parse_properties(installation.read_conf("spark-defaults.conf")), **settings}
+    places = [f"{installation.spark_home()}/jars/*", os.environ.get("SPARK_DIST_CLASSPATH", "")]
     if is_remote or any(map(_has_s3a, [*places, *(given.get(key, "") for key in _CLASS_PATH_KEYS)])) or not packages():
         return dict(settings)
-    added = {"spark.jars.packages": packages(), "spark.jars.excludes": _NOT_NEEDED}
+    logger.debug("Adding the S3 jars %s", packages())
+    added = {"spark.jars.packages": packages(), "spark.jars.excludes": _EXCLUDED_JARS}
     return {**settings, **{key: ",".join(filter(None, [given.get(key), *more])) for key, more in added.items()}}
 
 
 def packages() -> list[str]:
     """The Maven coordinates for the installed Spark. A hadoop-aws of any other version than its Hadoop fails."""
-    names = " ".join(jar.name for jar in (_spark_home() / "jars").glob("*.jar"))
+    names = " ".join(jar.name for jar in (installation.spark_home() / "jars").glob("*.jar"))
     hadoop = re.search(r"hadoop-client-api-(\S+)\.jar", names)
     spark = re.search(r"spark-core_([\d.]+)-(\S+)\.jar", names)
     if not hadoop or not spark:
@@ -61,7 +65,7 @@ def packages() -> list[str]:
 
 
 def job_settings(spark: Any, bucket: Bucket, *, is_connect: bool) -> dict[str, str]:
-    """A session's settings are copied into each read and write, so these reach a Spark that someone else started."""
+    """The session settings with which a job reaches this bucket. They also work on a Spark that the caller started."""
     bucket, prefix = bucket.portable(), f"fs.s3a.bucket.{bucket.name}."
     settings = {"endpoint.region": bucket.region}
     if bucket.endpoint:
@@ -83,7 +87,7 @@ def job_settings(spark: Any, bucket: Bucket, *, is_connect: bool) -> dict[str, s
     if not is_loadable(_COMMIT_PROTOCOL):
         return for_bucket
     committer = spark.conf.get("spark.hadoop.fs.s3a.committer.name", "magic")
-    return {**for_bucket, **_WITHOUT_RENAMES, "fs.s3a.committer.name": committer}
+    return {**for_bucket, **_COMMITTER_SETTINGS, "fs.s3a.committer.name": committer}
 
 
 def scheme(spark: Any) -> str:
@@ -124,14 +128,3 @@ def _credentials(bucket: Bucket, spark_version: str) -> dict[str, str | None]:
 def _has_s3a(class_path: str) -> bool:
     folders = [Path(entry).parent for entry in re.split(f"[,{os.pathsep}]", class_path) if entry.endswith("*")]
     return "hadoop-aws" in class_path or any(any(folder.glob("*hadoop-aws*")) for folder in folders)
-
-
-def _spark_home() -> Path:
-    spec = importlib.util.find_spec("pyspark")
-    return Path(os.environ.get("SPARK_HOME") or Path(spec.origin if spec and spec.origin else "").parent)
-
-
-def _spark_defaults() -> dict[str, str]:
-    file = Path(os.environ.get("SPARK_CONF_DIR") or _spark_home() / "conf", "spark-defaults.conf")
-    text = file.read_text(errors="replace") if file.is_file() else ""
-    return dict(re.findall(r"^\s*(spark\.[\w.]+)[ \t=:]+(\S+)", text, re.MULTILINE))

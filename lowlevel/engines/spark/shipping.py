@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import importlib.util
 import io
+import logging
 import sys
 import tempfile
 import threading
@@ -14,6 +15,8 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+logger = logging.getLogger(__name__)
 
 MAX_RESOURCE_BYTES = 2**20
 
@@ -29,10 +32,13 @@ def ship(spark: Any, modules: Iterable[str], *, is_connect: bool) -> None:
         archives = filter(None, [_own_archive(), *map(_archive, sorted(packages))])
         sent = _sent.setdefault(target, set())
         for archive in archives:
-            if is_connect and archive.name not in sent:
+            is_new = archive.name not in sent
+            if is_new:
+                logger.debug("Sending %s to the executors", archive.name)
+            if is_connect and is_new:
                 spark.addArtifacts(str(archive), pyfile=True)
             elif not is_connect:
-                _add(target, archive, is_new=archive.name not in sent)
+                _add(target, archive, is_new=is_new)
             sent.add(archive.name)
 
 

@@ -19,13 +19,13 @@ _SECONDS_BETWEEN_LOOKS = 5
 
 @contextmanager
 def partition_limit(spark: SparkSession, files: Files, folder: str, columns: Sequence[str]) -> Iterator[None]:
-    """Hold what this thread has Spark write to `folder` to the limit, both while it runs and once it has ended."""
+    """Check the number of partitions that this thread's write makes in `folder`, while it runs and at its end."""
     if not columns:
         yield
         return
     add_tag, remove_tag, cancel = _tagging(spark)
     tag, has_ended = f"lowlevel-{uuid.uuid4().hex}", threading.Event()
-    refusals: list[InvalidValueError] = []
+    errors: list[InvalidValueError] = []
 
     def check() -> None:
         partitions.check_count(columns, len(set(filter(None, map(partitions.tokens_in, files.list(folder))))))
@@ -35,8 +35,8 @@ def partition_limit(spark: SparkSession, files: Files, folder: str, columns: Seq
             while not has_ended.wait(_SECONDS_BETWEEN_LOOKS):
                 with suppress(OSError, StoreError):  # Spark moves files while they are listed.
                     check()
-        except InvalidValueError as refusal:
-            refusals.append(refusal)
+        except InvalidValueError as error:
+            errors.append(error)
             cancel(tag)
 
     add_tag(tag)
@@ -44,8 +44,8 @@ def partition_limit(spark: SparkSession, files: Files, folder: str, columns: Seq
     try:
         yield
     except Exception:
-        if refusals:
-            raise refusals[0] from None
+        if errors:
+            raise errors[0] from None
         raise
     finally:
         has_ended.set()

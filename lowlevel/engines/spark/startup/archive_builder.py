@@ -18,12 +18,19 @@ from lowlevel.engines.spark.startup.java import NO_PERF_DATA, find_java
 _ARCHIVES_KEPT = 4
 _DUMP_SECONDS = 1800
 
-# What ties the starting process to its own Spark would steer the workout too.
-_FOREIGN = ("PYSPARK_", "SPARK_SUBMIT_OPTS", "SPARK_CONNECT_", "SPARK_REMOTE", "SPARK_LOCAL_DIRS", "LOWLEVEL_SPARK_LOG")
+# These configure the parent process's Spark, and must not apply to the one that runs the sample jobs.
+_PARENT_VARIABLES = (
+    "PYSPARK_",
+    "SPARK_SUBMIT_OPTS",
+    "SPARK_CONNECT_",
+    "SPARK_REMOTE",
+    "SPARK_LOCAL_DIRS",
+    "LOWLEVEL_SPARK_LOG",
+)
 
 
 def build(archive: Archive) -> None:
-    """Build it, unless it is there or another process is building one. It appears whole or not at all."""
+    """Build the archive, unless it exists or another process is building one. It appears whole or not at all."""
     folder = archive.path.parent
     with suppress(Timeout), FileLock(folder / "lock", timeout=0):
         if archive.path.exists():
@@ -34,9 +41,9 @@ def build(archive: Archive) -> None:
         try:
             _dump(work).replace(archive.path)
         except Exception as error:
-            archive.failure.write_text(f"{error}\n{getattr(error, 'output', '')}")
+            archive.failure_file.write_text(f"{error}\n{getattr(error, 'output', '')}")
         else:
-            archive.failure.unlink(missing_ok=True)
+            archive.failure_file.unlink(missing_ok=True)
         finally:
             shutil.rmtree(work, ignore_errors=True)
         for unused in sorted(folder.glob("*.jsa"), key=lambda path: path.stat().st_mtime)[:-_ARCHIVES_KEPT]:
@@ -46,18 +53,18 @@ def build(archive: Archive) -> None:
 def _dump(work: Path) -> Path:
     import pyspark
 
-    from lowlevel.engines.spark.startup import workout
-    from lowlevel.engines.spark.startup.driver import Driver
+    from lowlevel.engines.spark.startup import sample_jobs
+    from lowlevel.engines.spark.startup.fast_driver import FastDriver
 
-    for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
+    for name in [name for name in os.environ if name.startswith(_PARENT_VARIABLES)]:
         del os.environ[name]
     tempfile.tempdir = str(work)
 
     java = find_java(pyspark.__version__)
     classes, dumped = work / "classes", work / "archive"
     options = [f"-XX:DumpLoadedClassList={classes}", "-XX:TieredStopAtLevel=1"]
-    with closing(Driver(java, {"spark.master": "local[2]", "spark.driver.memory": "1g"}, options)) as driver:
-        workout.everything(driver.session, work)
+    with closing(FastDriver(java, {"spark.master": "local[2]", "spark.driver.memory": "1g"}, options)) as driver:
+        sample_jobs.run_all(driver.session, work)
         class_path = driver.jvm.System.getProperty("java.class.path")
 
     dump = ["-Xshare:dump", f"-XX:SharedClassListFile={classes}", f"-XX:SharedArchiveFile={dumped}"]

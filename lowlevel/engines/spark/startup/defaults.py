@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 import re
 import site
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 _GIB = 2**30
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+WORKER_DAEMON = f"{__package__}.worker_daemon"
 
 EVERYWHERE = {"spark.sql.session.timeZone": "UTC"}
 
@@ -18,12 +21,16 @@ NOT_A_SHELL = {"spark.app.name": "lowlevel", "spark.ui.showConsoleProgress": "fa
 
 
 def is_local(master: str) -> bool:
+    """Whether this master runs the driver and the executor in one JVM."""
     return master == "local" or master.startswith("local[")
 
 
-def on_this_machine(scratch: Path, cores: int) -> dict[str, str]:
-    """What suits a Spark whose driver and executor are one JVM. Whatever it writes for itself goes to `scratch`."""
+def for_session(master: str, user_settings: Mapping[str, str], scratch: Path, cores: int) -> dict[str, str]:
+    """The defaults for a Spark with this master. A local one writes its own files to `scratch`."""
+    if not is_local(master):
+        return dict(EVERYWHERE)
     settings = {
+        **EVERYWHERE,
         "spark.ui.enabled": "false",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
@@ -35,15 +42,18 @@ def on_this_machine(scratch: Path, cores: int) -> dict[str, str]:
         # Spark's 200 suit a cluster. This many still spread a large shuffle, and adaptive execution merges a small one.
         "spark.sql.shuffle.partitions": str(min(16 * cores, 200)),
     }
+    if "spark.pyspark.python" not in user_settings:  # Another interpreter may not have lowlevel.
+        settings["spark.python.daemon.module"] = WORKER_DAEMON
     source = Path(__file__).parents[4]
     if str(source) not in (*site.getsitepackages(), site.getusersitepackages()):
         settings["spark.executorEnv.PYTHONPATH"] = str(source)
     return settings
 
 
-def jvm_options(users_options: str) -> list[str]:
-    """Batch work wants throughput, not short pauses. A JVM that is given two collectors refuses to start."""
-    collector = [] if re.search(r"\+Use\w+GC\b", users_options) else ["-XX:+UseParallelGC"]
+def jvm_options(user_options: str) -> list[str]:
+    """The default options of the driver's JVM, given the text of the user's own."""
+    # Batch jobs need throughput, not short pauses. A JVM that is given two garbage collectors refuses to start.
+    collector = [] if re.search(r"\+Use\w+GC\b", user_options) else ["-XX:+UseParallelGC"]
     # Below this size, every few thousand classes that are loaded set off a full collection.
     return [*collector, "-XX:MetaspaceSize=256m"]
 

@@ -1,4 +1,4 @@
-"""Where start-up keeps what outlasts a process."""
+"""The folders of the class-data archives and the warm server."""
 
 from __future__ import annotations
 
@@ -14,13 +14,15 @@ def _cache() -> Path:
 
 
 def archives() -> Path:
+    """The folder of the class-data archives."""
     return _cache() / "archives"
 
 
 def warm_server() -> Path:
+    """The folder of the warm server's record, locks and log."""
     return Path(os.environ.get(STATE_VARIABLE) or _cache() / "server").absolute()
 
 
 def client_paths() -> Path:
-    """A file for each session on the warm server, with the folders that its UDFs import from."""
+    """The folder with a file for each session on the warm server, which lists where its UDFs import from."""
     return warm_server() / "paths"

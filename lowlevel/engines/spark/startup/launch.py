@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import logging
 import os
 import sys
 import threading
@@ -11,13 +12,17 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Protocol, cast
 
 from lowlevel.engines import interrupts
-from lowlevel.engines.spark.startup import quiet
+from lowlevel.engines.spark.startup import private_api
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
+logger = logging.getLogger(__name__)
+
 
 class _Started(Protocol):
+    """A Spark that lowlevel started or connected to, and so must close."""
+
     session: SparkSession
 
     def is_alive(self) -> bool: ...
@@ -32,36 +37,45 @@ _started: _Started | None = None
 
 
 def get_session(settings: Mapping[str, str]) -> SparkSession:
-    """The first of: the session that this process has, untouched; the Spark that `settings` name; the warm server; a
-    new local Spark. A session that was started here lasts until `stop`.
+    """Find or start a Spark session. One that was started here lasts until `stop`.
+
+    It is the first of: this process's session, unchanged; the Spark that `settings` name; the warm server; a new
+    local Spark.
     """
     global _started
     with _lock:
         forget_if_dead()
         session = _existing_session() or _session_on_callers_jvm(settings)
         if session is not None:
+            if _started is None:
+                logger.info("Using the existing Spark session of this process")
+            else:
+                logger.debug("Reusing the Spark session that lowlevel started")
             return session
-        quiet.silence_python_side()
         with interrupts.native_handler_kept():  # PySpark sets a handler.
             _started = _start(settings)
         return _started.session
 
 
 def forget_if_dead() -> None:
-    """PySpark holds on to a session whose JVM or server has gone, and asks it even when a UDF is only declared."""
+    """Close a session whose JVM or server has gone. PySpark would keep calling it, even to declare a UDF."""
     with _lock:
         if _started is not None and not _started.is_alive():
+            logger.debug("The Spark that lowlevel started is no longer running")
             stop()
 
 
 def refresh() -> None:
-    """Make the next build see Spark as a new process would, without giving up a JVM that was started here."""
+    """Make the next build see Spark as a new process would, but keep the JVM if possible."""
     with _lock:
         if _started is not None and _started.is_alive():
             try:
                 _started.refresh()
-            except Exception:
-                stop()  # That has the same effect, at the price of a start.
+            except Exception as error:
+                logger.debug(
+                    "Spark could not be refreshed (%s), so the next build starts it again", type(error).__name__
+                )
+                stop()
 
 
 @atexit.register
@@ -90,7 +104,7 @@ def _session_on_callers_jvm(settings: Mapping[str, str]) -> SparkSession | None:
     from pyspark import SparkContext
     from pyspark.sql import SparkSession
 
-    if SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
+    if getattr(SparkContext, "_gateway", None) is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
         return None
     rest = {key: value for key, value in settings.items() if key not in ("spark.master", "spark.remote")}
     return SparkSession.builder.config(map=dict(rest)).getOrCreate()
@@ -101,8 +115,11 @@ def _start(settings: Mapping[str, str]) -> _Started:
 
     if "spark.remote" in settings or ("SPARK_REMOTE" in os.environ and "spark.master" not in settings):
         return connect.to_remote(settings)
-    client = None if "spark.master" in settings else connect.to_warm_server(settings)
-    return client or driver.start_driver(settings)
+    if "spark.master" not in settings:
+        with private_api.optional("Not using the warm server"):
+            if client := connect.to_warm_server(settings):
+                return client
+    return driver.start_driver(settings)
 
 
 def _forget_in_child() -> None:

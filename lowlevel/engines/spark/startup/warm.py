@@ -1,7 +1,7 @@
 """The warm server as other processes see it: whether it is up, how to use it, and how to start and stop it.
 
-Its folder holds a record of how to reach it, and three locks. The system lets go of a lock when its holder dies, so
-no record or process id is trusted once it is stale.
+Its folder holds a record of how to reach it, and three locks. The system releases a lock when its holder dies, so
+a stale record or process id is never trusted.
 """
 
 from __future__ import annotations
@@ -20,22 +20,26 @@ from pathlib import Path
 import attrs
 
 from lowlevel.contract.errors import SetupError
-from lowlevel.engines.spark.startup import folders, quiet
+from lowlevel.engines.spark.startup import defaults, folders, jvm_log
 
 if sys.platform != "win32":
     import fcntl
 
 RECORD = "server.json"
 LOG = "spark.log"
-RUNNING = "running.lock"  # The server holds it for life.
-IN_USE = "in-use.lock"  # Clients share it, and its time of change is when one last did.
+RUNNING = "running.lock"  # The server holds it until it exits.
+IN_USE = "in-use.lock"  # Clients share it, and its modification time is when one last did.
 _CHANGING = "changing.lock"  # One start or stop at a time.
+
+MISMATCH = "It was started from another Python environment, by an older lowlevel, or with other [spark] settings"
 
 _STOP_SECONDS = 15
 
 
 @attrs.frozen
 class Server:
+    """A warm server's record: how to reach it, and what it was started with."""
+
     pid: int
     port: int
     token: str = attrs.field(repr=False)
@@ -45,7 +49,7 @@ class Server:
     settings_digest: str
 
     def serves(self, settings: Mapping[str, str]) -> bool:
-        """Memory, jars and the workers' Python are fixed at the start, so it only suits builds that agree on them."""
+        """Whether a build with these settings can use it. Memory, jars and the workers' Python are fixed at start."""
         import pyspark
 
         return (self.python, self.spark_version, self.settings_digest) == (
@@ -56,10 +60,12 @@ class Server:
 
 
 def digest(settings: Mapping[str, str]) -> str:
-    return hashlib.sha256(repr(sorted(settings.items())).encode()).hexdigest()
+    """A hash of what a server is started with. That includes the module it runs UDFs with, which may be renamed."""
+    return hashlib.sha256(repr((defaults.WORKER_DAEMON, sorted(settings.items()))).encode()).hexdigest()
 
 
 def running() -> Server | None:
+    """The server, if one is running that belongs to this user."""
     folder = folders.warm_server()
     try:
         with (folder / RECORD).open() as record:
@@ -86,9 +92,9 @@ def lease() -> Iterator[Server | None]:
 
 
 def start(settings: Mapping[str, str], idle_seconds: float) -> tuple[Server, bool]:
-    """The server, once it is warm, and whether this call started it."""
+    """Start the server unless it is running. Returns it once it is ready, and whether this call started it."""
     if sys.platform == "win32":
-        raise SetupError("The warm server needs Linux or macOS. `lowlevel build --watch` keeps Spark warm anywhere.")
+        raise SetupError("The warm server needs Linux or macOS. `lowlevel build --watch` keeps Spark running anywhere.")
     folder = folders.warm_server()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with lock(_CHANGING):
@@ -120,6 +126,7 @@ def stop() -> bool:
 
 @contextmanager
 def lock(name: str, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
+    """Hold a lock file in the server's folder. Yields whether it was granted, which with `wait` it always is."""
     with open(folders.warm_server() / name, "ab", opener=owner_only) as file:
         try:
             fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
@@ -131,6 +138,7 @@ def lock(name: str, *, shared: bool = False, wait: bool = True) -> Iterator[bool
 
 
 def owner_only(path: str, flags: int) -> int:
+    """An `opener` for files that only this user may read."""
     return os.open(path, flags | os.O_NOFOLLOW, 0o600)
 
 
@@ -145,7 +153,7 @@ def _mark_use() -> None:
 
 
 def _spawn(folder: Path, request: Mapping[str, object]) -> str:
-    """Start the server's process and wait for its answer: nothing, or why it failed."""
+    """Start the server's process and wait until it is ready. Returns why it failed, or an empty string."""
     # An empty working folder: a relative path is not found, where it might have found another project's file.
     empty = folder / "empty"
     empty.mkdir(mode=0o700, exist_ok=True)
@@ -157,7 +165,7 @@ def _spawn(folder: Path, request: Mapping[str, object]) -> str:
             stdout=subprocess.PIPE,
             stderr=log,
             cwd=empty,
-            env={**os.environ, folders.STATE_VARIABLE: str(folder), quiet.LOG_VARIABLE: str(folder / LOG)},
+            env={**os.environ, folders.STATE_VARIABLE: str(folder), jvm_log.LOG_VARIABLE: str(folder / LOG)},
             start_new_session=True,
             text=True,
         )

@@ -10,7 +10,7 @@ import socket
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -18,21 +18,23 @@ import attrs
 import pyspark
 
 from lowlevel.contract.errors import SetupError
-from lowlevel.engines.spark.startup import connect, folders, quiet, warm, workout
-from lowlevel.engines.spark.startup.driver import Driver, start_driver
+from lowlevel.engines.spark.startup import connect, folders, sample_jobs, warm
+from lowlevel.engines.spark.startup.driver import start_driver
+from lowlevel.engines.spark.startup.fast_driver import FastDriver
+from lowlevel.engines.spark.startup.stock_driver import StockDriver
 
 # Enough for the JVM to compile what every build runs, the opening of a session included.
 _WARM_UP_SESSIONS = 3
 _POLL_SECONDS = 0.25
 
 
-def serve(settings: Mapping[str, str], idle_seconds: float) -> None:
+def serve(settings: Mapping[str, str], idle_seconds: float, on_ready: Callable[[], None]) -> None:
+    """Start Spark, warm it up, write the server's record, and run until it is stopped or idle."""
     if pyspark.__version__.startswith("3."):
         raise SetupError(
             f"The warm server needs pyspark 4, and this is {pyspark.__version__}. "
-            "`lowlevel build --watch` keeps any version warm."
+            "`lowlevel build --watch` keeps any version running."
         )
-    quiet.silence_python_side()
     connect.require_client()
     record = folders.warm_server() / warm.RECORD
     folders.client_paths().mkdir(mode=0o700, exist_ok=True)
@@ -46,7 +48,7 @@ def serve(settings: Mapping[str, str], idle_seconds: float) -> None:
         try:
             with open(record, "x", opener=warm.owner_only) as file:
                 json.dump(attrs.asdict(server), file)
-            os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Ends the answer that `start` is waiting for.
+            on_ready()
             _wait_until_idle(driver, record, idle_seconds)
         finally:
             record.unlink(missing_ok=True)
@@ -77,13 +79,13 @@ def _with_connect(settings: Mapping[str, str], port: int, token: str) -> dict[st
 def _warm_up(port: int, token: str) -> None:
     client = connect.to_loopback(port, token, ExitStack(), server_is_up=lambda: True)
     with closing(client), tempfile.TemporaryDirectory(prefix="lowlevel-") as folder:
-        workout.read_filter_write(client.session, Path(folder))
+        sample_jobs.read_filter_write(client.session, Path(folder))
 
 
-def _wait_until_idle(driver: Driver, record: Path, idle_seconds: float) -> None:
+def _wait_until_idle(driver: FastDriver | StockDriver, record: Path, idle_seconds: float) -> None:
     in_use = record.with_name(warm.IN_USE)
     in_use.touch(mode=0o600)
-    tidied_after = 0.0
+    cleaned_after = 0.0
     # Without its record no one could reach or stop it.
     while driver.is_alive() and record.exists():
         with warm.lock(warm.IN_USE, wait=False) as unused:
@@ -92,23 +94,34 @@ def _wait_until_idle(driver: Driver, record: Path, idle_seconds: float) -> None:
                 in_use.touch()  # A client that is killed cannot do so on leaving.
             elif time.time() - last_use > idle_seconds:
                 record.unlink()
-            elif last_use != tidied_after:
-                _tidy(driver)
-                tidied_after = last_use
+            elif last_use != cleaned_after:
+                _clean_up(driver)
+                cleaned_after = last_use
         time.sleep(_POLL_SECONDS)
 
 
-def _tidy(driver: Driver) -> None:
+def _clean_up(driver: FastDriver | StockDriver) -> None:
     """With no client left, any job, cached frame or Python worker belongs to one that has gone."""
     driver.session.sparkContext.cancelAllJobs()
-    driver.refresh()
-    for note in folders.client_paths().iterdir():
-        note.unlink()
+    if isinstance(driver, FastDriver):
+        driver.refresh()
+    else:
+        driver.session.catalog.clearCache()  # Its Python workers exit once their files are deleted.
+    for file in folders.client_paths().iterdir():
+        file.unlink()
+
+
+def _main() -> None:
+    signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit())
+    # `warm.start` reads this pipe until it is closed, so the JVM must not inherit it.
+    reply = os.dup(sys.stdout.fileno())
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    try:
+        serve(**json.load(sys.stdin), on_ready=lambda: os.close(reply))
+    except SetupError as error:
+        with os.fdopen(reply, "w") as pipe:
+            print(error, file=pipe)
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit())
-    try:
-        serve(**json.load(sys.stdin))
-    except SetupError as error:
-        print(error)
+    _main()

@@ -1,4 +1,4 @@
-"""What transforms commonly ask of Spark, on a few rows: run to see which classes they load, or to load them early."""
+"""Small, typical Spark jobs. They are run to list the classes that Spark loads, or to warm up a JVM."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _COLUMNS = {
 
 
 def read_filter_write(spark: SparkSession, folder: Path) -> DataFrame:
-    """The commonest job of all. Returns its input."""
+    """Run the most common kind of job, and return its input."""
     rows = spark.range(5_000).selectExpr(*(f"{value} as `{name}`" for name, value in _COLUMNS.items()))
     _write(rows, folder / "rows")
     rows = spark.read.schema(rows.schema).parquet(*map(str, (folder / "rows").glob("*.parquet")))
@@ -30,7 +30,8 @@ def read_filter_write(spark: SparkSession, folder: Path) -> DataFrame:
     return rows
 
 
-def everything(spark: SparkSession, folder: Path) -> None:
+def run_all(spark: SparkSession, folder: Path) -> None:
+    """Also run aggregations, windows, joins and CSV."""
     rows = read_filter_write(spark, folder)
     totals = rows.groupBy("part").agg(
         F.sum("amount").alias("total"), F.max("at").alias("last"), F.count("*").alias("n")

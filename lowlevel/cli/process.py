@@ -1,0 +1,23 @@
+"""Process-wide settings that suit a command, and that a library must leave alone."""
+
+from __future__ import annotations
+
+import logging
+import warnings
+from pathlib import Path
+
+# The last two print each failed query as a page of JSON.
+_NOISY_LOGGERS = ("py4j", "DataFrameQueryContextLogger", "SQLQueryContextLogger")
+
+
+def silence_pyspark() -> None:
+    """Hide PySpark's log messages, without importing it. Every error that it logs is also raised."""
+    for name in _NOISY_LOGGERS:
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    logging.getLogger().addFilter(_is_not_from_py4j)
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", FutureWarning)
+
+
+def _is_not_from_py4j(record: logging.LogRecord) -> bool:
+    """Py4J logs an interrupted call, with its traceback, straight to the root logger."""
+    return Path(record.pathname).parent.name != "py4j"
