@@ -52,6 +52,11 @@ class Transform:
     max_duration: timedelta | None = field(repr=False)
     profiles: tuple[str, ...] = field(repr=False)
 
+    @property
+    def code(self) -> Code:
+        """Internal: its code as it is now."""
+        return self.code_in(Digests())
+
     def code_in(self, digests: Digests) -> Code:
         """Internal: its code as it was when these digests were taken."""
         return digests.code(self.function, tuple(self.output_paths), self.declaration)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from lowlevel.contract.errors import ArgumentError
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -11,7 +10,7 @@ from urllib.parse import unquote
 
 import attrs
 
-from lowlevel.contract.errors import InvalidValueError
+from lowlevel.contract.errors import ArgumentError, InvalidValueError
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from lowlevel.contract.errors import ArgumentError
 import logging
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from lowlevel.contract.enums import TransactionType
-from lowlevel.contract.errors import InvalidValueError, SchemaMismatchError
+from lowlevel.contract.errors import ArgumentError, InvalidValueError, SchemaMismatchError
 from lowlevel.loading.files import InputFile, Paths, existing_paths, find_raw_files, find_table_files
 from lowlevel.loading.options import (
     DateOrder,
@@ -23,7 +22,7 @@ from lowlevel.loading.options import (
 )
 from lowlevel.loading.result import PutResult, result_of
 from lowlevel.store.dataset import Dataset
-from lowlevel.store.records import DEFAULT_BRANCH, Transaction
+from lowlevel.store.records import Transaction
 from lowlevel.store.transactions import OpenTransaction
 
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from lowlevel.contract.errors import ArgumentError
 import contextlib
 import io
 import zoneinfo
@@ -11,7 +10,7 @@ from typing import Literal, TypeAlias, get_args
 
 import attrs
 
-from lowlevel.contract.errors import InvalidValueError
+from lowlevel.contract.errors import ArgumentError
 
 PutMode: TypeAlias = Literal["append", "snapshot", "update"]
 FileFormat: TypeAlias = Literal["csv", "jsonl", "parquet"]

@@ -6,7 +6,6 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
 from lowlevel import Store, build, compute
-from lowlevel.store.catalog import views
 from tests.benchmarks.measuring import Peer
 from tests.support import In, Out, range_and_mode
 
@@ -77,5 +76,5 @@ def check_equal(*tables):
 def data_files(store, path):
     """Where a dataset's rows lie, for an engine that is to read the very same files by itself."""
     head = store.dataset(path).head()
-    with store.database.reading() as session:
-        return list(dict.fromkeys(store.storage.uri(file.key) for file in views.files(session, head)))
+    with store.reader() as reader:
+        return list(dict.fromkeys(store.storage.uri(file.key) for file in reader.files(head)))

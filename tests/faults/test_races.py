@@ -14,7 +14,7 @@ from lowlevel import (
     build,
     compute,
 )
-from lowlevel.store.catalog import commits
+from lowlevel.store.catalog import blobs
 from lowlevel.store.storage import Storage
 from tests.faults.crowd import crowd
 from tests.faults.processes import PATIENCE_SECONDS, meet, together
@@ -163,7 +163,7 @@ def test_a_reader_that_is_finalised_during_a_commit_leaves_the_commit_whole(stor
     def finalise_first(*arguments):
         monkeypatch.undo()
         abandoned.close()
-        commits.add_blobs(*arguments)
+        blobs.add(*arguments)
 
     monkeypatch.setattr(blobs, "add", finalise_first)
     source.append(ids(2))

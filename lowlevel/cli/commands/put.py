@@ -7,15 +7,14 @@ from typing import Any, get_args
 import click
 
 from lowlevel.cli.notices import say_if_output_was_reset
-from lowlevel.runtime.typos import warn_of_unknown_branches
-from lowlevel.cli.project import store_to_write
 from lowlevel.cli.options import branch_option
 from lowlevel.cli.progress import Progress
-from lowlevel.cli.project import current_project
+from lowlevel.cli.project import current_project, store_to_write
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.names import count
 from lowlevel.loading.loader import Loader
 from lowlevel.loading.options import DateOrder, DecimalMark, FileFormat, PutMode, ReadOptions
+from lowlevel.runtime.typos import warn_of_unknown_branches
 
 
 def _split_names(_context: click.Context, _option: click.Parameter, value: str | None) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from lowlevel.engines.environment import variables_set
 import logging
 import os
 import shutil
@@ -22,6 +21,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from lowlevel.contract.errors import SetupError
+from lowlevel.engines.environment import variables_set
 from lowlevel.engines.spark.startup import defaults, jvm, jvm_log, private_api
 from lowlevel.engines.spark.startup.archive import Archive
 from lowlevel.engines.spark.startup.java import Java

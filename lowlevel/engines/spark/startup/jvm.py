@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
 from lowlevel.contract.errors import SetupError
-from lowlevel.engines.spark.startup import defaults, installation, private_api
+from lowlevel.engines.spark.startup import defaults, private_api
 from lowlevel.engines.spark.startup.java import INSTALL_HINT, NO_PERF_DATA, Java
 
 # spark-submit acts on these itself. The rest, passwords among them, stay off its command line, which anyone can read.
@@ -79,3 +79,19 @@ def start_error(error: Exception, java: Java, output: str = "") -> SetupError:
     if "getSubject" in reason:
         return SetupError(f"Java {java.major} is too new for Spark {pyspark.__version__}. {INSTALL_HINT}")
     return SetupError(f"Spark {pyspark.__version__} did not start on Java {java.major}:\n{reason}")
+
+
+def _user_jvm_options(settings: Mapping[str, str], spark_home: Path) -> str:
+    """The text of every place where options for the driver's JVM can be given."""
+    variables = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "SPARK_SUBMIT_OPTS", "PYSPARK_SUBMIT_ARGS")
+    texts = [installation.read_conf(name, spark_home) for name in ("spark-defaults.conf", "spark-env.sh", "java-opts")]
+    return " ".join([*settings.values(), *(os.environ.get(name, "") for name in variables), *texts])
+
+
+def _prepended(variable: str, options: str) -> str:
+    return f"{options} {os.environ.get(variable, '')}"
+
+
+def _quoted(option: str) -> str:
+    """Spark's launcher splits options much like a shell, on every system."""
+    return '"' + option.replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from lowlevel.engines.environment import variables_set
 import argparse
 import os
 import re
@@ -20,6 +19,7 @@ from pyspark import SparkContext
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
+from lowlevel.engines.environment import variables_set
 from lowlevel.engines.spark.startup import defaults, installation, jvm, private_api
 from lowlevel.engines.spark.startup.java import Java
 
