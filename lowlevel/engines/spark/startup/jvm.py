@@ -16,7 +16,7 @@ from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
 from lowlevel.contract.errors import SetupError
-from lowlevel.engines.spark.startup import defaults, private_api
+from lowlevel.engines.spark.startup import defaults, installation, private_api
 from lowlevel.engines.spark.startup.java import INSTALL_HINT, NO_PERF_DATA, Java
 
 # spark-submit acts on these itself. The rest, passwords among them, stay off its command line, which anyone can read.
