@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from contextlib import ExitStack
 from typing import Any
 
@@ -16,7 +15,7 @@ from lowlevel.contract.enums import ModificationType
 from lowlevel.contract.inputs import InputStatus
 from lowlevel.runtime.events import JobProgress, Listener
 from lowlevel.runtime.planning import JobPlan
-from lowlevel.runtime.results import BuildResult, JobResult, JobStatus
+from lowlevel.runtime.results import JobResult, JobStatus
 
 _COLOURS = {
     ModificationType.UNCHANGED: "reset",
@@ -84,11 +83,6 @@ def say_input(status: InputStatus) -> None:
 def say_failure(name: str, error: Exception) -> None:
     heading = click.style(printable(f"{name} failed:"), fg="red", bold=True)
     click.echo(f"{heading} {printable(describe_failure(error), keep_lines=True)}", err=True)
-
-
-def say_summary(result: BuildResult) -> None:
-    tally = Counter(job.status for job in result)
-    say(", ".join(f"{tally[status]} {status.value}" for status in JobStatus if tally[status]) + ".")
 
 
 def job_as_json(job: JobResult) -> dict[str, Any]:

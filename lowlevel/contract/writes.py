@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from attrs import frozen
 
@@ -61,6 +61,12 @@ def check_one_mode(dataset: str, earlier: WriteMode | None, mode: WriteMode) -> 
             f"{dataset} was written with both {earlier} and {mode}. A build commits one transaction on an output: "
             "pick one mode, and pass it to every write."
         )
+
+
+def check_path_unused(dataset: str, path: str, written: Container[str]) -> None:
+    """Refuse a path that this transaction has already written."""
+    if path in written:
+        raise written_twice(dataset, path)
 
 
 def written_twice(dataset: str, path: str) -> ContractError:

@@ -10,6 +10,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib import machinery
 from pathlib import Path
 from types import CodeType
@@ -20,6 +21,7 @@ _STANDARD = sysconfig.get_path("stdlib")
 _OURS = Path(__file__).parents[1]
 
 
+@lru_cache(maxsize=1024)
 def is_library(path: Path) -> bool:
     return bool(_INSTALLED.intersection(path.parts)) or path.is_relative_to(_STANDARD)
 

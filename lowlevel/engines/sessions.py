@@ -11,6 +11,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from attrs import field, frozen
+
 from lowlevel import engines
 from lowlevel.contract.errors import ContractError
 from lowlevel.engines.files import Files
@@ -18,6 +20,20 @@ from lowlevel.engines.files import Files
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
     from pyspark.sql import SparkSession
+
+
+@frozen
+class SparkSetup:
+    """What a job's Spark session needs. The first three fields are the same for all jobs of a build."""
+
+    start_with: Mapping[str, str]
+    import_roots: tuple[str, ...]
+    """The folders that the build's own modules were imported from."""
+    code_version: str
+    """Changes whenever one of those modules does."""
+    profile: Mapping[str, str] = field(factory=dict)
+    modules: frozenset[str] = frozenset()
+    cancellable: bool = False
 
 
 class EngineSessions:

@@ -15,7 +15,7 @@ from attrs import evolve
 
 from lowlevel.contract.errors import ContractError, InvalidValueError, TransformTypeError
 from lowlevel.contract.names import check_path
-from lowlevel.contract.writes import written_twice
+from lowlevel.contract.writes import check_path_unused
 from lowlevel.engines.files import Attempt
 from lowlevel.job.receipts import Receipt, settle
 from lowlevel.store.records import StagedFile
@@ -93,8 +93,7 @@ class FileSink:
         with self._lock:
             if self._is_finished:
                 raise ContractError(f"The job has ended, so {path!r} cannot be written any more.")
-            if path in self._receipts:
-                raise written_twice(self._dataset, path)
+            check_path_unused(self._dataset, path, self._receipts)
             file = self._open_files[path] = _NewFile(self, key, Receipt(path, None))
             self._receipts[path] = Receipt(path, None)
         return file

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from attrs import frozen
-
 from lowlevel.engines import interrupts
 from lowlevel.engines.files import Attempt
-from lowlevel.engines.sessions import EngineSessions
+from lowlevel.engines.sessions import EngineSessions, SparkSetup
 from lowlevel.engines.spark import routing
 from lowlevel.store.leases import Lease
 
@@ -33,16 +31,6 @@ class Activity(Enum):
     """Getting the job's Spark session."""
     WRITING = "writing"
     """Computing a frame and writing it to an output."""
-
-
-@frozen
-class SparkSetup:
-    """What a job's Spark session needs."""
-
-    start_with: Mapping[str, str]
-    profile: Mapping[str, str]
-    modules: frozenset[str]
-    cancellable: bool
 
 
 class Workspace(EngineSessions):
@@ -103,13 +91,10 @@ class Workspace(EngineSessions):
             raise self._interrupt from None
 
     def _start_spark(self) -> SparkSession:
-        setup = self._spark_setup
         with self.doing(Activity.STARTING_SPARK), routing.to(None):
             from lowlevel.engines.spark.session import JobSession
 
-            self._job_session = JobSession(
-                setup.start_with, setup.profile, setup.modules, self._files.bucket, cancellable=setup.cancellable
-            )
+            self._job_session = JobSession(self._spark_setup, self._files.bucket)
             self._cleanup.callback(self._job_session.close)
         self._watch_for_interrupts()
         return self._job_session.spark

@@ -8,9 +8,12 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
-from lowlevel.contract.errors import ConflictError, LowLevelError, NotFoundError, StoreError
+from lowlevel.contract.errors import ArgumentError, ConflictError, LowLevelError, NotFoundError, StoreError
 from lowlevel.declare.digest.code import Digests
+from lowlevel.declare.digest.walk import hash_of
 from lowlevel.declare.pipeline import Pipeline, Transforms
+from lowlevel.engines.bytecode import is_library
+from lowlevel.engines.sessions import SparkSetup
 from lowlevel.runtime.events import Listener
 from lowlevel.runtime.graph import Scheduled, check_inputs_exist, schedule
 from lowlevel.runtime.jobs import Job
@@ -75,17 +78,20 @@ def build_request(
     """`build`, with its choices as one value."""
     steps = schedule(pipeline.transforms, targets)
     transforms = [step.transform for step in steps]
-    runner = _Runner(store, request.spark_start_settings(transforms), listener or Listener())
+    spark_settings = request.spark_start_settings(transforms)
+    if not isinstance(listener, Listener | None):
+        raise ArgumentError(f"listener takes an instance of Listener, but got {listener!r}.")
     with store.reader() as reader:
         check_inputs_exist(reader, transforms, request)
     # All before any job runs, or one that changes a shared value would make the others stale.
     digests = Digests()
     logics = [Logic.of(transform, request, digests) for transform in transforms]
+    runner = _Runner(store, _spark_setup(spark_settings, logics), listener or Listener())
     jobs: list[JobResult] = []
     try:
         for job in runner.run_all(zip(steps, logics, strict=True), request):
             jobs.append(job)
-            _log.info("%r %s: %r", job.name, job.status.value, job.reason)
+            _log.info("%r %s: %r", job.name, job.status.value, job.reason if job.error is None else job.error)
             runner.listener.job_finished(job)
         if any(job.status is not JobStatus.SKIPPED for job in jobs):
             digests.accept_changes()
@@ -100,7 +106,7 @@ def build_request(
 @frozen
 class _Runner:
     store: Store
-    spark_settings: Mapping[str, str]
+    spark: SparkSetup
     listener: Listener
 
     def run_all(self, steps: Iterable[tuple[Scheduled, Logic]], request: Request) -> Iterator[JobResult]:
@@ -141,7 +147,7 @@ class _Runner:
         while plan.stale_because is not None:
             _log.info("%r runs: %r", transform.name, plan.stale_because)
             self.listener.job_started(plan)
-            result = Job(lease, plan, request, self.spark_settings, self.listener).run()
+            result = Job(lease, plan, request, self.spark, self.listener).run()
             yield result
             if result.status is not JobStatus.BUILT or not any(each.has_backlog for each in plan.inputs):
                 return
@@ -160,6 +166,12 @@ class _Runner:
     def _plan(self, logic: Logic, heads: Heads, request: Request) -> JobPlan:
         with self.store.reader() as reader:
             return plan_job(reader, logic, heads, request)
+
+
+def _spark_setup(settings: Mapping[str, str], logics: Iterable[Logic]) -> SparkSetup:
+    sources = {source for logic in logics for source in logic.code.sources}
+    roots = sorted(str(root) for root in {source.root for source in sources} if not is_library(root))
+    return SparkSetup(settings, tuple(roots), hash_of(*sorted(source.digest for source in sources)))
 
 
 def _on_other_branches(plan: JobPlan, request: Request) -> list[Head]:

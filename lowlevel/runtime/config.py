@@ -49,6 +49,8 @@ class Config:
             config = tomllib.loads((folder / CONFIG_FILE).read_text(encoding="utf-8-sig"))
         except FileNotFoundError:
             raise SetupError(f"There is no {CONFIG_FILE} in {folder}. `lowlevel init DIR` makes a project.") from None
+        except NotADirectoryError:
+            raise SetupError(f"{folder} is a file. A project is the folder that holds its {CONFIG_FILE}.") from None
         except ValueError as error:
             raise SetupError(f"{folder / CONFIG_FILE} is not valid TOML: {error}") from None
         _check_keys("", config, dict.fromkeys(_TABLES, dict))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from typing import Any
+
+from attrs import evolve
 
 from lowlevel import engines
 from lowlevel.contract import writes
@@ -13,12 +15,13 @@ from lowlevel.contract.enums import ReadRange, WriteMode
 from lowlevel.contract.errors import ContractError, JobTimeoutError, TransformTypeError
 from lowlevel.contract.jobs import Rebuild, logic_change
 from lowlevel.declare.transforms import RETURNED
+from lowlevel.engines.sessions import SparkSetup
 from lowlevel.job.context import JobAborted, TransformContext
 from lowlevel.job.inputs import FoundryInput
 from lowlevel.job.outputs import FoundryOutput
 from lowlevel.job.staged_output import StagedOutput
 from lowlevel.job.tracking import TrackedRanges
-from lowlevel.job.workspace import SparkSetup, Workspace
+from lowlevel.job.workspace import Workspace
 from lowlevel.runtime.deadline import deadline
 from lowlevel.runtime.events import JobProgress, Listener
 from lowlevel.runtime.planning import JobPlan
@@ -33,13 +36,10 @@ from lowlevel.store.records import Head, InputRecord, JobRecord, OutputRecord, T
 class Job:
     """One run of a transform, from heads that the lease has pinned."""
 
-    def __init__(
-        self, lease: Lease, plan: JobPlan, request: Request, spark_settings: Mapping[str, str], listener: Listener
-    ) -> None:
+    def __init__(self, lease: Lease, plan: JobPlan, request: Request, spark: SparkSetup, listener: Listener) -> None:
         transform = plan.transform
-        spark = SparkSetup(
-            spark_settings, request.profile_of(transform), plan.code.modules, bool(transform.max_duration)
-        )
+        profile, cancellable = request.profile_of(transform), bool(transform.max_duration)
+        spark = evolve(spark, profile=profile, modules=plan.code.modules, cancellable=cancellable)
         workspace = Workspace(lease, spark, lambda *doing: listener.progress(JobProgress(transform, *doing)))
         self._plan = plan
         self._transform = transform

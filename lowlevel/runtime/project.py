@@ -38,8 +38,8 @@ class Project:
     `sys.modules` and the environment are as they were. Such calls take turns within a process.
     """
 
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.config = Config.read(Path(folder).expanduser())
         self._store: Store | None = None
         self._this_thread = threading.local()
 
@@ -53,7 +53,7 @@ class Project:
         if folder is None:
             here = Path.cwd()
             folder = next((each for each in (here, *here.parents) if (each / CONFIG_FILE).is_file()), here)
-        return cls(Config.read(Path(folder).expanduser()))
+        return cls(folder)
 
     def __repr__(self) -> str:
         return f"Project({str(self.folder)!r})"

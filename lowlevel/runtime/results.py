@@ -63,13 +63,17 @@ class JobResult:
 
 @frozen
 class BuildResult:
-    """What a build did. Iterating over it gives its jobs."""
+    """What a build did. Iterating over it gives its jobs, and as a string it counts them by status."""
 
     jobs: tuple[JobResult, ...]
     """Every job, in the order in which they ran. Under a `transaction_limit`, one transform may have several."""
 
     def __iter__(self) -> Iterator[JobResult]:
         return iter(self.jobs)
+
+    def __str__(self) -> str:
+        counts = ((len(self.with_status(status)), status) for status in JobStatus)
+        return ", ".join(f"{number} {status.value}" for number, status in counts if number) + "."
 
     @staticmethod
     def of(error: BaseException) -> BuildResult | None:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from lowlevel.contract.enums import ReadRange, TransactionType, expect
-from lowlevel.contract.errors import PathNotFoundError
+from lowlevel.contract.errors import ArgumentError, PathNotFoundError
 from lowlevel.contract.names import check_name, did_you_mean
 from lowlevel.engines.protocol import Frame
 from lowlevel.store import branching
@@ -77,6 +77,8 @@ class Dataset:
         Args:
             *paths: Their logical paths.
         """
+        if not paths:
+            raise ArgumentError("Name at least one file to delete.")
         try:
             with self.transaction(TransactionType.DELETE) as txn:
                 for path in paths:

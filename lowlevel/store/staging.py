@@ -17,7 +17,7 @@ from lowlevel.contract.names import check_path
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
 from lowlevel.contract.transactions import check_table_or_files
-from lowlevel.contract.writes import written_twice
+from lowlevel.contract.writes import check_path_unused
 from lowlevel.engines import partitions
 from lowlevel.engines.files import Destination, in_parallel
 from lowlevel.store.drafts import Draft, Expected
@@ -94,8 +94,7 @@ class Stage:
         check_table_or_files(self._draft.dataset, is_table=self._table is not None, is_plain=True)
 
     def _check_free(self, path: str) -> None:
-        if check_path(path) in self._files:
-            raise written_twice(self._draft.dataset, path)
+        check_path_unused(self._draft.dataset, check_path(path), self._files)
 
     def _table_for(self, offered: Schema, settings: DatasetFormatSettings | None) -> TableSpec:
         if self._table is None:

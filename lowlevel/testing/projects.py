@@ -76,7 +76,7 @@ def verify_project(
         with store.reader() as reader:
             check_inputs_exist(reader, transforms, request)
         if unread := set(fixed).difference(*(transform.input_paths for transform in transforms)):
-            raise InvalidValueError(f"--fixed names {min(unread)!r}, which none of these transforms reads.")
+            raise InvalidValueError(f"`fixed` (--fixed) names {min(unread)!r}, which none of these transforms reads.")
         spark = request.spark_start_settings(transforms)
         samples = InputSamples(store, evolve(request, spark=spark), transforms, rows, seed)
 

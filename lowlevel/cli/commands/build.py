@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from lowlevel.cli.build_output import TerminalListener, job_as_json, say_summary
+from lowlevel.cli.build_output import TerminalListener, job_as_json
 from lowlevel.cli.options import build_options
 from lowlevel.cli.parameters import parse_parameters
 from lowlevel.cli.project import current_project, imported, store_to_write
-from lowlevel.cli.terminal import print_json
+from lowlevel.cli.terminal import print_json, say
 from lowlevel.runtime.project import Project
 from lowlevel.runtime.results import BuildResult
 
@@ -33,7 +33,7 @@ def command(output_format: str, watch: bool, params: tuple[str, ...], **choices:
             with imported(project), TerminalListener() as listener:
                 store_to_write(project)
                 result = project.build(**arguments, listener=listener, raise_errors=False)
-            say_summary(result)
+            say(str(result))
         if output_format == "json":
             print_json([job_as_json(job) for job in result])
         return result

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import uuid
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from types import ModuleType
@@ -14,6 +15,7 @@ from pyspark import cloudpickle
 from pyspark.sql import SparkSession
 
 from lowlevel.engines.s3 import Bucket
+from lowlevel.engines.sessions import SparkSetup
 from lowlevel.engines.spark import isolation, s3a, shipping
 from lowlevel.engines.spark.sharing import Shared
 from lowlevel.engines.spark.startup import connect, defaults
@@ -29,20 +31,14 @@ EXACT_PARQUET = {
 _writes = Shared()
 _by_value = Shared()
 _bucket_access = Shared()
+_worker_imports = Shared()
 
 
 class JobSession:
     """Spark as one job sees it."""
 
-    def __init__(
-        self,
-        start_with: Mapping[str, str],
-        profile: Mapping[str, str],
-        modules: Collection[str],
-        bucket: Bucket | None,
-        *,
-        cancellable: bool,
-    ) -> None:
+    def __init__(self, setup: SparkSetup, bucket: Bucket | None) -> None:
+        start_with, profile, modules = setup.start_with, setup.profile, setup.modules
         shared = get_session(s3a.with_jars(start_with) if bucket else start_with)
         self._tag = f"lowlevel-{uuid.uuid4().hex}"
         self._is_active = False
@@ -55,13 +51,16 @@ class JobSession:
             self.spark: SparkSession = undo.enter_context(isolation.own_session(shared))
             if is_connect and is_here and self.spark is not shared:
                 undo.callback(connect.share_import_path(self.spark).unlink, missing_ok=True)
+            if is_here and not is_connect:
+                context = shared.sparkContext
+                undo.enter_context(_worker_imports.held(context, lambda: _importing_from(context, setup)))
             settings = s3a.job_settings(self.spark, bucket, is_connect=is_connect) if bucket else {}
             for key, value in {**settings, **profile}.items():
                 if key not in fixed:
                     self.spark.conf.set(key, value)
             for module in (sys.modules[name] for name in modules if name in sys.modules and name != "__main__"):
                 undo.enter_context(_by_value.held(module, partial(_pickled_by_value, module)))
-            if cancellable:
+            if setup.cancellable:
                 undo.enter_context(self._tagged())
             self._undo = undo.pop_all()
 
@@ -138,6 +137,19 @@ def _pickled_by_value(module: ModuleType) -> Iterator[None]:
             pickler.register_pickle_by_value(module)
             undo.callback(pickler.unregister_pickle_by_value, module)
         yield
+
+
+@contextmanager
+def _importing_from(context: Any, setup: SparkSetup) -> Iterator[None]:
+    """Let a UDF's own import statements find the project as it is now, also on a Spark that was started earlier."""
+    before = context.environment
+    paths = filter(None, [*setup.import_roots, before.get("PYTHONPATH")])
+    # Spark reuses a Python worker, with the modules that it has imported, only under the same variables.
+    context.environment = {**before, "PYTHONPATH": os.pathsep.join(paths), "LOWLEVEL_CODE": setup.code_version}
+    try:
+        yield
+    finally:
+        context.environment = before
 
 
 def _is_fixed(spark: SparkSession, key: str) -> bool:
