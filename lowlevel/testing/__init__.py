@@ -1,4 +1,4 @@
-"""Tools that prove a transform right: `verify`, and `Scenario` for histories that are written by hand."""
+"""Tools for testing transforms: `verify` for generated histories, and `Scenario` for those that you write."""
 
 from __future__ import annotations
 
@@ -6,14 +6,18 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lowlevel.testing.histories import CHANGES
+    from lowlevel.testing.histories import CHANGES, Content
     from lowlevel.testing.projects import VerifyResult, verify_project
-    from lowlevel.testing.scenario import Built, Scenario
+    from lowlevel.testing.runner import ExpectedOutputs
+    from lowlevel.testing.scenario import Built, Data, Scenario
     from lowlevel.testing.verifying import NondeterministicError, VerificationError, Verified, verify
 
 __all__ = [
     "CHANGES",
     "Built",
+    "Content",
+    "Data",
+    "ExpectedOutputs",
     "NondeterministicError",
     "Scenario",
     "VerificationError",

@@ -37,7 +37,9 @@ class Difference:
         for word, rows in (("missing", self.missing), ("extra", self.extra)):
             if rows:
                 lines.append(f"{count(len(rows), f'{word} {self.noun}')}:")
-                lines += [f"  {brief(row)}" for row in rows[:_SHOWN]] + ["  ..."] * (len(rows) > _SHOWN)
+                lines += [f"  {brief(row)}" for row in rows[:_SHOWN]]
+                if len(rows) > _SHOWN:
+                    lines.append("  ...")
         return "\n".join(lines)
 
     def columns(self) -> list[str]:
@@ -81,17 +83,17 @@ def difference(
     for wanted, found in groups.values():
         found.sort(key=lambda entry: entry[0], reverse=True)
         for floats, row in sorted(wanted, key=lambda entry: entry[0]):
-            twin = next((i for i in reversed(range(len(found))) if all(map(_close, floats, found[i][0]))), None)
-            if twin is None:
+            match = next((i for i in reversed(range(len(found))) if all(map(_close, floats, found[i][0]))), None)
+            if match is None:
                 missing.append(row)
             else:
-                del found[twin]
+                del found[match]
         extra += [row for _, row in reversed(found)]
     return Difference(missing, extra, "row" if tables else "file") if missing or extra else None
 
 
 def unit_of(contents: Iterable[Content | None]) -> float:
-    """The size of the float column whose values are smallest, or 1. Beside tiny data, a tiny difference is no noise."""
+    """The size of the float column whose values are smallest, or 1. It scales the absolute tolerance to small data."""
     tables = (each for each in contents if isinstance(each, pa.Table))
     columns = (column for table in tables for column in table.columns if _holds(column.type, pa.types.is_floating))
     return min([1.0, *filter(None, (_largest(column.to_pylist()) for column in columns))])

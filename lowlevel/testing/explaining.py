@@ -1,4 +1,4 @@
-"""Tells a failure as a short story, and as a test to paste."""
+"""The error messages of `verify`, and the test to paste that reproduces a failure."""
 
 from __future__ import annotations
 
@@ -15,27 +15,31 @@ from lowlevel.contract.enums import ModificationType, ReadRange, WriteMode
 from lowlevel.contract.names import count
 from lowlevel.declare.transforms import Transform, has_markers
 from lowlevel.testing.comparing import TOLERANCE, Difference, brief
-from lowlevel.testing.histories import Change, Content, at_once
-from lowlevel.testing.judging import Failure, FreshBuildError, Judge
+from lowlevel.testing.histories import Content, InputChange, at_once
+from lowlevel.testing.runner import Failure, FreshBuildError, HistoryRunner
 from lowlevel.testing.scenario import Built
 
 _SHOWN_ROWS = 4
 _VERBS = {"snapshot": "snapshot of", "append": "append to", "update": "replace in", "delete": "delete from"}
 
 
-def story(failure: Failure, judge: Judge) -> str:
-    reference = "what `expected` gives" if judge.expected else "one fresh build of the same inputs"
+def describe_failure(failure: Failure, runner: HistoryRunner) -> str:
+    """The failing history step by step, the rows that differ, a likely cause, and a test."""
+    reference = "what `expected` gives" if runner.expected else "one fresh build of the same inputs"
     if failure.error:
-        headline = f"{judge.transform.name} fails after this history, although its inputs are fine for a fresh build."
+        headline = f"{runner.transform.name} fails after this history, although its inputs are fine for a fresh build."
     else:
-        headline = f"After this history, {judge.transform.name} differs from {reference}."
+        headline = f"After this history, {runner.transform.name} differs from {reference}."
     parts = [headline, _steps(failure), *_differences(failure.differences)]
-    if advice := _advice(failure, judge.transform.guards.snapshot_inputs):
+    if advice := _advice(failure, runner.transform.guards.snapshot_inputs):
         parts.append(advice)
-    return "\n\n".join([*parts, f"To keep this as a test:\n\n{as_test(failure, judge)}"])
+    return "\n\n".join([*parts, f"To keep this as a test:\n\n{as_test(failure, runner)}"])
 
 
-def unsteady(transform: Transform, given: str, found: Mapping[str, Difference], columns: list[str]) -> str:
+def describe_nondeterminism(
+    transform: Transform, given: str, found: Mapping[str, Difference], columns: list[str]
+) -> str:
+    """How two fresh builds of `given` differ. It suggests ignoring `columns`, if there are any."""
     headline = f"{transform.name} is not deterministic: two fresh builds of {given} differ."
     advice = "Break ties, sort what you collect and seed what is random"
     if columns:
@@ -43,11 +47,12 @@ def unsteady(transform: Transform, given: str, found: Mapping[str, Difference], 
     return "\n\n".join([headline, *_differences(found), f"{advice}."])
 
 
-def unjudgeable(transform: Transform, error: FreshBuildError) -> str:
+def describe_fresh_build_error(transform: Transform, error: FreshBuildError) -> str:
+    """The inputs on which even a fresh build fails, and how to rule them out."""
     state = [f"  {line}" for change in at_once(error.state).changes for line in _change(change)]
     return "\n".join(
         [
-            f"{transform.name} takes the whole sample, but even a fresh build fails on these inputs:",
+            f"{transform.name} works on the whole sample, but even a fresh build fails on these inputs:",
             *state,
             f"{type(error.__cause__).__name__}: {error.__cause__}",
             "If they cannot occur, name an input in `fixed`, or leave a kind such as 'resend' out of `changes`.",
@@ -62,17 +67,17 @@ def _differences(found: Mapping[str, Difference]) -> list[str]:
 def _steps(failure: Failure) -> str:
     lines = []
     for index, step in enumerate(failure.history):
-        told = [line for change in step.changes for line in _change(change)]
+        details = [line for change in step.changes for line in _change(change)]
         build = "forced build" if step.force else "build"
         if index < len(failure.builds):
-            told.append(f"{build}: {failure.builds[index]}")
+            details.append(f"{build}: {failure.builds[index]}")
         else:
-            told.append(f"{build}: {type(failure.error).__name__}: {failure.error}")
-        lines += [f"{index + 1:>2}. {told[0]}", *(f"    {line}" for line in told[1:])]
+            details.append(f"{build}: {type(failure.error).__name__}: {failure.error}")
+        lines += [f"{index + 1:>2}. {details[0]}", *(f"    {line}" for line in details[1:])]
     return "\n".join(lines)
 
 
-def _change(change: Change) -> list[str]:
+def _change(change: InputChange) -> list[str]:
     lines = [] if change.files else [f"{_VERBS[change.kind]} {change.dataset}: no files"]
     for path, data in change.files.items():
         opening = f"and {path}" if lines else f"{_VERBS[change.kind]} {change.dataset}: {path}"
@@ -83,7 +88,8 @@ def _change(change: Change) -> list[str]:
         else:
             lines.append(f"{opening}, {count(len(data), 'row')}")
             lines += [f"  {brief(row)}" for row in data.slice(0, _SHOWN_ROWS).to_pylist()]
-            lines += ["  ..."] * (len(data) > _SHOWN_ROWS)
+            if len(data) > _SHOWN_ROWS:
+                lines.append("  ...")
     return lines
 
 
@@ -98,10 +104,10 @@ def _advice(failure: Failure, snapshot_inputs: Collection[str]) -> str | None:
     partly = [name for name, parts in built.ranges.items() if parts == {ReadRange.UNPROCESSED}]
     partly = [name for name in partly if built.types[name] is not ModificationType.NEW_VIEW]
     for name, kind in built.types.items():
-        is_void = kind in (ModificationType.UPDATED, ModificationType.NEW_VIEW) and name not in snapshot_inputs
-        if is_void and WriteMode.SNAPSHOT not in modes:
+        is_outdated = kind in (ModificationType.UPDATED, ModificationType.NEW_VIEW) and name not in snapshot_inputs
+        if is_outdated and WriteMode.SNAPSHOT not in modes:
             return (
-                f"{name} was {kind}, so what was made of its earlier rows may be void. Only a SNAPSHOT takes that back."
+                f"{name} was {kind}, so the results of its earlier rows may be outdated. Only a SNAPSHOT removes them."
             )
     if not modes and built.types:
         return "The job wrote nothing. If it is meant to wait for more rows, call abort_job()."
@@ -117,7 +123,8 @@ def _advice(failure: Failure, snapshot_inputs: Collection[str]) -> str | None:
     return None
 
 
-def as_test(failure: Failure, judge: Judge) -> str:
+def as_test(failure: Failure, runner: HistoryRunner) -> str:
+    """The source of a pytest test that replays the failing history with the `scenario` fixture."""
     schemas: dict[pa.Schema, str] = {}
 
     def code(data: Content | bytes | None) -> str:
@@ -128,16 +135,16 @@ def as_test(failure: Failure, judge: Judge) -> str:
         name = schemas.setdefault(data.schema, f"schema_{len(schemas) + 1}" if schemas else "schema")
         return f"pa.Table.from_pylist({_literal(data.to_pylist())}, {name})"
 
-    variable, module = _importable(judge.transform)
-    body = [f"scenario.{name}.update({_literal(dict(given))})" for name, given in judge.settings.items() if given]
+    variable, module = _importable(runner.transform)
+    body = [f"scenario.{name}.update({_literal(dict(given))})" for name, given in runner.settings.items() if given]
     for step in failure.history:
         for change in step.changes:
             files = ", ".join(map(repr, change.files)) if change.kind == "delete" else code(change.files)
             body.append(f"scenario.{change.kind}({change.dataset!r}, {files})")
-        body.append(f"scenario.build({variable}{', force=True' * step.force})")
-    options = f", ignore_columns={sorted(judge.ignore_columns)!r}" if judge.ignore_columns else ""
-    options += f", tolerance={judge.tolerance!r}" if judge.tolerance != TOLERANCE else ""
-    if judge.expected or (judge.tolerates_deletes and any(".delete(" in line for line in body)):
+        body.append(f"scenario.build({variable}, force=True)" if step.force else f"scenario.build({variable})")
+    options = f", ignore_columns={sorted(runner.ignore_columns)!r}" if runner.ignore_columns else ""
+    options += f", tolerance={runner.tolerance!r}" if runner.tolerance != TOLERANCE else ""
+    if runner.expected or (runner.tolerates_deletes and any(".delete(" in line for line in body)):
         body += [
             f"scenario.assert_holds({path!r}, {code(failure.wanted[path])}{options})" for path in failure.differences
         ]
@@ -147,9 +154,11 @@ def as_test(failure: Failure, judge: Judge) -> str:
 
     text = "\n".join(body)
     imports = [f"import {module}" for module in ("datetime", "decimal", "zoneinfo") if f"{module}." in text]
-    imports += ["import pyarrow as pa"] * bool(schemas)
-    imports += [f"from {module} import {variable.split('(')[0]}"] if module else []
-    test_name = re.sub(r"\W+", "_", judge.transform.name).lower()
+    if schemas:
+        imports.append("import pyarrow as pa")
+    if module:
+        imports.append(f"from {module} import {variable.split('(')[0]}")
+    test_name = re.sub(r"\W+", "_", runner.transform.name).lower()
     return "\n".join(
         [*imports, "", "", f"def test_{test_name}_history(scenario):", textwrap.indent(text, "    ")]
     ).lstrip()

@@ -14,15 +14,16 @@ from lowlevel.contract.errors import InvalidValueError
 from lowlevel.testing.repeats import Group, repeats
 
 Content: TypeAlias = "pa.Table | Mapping[str, bytes]"
-"""What a dataset holds: rows, or plain files by logical path."""
+"""What a dataset holds: a pyarrow Table, or plain files as `{logical path: bytes}`."""
 
 Files: TypeAlias = "Mapping[str, pa.Table | bytes]"
 
 CHANGES = ("append", "late", "resend", "empty", "force", "replace", "delete", "snapshot")
+"""The kinds of change that `verify` plays: append, late, resend, empty, force, replace, delete and snapshot."""
 
 
 @attrs.frozen(eq=False)
-class Change:
+class InputChange:
     """One transaction on one input. A delete's `files` are the ones that it takes out."""
 
     dataset: str
@@ -34,7 +35,7 @@ class Change:
 class Step:
     """Some transactions, and then one build."""
 
-    changes: tuple[Change, ...] = ()
+    changes: tuple[InputChange, ...] = ()
     force: bool = False
 
 
@@ -50,7 +51,7 @@ def generate(
     delete_last: bool = False,
     turn: int = 0,
 ) -> History:
-    """A history in which every input meets each of `changes` on its own. Every row and byte comes from `inputs`.
+    """A history in which each of `changes` happens to every input on its own. Every row and byte comes from `inputs`.
 
     An input in `fixed` is whole from the start, and is only ever written again as it was. With `delete_last` one input
     loses a file, near the end, so that a transform which tolerates deletes has one right result at every step.
@@ -59,46 +60,46 @@ def generate(
     """
     if unknown := set(changes) - set(CHANGES):
         raise InvalidValueError(f"{min(unknown)!r} is not a kind of change. The kinds are {', '.join(CHANGES)}.")
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     late = "late" in changes
-    feeds = [_Feed(path, content, chance, late=late, turn=turn) for path, content in sorted(inputs.items())]
-    moving = [feed for feed in feeds if feed.dataset not in fixed]
-    chance.shuffle(moving)
-    steps = [Step(tuple(feed.begin(whole=feed not in moving or not _appends(changes)) for feed in feeds))]
+    feeds = [_InputFeed(path, content, rng, late=late, turn=turn) for path, content in sorted(inputs.items())]
+    changing = [feed for feed in feeds if feed.dataset not in fixed]
+    rng.shuffle(changing)
+    steps = [Step(tuple(feed.begin(whole=feed not in changing or not _appends(changes)) for feed in feeds))]
 
-    def play(*made: Change | None) -> None:
+    def play(*made: InputChange | None) -> None:
         if any(made):
             steps.append(Step(tuple(filter(None, made))))
 
-    def append(feed: _Feed, share: float, parts: int = 1) -> Change | None:
+    def append(feed: _InputFeed, share: float, parts: int = 1) -> InputChange | None:
         return feed.append(share, parts) if _appends(changes) else None
 
-    for feed in moving:
-        play(append(feed, chance.uniform(0.3, 0.6)))
+    for feed in changing:
+        play(append(feed, rng.uniform(0.3, 0.6)))
     if _appends(changes):
-        play(*(change for feed in moving for change in feed.append_twice(0.75 if delete_last else 1)))
+        play(*(change for feed in changing for change in feed.append_twice(0.75 if delete_last else 1)))
 
-    upsets = [(kind, feed) for kind in ("resend", "replace", "delete", "snapshot") for feed in moving]
-    upsets = [(kind, feed) for kind, feed in upsets if not (kind == "delete" and delete_last)]
-    upsets += [("snapshot", feed) for feed in feeds if feed not in moving]
-    upsets += [(kind, chance.choice(moving or feeds)) for kind in ("force", "empty") if feeds]
-    chance.shuffle(upsets)
-    for kind, feed in upsets:
+    events = [(kind, feed) for kind in ("resend", "replace", "delete", "snapshot") for feed in changing]
+    events = [(kind, feed) for kind, feed in events if not (kind == "delete" and delete_last)]
+    events += [("snapshot", feed) for feed in feeds if feed not in changing]
+    events += [(kind, rng.choice(changing or feeds)) for kind in ("force", "empty") if feeds]
+    rng.shuffle(events)
+    for kind, feed in events:
         if kind not in changes:
             continue
-        if feed in moving and feed.is_thin:
+        if feed in changing and feed.is_mostly_one_file:
             play(append(feed, 1, parts=2))
         if kind == "force":
             steps.append(Step(force=True))
-        elif kind == "snapshot" and feed not in moving:
+        elif kind == "snapshot" and feed not in changing:
             play(feed.begin(whole=True))
         else:
             play(getattr(feed, kind)())
-    if delete_last and "delete" in changes and moving:
-        play(moving[0].delete(for_good=True))
-        moving = moving[:1]
-    # What a rebuild leaves behind must serve the next increment.
-    while any(rest := [append(feed, 1) for feed in moving]):
+    if delete_last and "delete" in changes and changing:
+        play(changing[0].delete(permanently=True))
+        changing = changing[:1]
+    # Appends come last, to check that an incremental build works after a rebuild.
+    while any(rest := [append(feed, 1) for feed in changing]):
         play(*rest)
     return tuple(steps)
 
@@ -118,61 +119,61 @@ def views(steps: Iterable[Step]) -> dict[str, Files]:
 
 def at_once(files: Mapping[str, Files]) -> Step:
     """The step that brings these files in one snapshot of each input."""
-    return Step(tuple(Change(dataset, "snapshot", view) for dataset, view in files.items()))
+    return Step(tuple(InputChange(dataset, "snapshot", view) for dataset, view in files.items()))
 
 
 def _appends(changes: Collection[str]) -> bool:
     return "append" in changes or "late" in changes
 
 
-class _Feed:
-    """Deals out one input. A unit is the number of one of its rows, or of one of its plain files."""
+class _InputFeed:
+    """Splits one input's sample into transactions. A unit is the index of one of its rows or plain files."""
 
-    def __init__(self, dataset: str, content: Content, chance: random.Random, *, late: bool, turn: int) -> None:
+    def __init__(self, dataset: str, content: Content, rng: random.Random, *, late: bool, turn: int) -> None:
         self.dataset = dataset
         self._content = content
         self._names = None if isinstance(content, pa.Table) else sorted(content)
-        self._chance = chance
+        self._rng = rng
         self._order = list(range(len(content)))
         self._keys = repeats(content, len(content), turn) if isinstance(content, pa.Table) else []
         if late:
-            chance.shuffle(self._order)
+            rng.shuffle(self._order)
             self._order = _spread(self._order, self._keys, turn)
         self._view: dict[str, list[int]] = {}
         self._parts = 0
 
     @property
-    def is_thin(self) -> bool:
-        """Whether too little lies outside the largest file to show what a change to that file does to the rest."""
+    def is_mostly_one_file(self) -> bool:
+        """Whether the other files are too small to show what a change to the largest does to them."""
         sizes = sorted(map(len, self._view.values()))
         return 5 * sum(sizes[:-1]) < len(self._order)
 
-    def begin(self, *, whole: bool) -> Change:
+    def begin(self, *, whole: bool) -> InputChange:
         self._view = {}
-        units = sorted(self._order) if whole else self._next(self._order, self._chance.uniform(0.2, 0.5))
-        return self._change("snapshot", self._laid_out(units, parts=2))
+        units = sorted(self._order) if whole else self._next(self._order, self._rng.uniform(0.2, 0.5))
+        return self._change("snapshot", self._as_files(units, parts=2))
 
-    def append(self, share: float, parts: int) -> Change | None:
+    def append(self, share: float, parts: int) -> InputChange | None:
         units = self._next(self._absent(), share)
-        return self._change("append", self._laid_out(units, parts)) if units else None
+        return self._change("append", self._as_files(units, parts)) if units else None
 
-    def append_twice(self, share: float) -> list[Change]:
+    def append_twice(self, share: float) -> list[InputChange]:
         """Two transactions for one build."""
         units = self._next(self._absent(), share)
         first = _share(units, 0.4)
-        return [self._change("append", self._laid_out(part)) for part in (first, units[len(first) :]) if part]
+        return [self._change("append", self._as_files(part)) for part in (first, units[len(first) :]) if part]
 
-    def empty(self) -> Change:
-        return self._change("append", self._laid_out([]))
+    def empty(self) -> InputChange:
+        return self._change("append", self._as_files([]))
 
-    def resend(self) -> Change | None:
+    def resend(self) -> InputChange | None:
         present = [unit for units in self._view.values() for unit in units]
         if self._names is not None or not present:
             return None
-        self._chance.shuffle(present)
-        return self._change("append", self._laid_out(_share(present, 0.7)))
+        self._rng.shuffle(present)
+        return self._change("append", self._as_files(_share(present, 0.7)))
 
-    def replace(self) -> Change | None:
+    def replace(self) -> InputChange | None:
         """A corrected file: some of its rows stay, some go, and others come."""
         if (path := self._largest()) is None:
             return None
@@ -183,49 +184,49 @@ class _Feed:
         alike = [unit for unit in absent + self._order if unit not in old and self._names[unit].endswith(suffix)]
         return self._change("update", {path: alike[:1] or old})
 
-    def delete(self, *, for_good: bool = False) -> Change | None:
+    def delete(self, *, permanently: bool = False) -> InputChange | None:
         if (path := self._largest()) is None:
             return None
-        if for_good:
+        if permanently:
             gone = {*self._view[path], *([self._names.index(path)] if self._names else [])}
             self._order = [unit for unit in self._order if unit not in gone]
-        return Change(self.dataset, "delete", {path: self._data(self._view.pop(path))})
+        return InputChange(self.dataset, "delete", {path: self._data(self._view.pop(path))})
 
-    def snapshot(self) -> Change:
+    def snapshot(self) -> InputChange:
         """A new view that shares some rows with the old one, and lacks others."""
-        chosen = set(self._chance.sample(self._order, len(_share(self._order, 0.6))))
+        chosen = set(self._rng.sample(self._order, len(_share(self._order, 0.6))))
         self._view = {}
-        return self._change("snapshot", self._laid_out([unit for unit in self._order if unit in chosen], parts=2))
+        return self._change("snapshot", self._as_files([unit for unit in self._order if unit in chosen], parts=2))
 
     def _next(self, units: list[int], share: float) -> list[int]:
         """The first share of `units`, cut short where it would bring all the repeats of some key in one build."""
-        dealt = _share(units, share)
+        batch = _share(units, share)
         for groups in self._keys:
-            places = {unit: index for index, unit in enumerate(dealt)}
+            places = {unit: index for index, unit in enumerate(batch)}
             if all(unit in places for group in groups for unit in group):
-                dealt = dealt[: min(max(map(places.__getitem__, group)) for group in groups)]
-        return dealt
+                batch = batch[: min(max(map(places.__getitem__, group)) for group in groups)]
+        return batch
 
     def _absent(self) -> list[int]:
         present = {unit for units in self._view.values() for unit in units}
         return [u for u in self._order if u not in present and not (self._names and self._names[u] in self._view)]
 
     def _largest(self) -> str | None:
-        return max(self._view, key=lambda path: (len(self._view[path]), self._chance.random()), default=None)
+        return max(self._view, key=lambda path: (len(self._view[path]), self._rng.random()), default=None)
 
-    def _laid_out(self, units: list[int], parts: int = 1) -> dict[str, list[int]]:
+    def _as_files(self, units: list[int], parts: int = 1) -> dict[str, list[int]]:
         if self._names is not None:
             return {self._names[unit]: [unit] for unit in units}
-        cut = round(len(units) * self._chance.uniform(0.35, 0.65)) if parts > 1 and len(units) > 1 else 0
+        cut = round(len(units) * self._rng.uniform(0.35, 0.65)) if parts > 1 and len(units) > 1 else 0
         pieces = [units[:cut], units[cut:]] if cut else [units]
         self._parts += len(pieces)
         return {
             f"part-{number:02}.parquet": piece for number, piece in enumerate(pieces, self._parts - len(pieces) + 1)
         }
 
-    def _change(self, kind: Literal["snapshot", "append", "update"], files: dict[str, list[int]]) -> Change:
+    def _change(self, kind: Literal["snapshot", "append", "update"], files: dict[str, list[int]]) -> InputChange:
         self._view |= {path: units for path, units in files.items() if units}
-        return Change(self.dataset, kind, {path: self._data(units) for path, units in files.items()})
+        return InputChange(self.dataset, kind, {path: self._data(units) for path, units in files.items()})
 
     def _data(self, units: list[int]) -> pa.Table | bytes:
         if self._names is not None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @pytest.fixture
 def lowlevel_store(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Store]:
-    """A new, empty store."""
+    """A new, empty store in a temporary folder, which is closed after the test."""
     from lowlevel.store.store import Store
 
     with Store.create(tmp_path_factory.mktemp("store")) as store:
@@ -33,7 +33,7 @@ def lowlevel_spark() -> SparkSession:
 
 @pytest.fixture
 def scenario(lowlevel_store: Store) -> Scenario:
-    """Changes inputs in `lowlevel_store`, builds, and tells what each build saw and did."""
+    """A `Scenario` in `lowlevel_store`, to change inputs, build and check the outputs."""
     from lowlevel.testing.scenario import Scenario
 
     return Scenario(lowlevel_store)

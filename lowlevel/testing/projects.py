@@ -23,10 +23,10 @@ from lowlevel.testing.verifying import verify
 
 @frozen
 class VerifyResult:
-    """How one transform of a project did."""
+    """What `verify_project` found for one transform."""
 
     transform: Transform
-    """The transform."""
+    """The transform that was checked."""
     builds: int = 0
     """How many builds were checked, if it passed."""
     seconds: float = 0.0
@@ -55,14 +55,14 @@ def verify_project(
     """Run `verify` on each of a project's transforms, as `lowlevel verify` does. The project's store is only read.
 
     Args:
-        project: The project.
+        project: The project whose transforms and data to use.
         targets: Transform names or output paths. By default, all.
         rows: How many rows to sample of each input.
-        seed: Picks the samples and the histories.
+        seed: The random seed for the samples and the histories.
         rounds: As for `verify`.
         changes: As for `verify`.
         fixed: The paths of inputs that keep their rows.
-        ignore_columns: Columns that may differ.
+        ignore_columns: Output columns to leave out of the comparison.
         branch: The branch to sample.
         on_start: Called before each transform.
         on_result: Called after each transform.

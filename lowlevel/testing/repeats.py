@@ -105,13 +105,15 @@ def _groups(key: _Key, versions: pa.Array, files: pa.Array, limit: int, seed: in
     rows = pa.table(
         {"code": key.codes, "row": key.rows, "version": versions.take(key.rows), "file": files.take(key.rows)}
     )
-    tally = rows.group_by("code", use_threads=False).aggregate([(n, "count_distinct") for n in ("file", "version")])
-    merits = {
-        "spread": pc.greater(tally["file_count_distinct"], 1),
-        "versions": pc.min_element_wise(tally["version_count_distinct"], _MAX_GROUP),
-        "lot": pc.random(len(tally), initializer=seed),
+    counts = rows.group_by("code", use_threads=False).aggregate([(n, "count_distinct") for n in ("file", "version")])
+    ranking = {
+        "spread": pc.greater(counts["file_count_distinct"], 1),
+        "versions": pc.min_element_wise(counts["version_count_distinct"], _MAX_GROUP),
+        "random": pc.random(len(counts), initializer=seed),
     }
-    best = tally["code"].take(pc.select_k_unstable(pa.table(merits), limit, [(name, "descending") for name in merits]))
+    best = counts["code"].take(
+        pc.select_k_unstable(pa.table(ranking), limit, [(name, "descending") for name in ranking])
+    )
     members = rows.filter(pc.is_in(key.codes, best)).group_by("code", use_threads=False).aggregate([("row", "list")])
     found = dict(zip(members["code"].to_pylist(), members["row_list"].to_pylist(), strict=True))
     return [[*found[code][:-1][: _MAX_GROUP - 1], found[code][-1]] for code in best.to_pylist()]

@@ -31,33 +31,33 @@ _SEARCH_BYTES = 16
 """What the search for repeats keeps for each value."""
 
 
-def sample(dataset: Dataset, rows: int, seed: int, beside: Iterable[Content] = ()) -> Content:
+def sample(dataset: Dataset, rows: int, seed: int, other_samples: Iterable[Content] = ()) -> Content:
     """Up to `rows` rows in their stored order, or a few files.
 
-    Up to a third repeat a key, if possible in another file. Up to a quarter share a key with the samples that it will
-    stand `beside`, so that a join finds something to join. A quarter are neighbours, and the others are spread out.
+    Up to a third repeat a key, if possible in another file. Up to a quarter share a key with `other_samples`, so
+    that joins match. A quarter are consecutive, and the rest are random.
     """
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     with dataset.store.lease() as lease:
         view = lease.pin(dataset.path, dataset.branch)
         if view.schema is None:
-            return _files(dataset, chance)
+            return _files(dataset, rng)
         with lease.reader() as reader:
             files = reader.files(view)
         whole = _Rows.of(lease.storage, view.schema, files)
         if whole.size <= rows:
             return whole.read()
         widths = _key_widths(whole.smallest_files(_ROWS_MEASURED).read(), whole.size)
-        affordable = int(MAX_BYTES_SCANNED / max(1, sum(widths.values()) + _SEARCH_BYTES * len(widths)))
-        scanned = whole.smallest_files(max(rows, min(MAX_ROWS_SCANNED, affordable)))
+        row_budget = int(MAX_BYTES_SCANNED / max(1, sum(widths.values()) + _SEARCH_BYTES * len(widths)))
+        scanned = whole.smallest_files(max(rows, min(MAX_ROWS_SCANNED, row_budget)))
         keys = scanned.read(list(widths))
-        wishes = itertools.chain(
-            _repeating(keys, scanned.file_numbers(), max(2, rows // 3), chance.getrandbits(32)),
-            _partners(keys, [other for other in beside if isinstance(other, pa.Table)], rows // 4),
+        candidates = itertools.chain(
+            _repeating(keys, scanned.file_numbers(), max(2, rows // 3), rng.getrandbits(32)),
+            _join_matches(keys, [other for other in other_samples if isinstance(other, pa.Table)], rows // 4),
             range(rows // 4),
-            chance.sample(range(scanned.size), rows),
+            rng.sample(range(scanned.size), rows),
         )
-        return scanned.at(sorted(list(dict.fromkeys(wishes))[:rows])).read()
+        return scanned.at(sorted(list(dict.fromkeys(candidates))[:rows])).read()
 
 
 @attrs.frozen
@@ -111,7 +111,7 @@ class _Rows:
 
 
 def _key_widths(some: pa.Table, size: int) -> dict[str, float]:
-    """The bytes a row of each column that could be part of a key, judged by `some` of a table's `size` rows."""
+    """The bytes per row of each column that could be part of a key, estimated from `some` of a table's `size` rows."""
     widths = {name: some[name].nbytes / len(some) for name in some.column_names if key_parts(some[name])}
     return {name: width for name, width in widths.items() if width <= max(MAX_KEY_BYTES, MAX_BYTES_SCANNED / 4 / size)}
 
@@ -127,7 +127,7 @@ def _repeating(keys: pa.Table, files: pa.Array, wanted: int, seed: int) -> list[
     return list(found)
 
 
-def _partners(keys: pa.Table, others: list[pa.Table], wanted: int) -> list[int]:
+def _join_matches(keys: pa.Table, others: list[pa.Table], wanted: int) -> list[int]:
     """Rows that match another sample, in the shared column that tells that sample's rows apart best."""
     shared = [
         (field.name, other[field.name].unique())
@@ -142,10 +142,10 @@ def _partners(keys: pa.Table, others: list[pa.Table], wanted: int) -> list[int]:
     return matches
 
 
-def _files(dataset: Dataset, chance: random.Random) -> dict[str, bytes]:
+def _files(dataset: Dataset, rng: random.Random) -> dict[str, bytes]:
     paths = dataset.files()
     files: dict[str, bytes] = {}
-    for path in chance.sample(paths, min(len(paths), MAX_FILES)):
+    for path in rng.sample(paths, min(len(paths), MAX_FILES)):
         files[path] = dataset.read_file(path)
         if len(files) > 1 and sum(map(len, files.values())) > MAX_FILE_BYTES:
             break

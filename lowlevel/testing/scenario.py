@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any, cast
+from typing import Any, Literal, TypeAlias, cast
 
 import attrs
 import pyarrow as pa
 
 from lowlevel.contract.enums import ModificationType, ReadRange, TransactionType, WriteMode
 from lowlevel.contract.errors import InvalidValueError, TransformTypeError
-from lowlevel.declare.pipeline import Pipeline
+from lowlevel.declare.pipeline import Pipeline, Transforms
 from lowlevel.declare.transforms import Transform
 from lowlevel.engines.protocol import Frame
 from lowlevel.runtime.building import build
@@ -23,16 +23,23 @@ from lowlevel.store.store import Store
 from lowlevel.testing.comparing import TOLERANCE, difference, unit_of
 from lowlevel.testing.histories import Content, Step
 
+_Rows: TypeAlias = Frame | Sequence[Mapping[str, Any]]
+Data: TypeAlias = _Rows | Mapping[str, _Rows | bytes]
+"""Rows or files: a list of dicts, a `Frame`, or a dict from logical paths to either of those or to bytes."""
+
 
 @attrs.frozen
 class Built:
-    """What one build of one transform was told and did, by parameter name."""
+    """What one build of one transform saw and did. Get one from `Scenario.build`."""
 
-    status: str
-    """One of built, skipped and aborted."""
+    status: Literal["built", "skipped", "aborted"]
+    """How it ended. A build that fails raises its error instead."""
     types: dict[str, ModificationType]
+    """Each input's modification type, by parameter name."""
     ranges: dict[str, frozenset[ReadRange]]
+    """The ranges that it read of each input, by parameter name."""
     modes: dict[str, WriteMode]
+    """The mode of each output that it wrote, by parameter name."""
     called_abort: bool = attrs.field(default=False, eq=False, repr=False)
     used_spark: bool = attrs.field(default=False, eq=False, repr=False)
 
@@ -44,14 +51,19 @@ class Built:
             read = " and ".join(str(part) for part in ReadRange if part in self.ranges[name])
             parts.append(f"{name} {kind}, read {read or 'nothing'}")
         parts += [f"wrote {name} as {mode}" for name, mode in self.modes.items()]
-        return "; ".join(parts + ["aborted"] * (self.status == JobStatus.ABORTED.value))
+        if self.status == JobStatus.ABORTED.value:
+            parts.append("aborted")
+        return "; ".join(parts)
 
 
 class Scenario:
-    """Works in `store`, or in a temporary one that goes away with `close()` or the end of a `with` block.
+    """A test that changes inputs, builds a transform and checks the result. The pytest fixture `scenario` gives one.
 
-    Where a method takes `data`, that is a list of dicts, a frame of any engine, or a dict from logical paths to such
-    rows or to bytes. `parameters`, `spark` and `profiles` are passed to every build.
+    Args:
+        store: The store to work in. By default a temporary one, which `close()` or the end of a `with` block deletes.
+        parameters: As for `build`.
+        spark: As for `build`.
+        profiles: As for `build`.
     """
 
     def __init__(
@@ -62,14 +74,18 @@ class Scenario:
         spark: Mapping[str, Any] | None = None,
         profiles: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
-        self.parameters = dict(parameters or {})
-        self.spark = dict(spark or {})
-        self.profiles = dict(profiles or {})
+        self.parameters: dict[str, Any] = dict(parameters or {})
+        """The parameters of every build. A test may change them between builds."""
+        self.spark: dict[str, Any] = dict(spark or {})
+        """The Spark settings of every build."""
+        self.profiles: dict[str, Mapping[str, Any]] = dict(profiles or {})
+        """The Spark profiles of every build, by name."""
         self._cleanup = ExitStack()
         if store is None:
             folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lowlevel-scenario-"))
             store = self._cleanup.enter_context(Store.create(folder))
-        self.store = store
+        self.store: Store = store
+        """The store that holds the datasets."""
 
     def __enter__(self) -> Scenario:
         return self
@@ -78,33 +94,61 @@ class Scenario:
         self.close()
 
     def close(self) -> None:
+        """Delete the temporary store. A store that was passed in stays open."""
         self._cleanup.close()
 
-    def snapshot(self, dataset: str, data: object) -> Transaction:
-        """Replace all that the dataset holds."""
+    def snapshot(self, dataset: str, data: Data) -> Transaction:
+        """Replace all that a dataset holds, in one SNAPSHOT.
+
+        Args:
+            dataset: The dataset's path.
+            data: The new rows or files.
+        """
         return self._write(dataset, TransactionType.SNAPSHOT, data)
 
-    def append(self, dataset: str, data: object) -> Transaction:
-        """Add rows or files."""
+    def append(self, dataset: str, data: Data) -> Transaction:
+        """Add rows or files, in one APPEND.
+
+        Args:
+            dataset: The dataset's path.
+            data: The rows or files to add.
+        """
         return self._write(dataset, TransactionType.APPEND, data)
 
-    def update(self, dataset: str, data: Mapping[str, object]) -> Transaction:
-        """Replace the files with these logical paths."""
+    def update(self, dataset: str, data: Mapping[str, Frame | Sequence[Mapping[str, Any]] | bytes]) -> Transaction:
+        """Replace or add files, in one UPDATE.
+
+        Args:
+            dataset: The dataset's path.
+            data: Each file's new rows or bytes, by logical path.
+        """
         return self._write(dataset, TransactionType.UPDATE, data)
 
     def delete(self, dataset: str, *paths: str) -> Transaction:
+        """Delete files, in one DELETE.
+
+        Args:
+            dataset: The dataset's path.
+            *paths: The files' logical paths.
+        """
         return self.store.dataset(dataset).delete_files(*paths)
 
     def apply(self, step: Step) -> None:
-        """Commit the changes of one step of a generated history."""
+        """Internal: commit the changes of one step of a generated history."""
         for change in step.changes:
             if change.kind == "delete":
                 self.delete(change.dataset, *change.files)
             else:
                 self._write(change.dataset, TransactionType[change.kind.upper()], change.files)
 
-    def build(self, transform: object, *, force: bool = False, snapshot: bool = False) -> Built:
-        """Build one transform. For a whole pipeline, call `lowlevel.build` with this scenario's store."""
+    def build(self, transform: Transforms, *, force: bool = False, snapshot: bool = False) -> Built:
+        """Build one transform. For a whole pipeline, call `lowlevel.build` with this scenario's store.
+
+        Args:
+            transform: One transform.
+            force: Run it even if it is up to date.
+            snapshot: Drop its baseline, so that every input is NEW_VIEW.
+        """
         result = build(
             self.store,
             one_transform(transform),
@@ -116,25 +160,42 @@ class Scenario:
         )
         return _summarise(result)
 
-    def play(self, step: Step, transform: object) -> Built:
-        self.apply(step)
-        return self.build(transform, force=step.force)
-
     def content(self, dataset: str) -> Content | None:
-        """A table, or plain files by path. None if nothing was ever written."""
+        """What a dataset holds now; None if nothing was ever written.
+
+        Args:
+            dataset: The dataset's path.
+        """
         found = self.store.dataset(dataset)
         if not found.exists():
             return None
         return found.read() if found.head().table else {path: found.read_file(path) for path in found.files()}
 
     def rows(self, dataset: str) -> list[dict[str, Any]]:
+        """A table's rows, as a list of dicts.
+
+        Args:
+            dataset: The dataset's path.
+        """
         rows: list[dict[str, Any]] = self.store.dataset(dataset).read().to_pylist()
         return rows
 
     def assert_holds(
-        self, dataset: str, expected: object, *, ignore_columns: Collection[str] = (), tolerance: float = TOLERANCE
+        self,
+        dataset: str,
+        expected: Sequence[Mapping[str, Any]] | Content | None,
+        *,
+        ignore_columns: Collection[str] = (),
+        tolerance: float = TOLERANCE,
     ) -> None:
-        """Assert that the dataset has just these rows, in any order, or just these files."""
+        """Assert that a dataset has exactly these rows, in any order, or exactly these files.
+
+        Args:
+            dataset: The dataset's path.
+            expected: A list of dicts, a pyarrow Table, or `{logical path: bytes}`. None means empty.
+            ignore_columns: Columns to leave out of the comparison.
+            tolerance: How far floats may differ, as for `verify`.
+        """
         __tracebackhide__ = True
         self.store.dataset(dataset).head()
         wanted = _table(expected) if isinstance(expected, list) else expected
@@ -143,15 +204,21 @@ class Scenario:
             raise AssertionError(f"{dataset} has\n{found}")
 
     def assert_matches_fresh_build(
-        self, transform: object, *, ignore_columns: Collection[str] = (), tolerance: float = TOLERANCE
+        self, transform: Transforms, *, ignore_columns: Collection[str] = (), tolerance: float = TOLERANCE
     ) -> None:
-        """Assert that the outputs are what one build of the present inputs gives in a new store."""
+        """Assert that the outputs are what one build of the current inputs gives in a new store.
+
+        Args:
+            transform: One transform.
+            ignore_columns: Columns to leave out of the comparison.
+            tolerance: How far floats may differ, as for `verify`.
+        """
         __tracebackhide__ = True
         bound = one_transform(transform)
         with Scenario(parameters=self.parameters, spark=self.spark, profiles=self.profiles) as fresh:
             inputs = {path: self.content(path) for path in bound.input_paths}
             for path, content in inputs.items():
-                fresh.snapshot(path, content)
+                fresh.snapshot(path, cast(Data, content))
             unit = unit_of(inputs.values())
             fresh.build(bound)
             for path in bound.output_paths:
@@ -159,7 +226,7 @@ class Scenario:
                 if found := difference(actual, wanted, ignore_columns=ignore_columns, tolerance=tolerance, unit=unit):
                     raise AssertionError(f"Compared with a fresh build, {path} has\n{found}")
 
-    def _write(self, dataset: str, kind: TransactionType, data: object) -> Transaction:
+    def _write(self, dataset: str, kind: TransactionType, data: Data) -> Transaction:
         target = self.store.dataset(dataset)
         files: Mapping[Any, object] = data if isinstance(data, Mapping) else {None: data}
         with target.transaction(kind) as txn:
@@ -173,7 +240,8 @@ class Scenario:
         return txn.committed
 
 
-def one_transform(source: object) -> Transform:
+def one_transform(source: Transforms) -> Transform:
+    """Bind it, and refuse a source that has none or several."""
     transforms = Pipeline(source).transforms
     if len(transforms) != 1:
         raise TransformTypeError(f"Expected one transform, but got {len(transforms)}. Pass each on its own.")
@@ -201,4 +269,5 @@ def _summarise(result: BuildResult) -> Built:
     ranges = {name: frozenset(p for read in reads if read.parameter == name for p in read.ranges) for name in types}
     modes = {names[out.dataset]: out.mode for job in reversed(jobs) for out in job.outputs if out.mode}
     used_spark = any(job.used_spark for job in jobs)
-    return Built(jobs[-1].status.value, types, ranges, modes, jobs[-1].called_abort, used_spark)
+    status = cast(Literal["built", "skipped", "aborted"], jobs[-1].status.value)
+    return Built(status, types, ranges, modes, jobs[-1].called_abort, used_spark)

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 import attrs
 import pyarrow as pa
 
-from lowlevel.testing.histories import Change, History, Step, at_once, views
-from lowlevel.testing.judging import Failure
+from lowlevel.testing.histories import History, InputChange, Step, at_once, views
+from lowlevel.testing.runner import Failure
 
 
 def shrink(failure: Failure, retry: Callable[[History], Failure | None], seconds: float) -> Failure:
@@ -34,7 +34,7 @@ def shrink(failure: Failure, retry: Callable[[History], Failure | None], seconds
 
 
 def _fewer_steps(history: History) -> Iterator[History]:
-    # Most faults show in one step from the right state, however that state came about.
+    # Most bugs show in one step from the right state, however that state came about.
     for start in range(len(history) - 1, 1, -1):
         yield (at_once(views(history[:start])), *history[start:])
     for index in range(1, len(history)):
@@ -58,7 +58,7 @@ def _fewer_rows(history: History) -> Iterator[History]:
         for path, data in change.files.items()
         if isinstance(data, pa.Table) and change.kind != "delete"
     ]
-    # No file is emptied: a story about files without rows would hide what matters.
+    # No file is emptied: a report about files without rows would hide what matters.
     longest = max((len(table) for _, _, table in tables), default=0)
     for size in (1 << power for power in reversed(range(longest.bit_length()))):
         for change, path, table in tables:
@@ -67,11 +67,11 @@ def _fewer_rows(history: History) -> Iterator[History]:
                 yield _edited(history, {change: attrs.evolve(change, files={**change.files, path: rest})})
 
 
-def _changes(history: History) -> list[Change]:
+def _changes(history: History) -> list[InputChange]:
     return [change for step in history for change in step.changes]
 
 
-def _edited(history: History, edits: dict[Change, Change | None]) -> History:
+def _edited(history: History, edits: dict[InputChange, InputChange | None]) -> History:
     steps = [Step(tuple(filter(None, (edits.get(old, old) for old in step.changes))), step.force) for step in history]
     return (steps[0], *(step for step in steps[1:] if step.changes or step.force))
 

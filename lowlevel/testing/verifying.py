@@ -1,9 +1,9 @@
-"""`verify`: however the inputs came to be as they are, the outputs must be those of one fresh build."""
+"""`verify`: whatever history the inputs have, the outputs must equal those of one fresh build."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import attrs
@@ -13,12 +13,13 @@ from lowlevel.contract.changes import tolerates
 from lowlevel.contract.enums import Removal
 from lowlevel.contract.errors import InvalidValueError, LowLevelError
 from lowlevel.contract.names import did_you_mean
+from lowlevel.declare.pipeline import Transforms
 from lowlevel.declare.transforms import Transform
 from lowlevel.testing import explaining
 from lowlevel.testing.comparing import TOLERANCE, Difference, unit_of
 from lowlevel.testing.histories import CHANGES, Content, Files, History, generate, views
-from lowlevel.testing.judging import Expected, Failure, FreshBuildError, Judge, Outputs, Passed
-from lowlevel.testing.scenario import Scenario, one_transform
+from lowlevel.testing.runner import ExpectedOutputs, Failure, FreshBuildError, HistoryRunner, Outputs, Passed
+from lowlevel.testing.scenario import Data, Scenario, one_transform
 from lowlevel.testing.shrinking import shrink
 
 ROUNDS = 5
@@ -29,26 +30,28 @@ class VerificationError(LowLevelError, AssertionError):
 
 
 class NondeterministicError(VerificationError):
-    """A transform gives different results for the same rows, so no history can be judged."""
+    """A transform gives different results for the same rows, so there is nothing to compare its outputs with."""
 
 
 @attrs.frozen
 class Verified:
-    """How much a `verify` that passed has played."""
+    """What a `verify` that passed has checked."""
 
     histories: int
+    """The number of histories that were played."""
     builds: int
+    """The number of builds in them."""
 
 
 def verify(
-    transform: object,
-    inputs: Mapping[str, object],
+    transform: Transforms,
+    inputs: Mapping[str, Data],
     *,
     seed: int = 0,
     rounds: int | None = None,
     changes: Collection[str] = CHANGES,
     fixed: Collection[str] = (),
-    expected: Expected | Content | Outputs | None = None,
+    expected: ExpectedOutputs | Callable[[dict[str, Content]], ExpectedOutputs] | None = None,
     ignore_columns: Collection[str] = (),
     tolerance: float = TOLERANCE,
     shrink_seconds: float = 15,
@@ -56,21 +59,32 @@ def verify(
     spark: Mapping[str, Any] | None = None,
     profiles: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Verified:
-    """Play histories of `inputs` in scratch stores, and compare the outputs with a fresh build after every build.
+    """Check that a transform's incremental builds give what one fresh build of the same inputs gives.
+
+    It plays random histories of the sample data in temporary stores, and compares the outputs after every build.
 
     Args:
-        inputs: Sample data by dataset path: a frame, a list of dicts, or plain files as `{logical path: bytes}`.
+        transform: One transform.
+        inputs: Sample data for each input, by dataset path.
+        seed: The random seed. The same seed plays the same histories.
         rounds: How many histories to play. By default five, or one if the transform uses Spark.
         changes: The kinds of change to play, out of `CHANGES`.
-        fixed: Paths of inputs that keep their rows throughout, as snapshot inputs do.
-        expected: The outputs for all of `inputs`, to check as well; or a function from the inputs' present content,
-            by path, to the outputs, to compare with in place of a fresh build.
-        ignore_columns: Output columns that may differ, such as the time of the build.
-        tolerance: How far floats may differ, relative to their size.
+        fixed: Paths of inputs that keep their rows throughout, such as a lookup table.
+        expected: The outputs for all of `inputs`, to check as well. Or a function from the inputs' current content,
+            by path, to the outputs, which replaces the fresh build.
+        ignore_columns: Output columns to leave out of the comparison, such as the time of the build.
+        tolerance: How far floats may differ, relatively or absolutely. By default 1e-9; 32-bit floats get at least
+            1e-5.
         shrink_seconds: How long to spend on making a failing history shorter.
+        parameters: As for `build`.
+        spark: As for `build`.
+        profiles: As for `build`.
 
     Raises:
-        VerificationError: An `AssertionError` that tells the shortest failing history and gives it as a test.
+        VerificationError: An output is wrong, or a build fails. The message has the shortest failing history, also as
+            a test to paste.
+        NondeterministicError: Two fresh builds of the same rows differ.
+        InvalidValueError: An argument is wrong, or the sample proves nothing, as when no build writes a row.
     """
     __tracebackhide__ = True
     bound = one_transform(transform)
@@ -79,7 +93,7 @@ def verify(
         raise InvalidValueError("`rounds` must be at least 1.")
     samples = _as_stored(inputs)
     whole = {path: {"all.parquet": data} if isinstance(data, pa.Table) else data for path, data in samples.items()}
-    judge = Judge(
+    runner = HistoryRunner(
         transform=bound,
         tolerates_deletes=tolerates(bound.options, Removal.USER_DELETE),
         expected=expected if callable(expected) else None,
@@ -89,19 +103,21 @@ def verify(
         settings={"parameters": parameters, "spark": spark, "profiles": profiles},
     )
     if expected is not None and not callable(expected):
-        for path, found in judge.differences(_build_or_raise(judge, whole), judge.by_output(expected)).items():
+        differences = runner.differences(_build_or_raise(runner, whole), runner.by_output(expected))
+        if differences:
+            path, found = next(iter(differences.items()))
             raise VerificationError(f"After one build of all inputs, compared with `expected`, {path} has\n{found}")
 
     passed: list[Passed] = []
     builds = 0
-    for history in _histories(judge, samples, seed, changes, fixed):
+    for history in _histories(runner, samples, seed, changes, fixed):
         try:
-            outcome = judge.play(history)
+            outcome = runner.play(history)
         except FreshBuildError as error:
-            _build_or_raise(judge, whole)
-            raise InvalidValueError(explaining.unjudgeable(bound, error)) from error.__cause__
+            _build_or_raise(runner, whole)
+            raise InvalidValueError(explaining.describe_fresh_build_error(bound, error)) from error.__cause__
         if isinstance(outcome, Failure):
-            raise _diagnosed(outcome, judge, shrink_seconds) from outcome.error
+            raise _error_for(outcome, runner, shrink_seconds) from outcome.error
         passed.append(outcome)
         builds += len(history)
         if len(passed) == (rounds or (1 if outcome.used_spark else ROUNDS)):
@@ -125,69 +141,75 @@ def _check_paths(transform: Transform, inputs: Collection[str], fixed: Collectio
             raise InvalidValueError(f"{transform.name} reads {path!r}, for which `inputs` has no sample.")
 
 
-def _as_stored(inputs: Mapping[str, object]) -> dict[str, Content]:
+def _as_stored(inputs: Mapping[str, Data]) -> dict[str, Content]:
     with Scenario() as scenario:
         for path, data in inputs.items():
             scenario.snapshot(path, data)
         return {path: scenario.content(path) for path in inputs}
 
 
-def _build_or_raise(judge: Judge, state: Mapping[str, Files]) -> Outputs:
+def _build_or_raise(runner: HistoryRunner, state: Mapping[str, Files]) -> Outputs:
     """A transform that fails on its whole sample is simply broken, and its own error says most."""
     try:
-        return judge.build_once(state)
+        return runner.build_once(state)
     except FreshBuildError as error:
         own = error.__cause__ or error
     raise own
 
 
 def _histories(
-    judge: Judge, samples: Mapping[str, Content], seed: int, changes: Collection[str], fixed: Collection[str]
+    runner: HistoryRunner, samples: Mapping[str, Content], seed: int, changes: Collection[str], fixed: Collection[str]
 ) -> Iterator[History]:
-    transform = judge.transform
+    transform = runner.transform
     kinds = {changes} if isinstance(changes, str) else set(changes)
     if transform.guards.require_incremental:
-        # It has asked to fail on these.
-        kinds -= {"replace", "snapshot"} if judge.tolerates_deletes else {"replace", "snapshot", "delete"}
-    still = {*fixed, *(transform.inputs[name].path for name in transform.guards.snapshot_inputs)}
+        # These would fail the job by design.
+        kinds -= {"replace", "snapshot"} if runner.tolerates_deletes else {"replace", "snapshot", "delete"}
+    unchanging = {*fixed, *(transform.inputs[name].path for name in transform.guards.snapshot_inputs)}
     for turn in itertools.count():
         yield generate(
-            samples, seed=f"{seed}/{turn}", changes=kinds, fixed=still, delete_last=judge.tolerates_deletes, turn=turn
+            samples,
+            seed=f"{seed}/{turn}",
+            changes=kinds,
+            fixed=unchanging,
+            delete_last=runner.tolerates_deletes,
+            turn=turn,
         )
 
 
-def _diagnosed(failure: Failure, judge: Judge, shrink_seconds: float) -> VerificationError:
-    if unsteady := None if failure.error else _unsteadiness(failure, judge):
-        cause, found = unsteady
+def _error_for(failure: Failure, runner: HistoryRunner, shrink_seconds: float) -> VerificationError:
+    if not failure.error and (nondeterminism := _find_nondeterminism(failure, runner)):
+        cause, found = nondeterminism
         columns = [name for each in found.values() for name in each.columns()]
         only_values = _only_values(found)
-        # Unsteady values do not account for a wrong number of rows.
+        # Nondeterministic values do not explain a wrong number of rows.
         if not (columns and only_values) or _only_values(failure.differences):
-            return NondeterministicError(explaining.unsteady(judge.transform, cause, found, columns * only_values))
-        judge = attrs.evolve(judge, ignore_columns=[*judge.ignore_columns, *columns])
+            ignorable = columns if only_values else []
+            return NondeterministicError(explaining.describe_nondeterminism(runner.transform, cause, found, ignorable))
+        runner = attrs.evolve(runner, ignore_columns=[*runner.ignore_columns, *columns])
 
     def retry(history: History) -> Failure | None:
         try:
-            outcome = judge.play(history, trust_first=True)
+            outcome = runner.play(history, trust_first=True)
         except FreshBuildError:
             return None
         return outcome if isinstance(outcome, Failure) else None
 
-    return VerificationError(explaining.story(shrink(failure, retry, shrink_seconds), judge))
+    return VerificationError(explaining.describe_failure(shrink(failure, retry, shrink_seconds), runner))
 
 
 def _only_values(found: Mapping[str, Difference]) -> bool:
     return all(len(each.missing) == len(each.extra) and each.noun == "row" for each in found.values())
 
 
-def _unsteadiness(failure: Failure, judge: Judge) -> tuple[str, dict[str, Difference]] | None:
+def _find_nondeterminism(failure: Failure, runner: HistoryRunner) -> tuple[str, dict[str, Difference]] | None:
     """How two fresh builds of the same rows differ, if they do."""
     first, last = views(failure.history[:1]), views(failure.history)
     # The first state was built longest ago, so a coarse clock shows there.
     for state in (first, last):
-        if found := judge.differences(judge.fresh(state), judge.build_once(state)):
+        if found := runner.differences(runner.fresh(state), runner.build_once(state)):
             return "the same inputs", found
-    if found := judge.differences(judge.fresh(last), judge.build_once({p: _reversed(f) for p, f in last.items()})):
+    if found := runner.differences(runner.fresh(last), runner.build_once({p: _reversed(f) for p, f in last.items()})):
         return "the same rows in another order", found
     return None
 

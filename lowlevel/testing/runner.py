@@ -17,7 +17,9 @@ from lowlevel.testing.histories import Content, Files, History, Step, at_once, v
 from lowlevel.testing.scenario import Built, Scenario
 
 Outputs: TypeAlias = "Mapping[str, Content | None]"
-Expected: TypeAlias = "Callable[[dict[str, Content]], Content | Outputs]"
+ExpectedOutputs: TypeAlias = "Content | Outputs"
+"""A pyarrow Table or `{logical path: bytes}`. For a transform with several outputs, a dict of those by dataset path."""
+ExpectedFunction: TypeAlias = "Callable[[dict[str, Content]], ExpectedOutputs]"
 
 
 class FreshBuildError(InvalidValueError):
@@ -42,6 +44,8 @@ class Failure:
 
 @attrs.frozen
 class Passed:
+    """A history after each of whose builds the outputs were right."""
+
     used_spark: bool
     wrote: bool
     """Whether any output ever held anything."""
@@ -50,10 +54,12 @@ class Passed:
 
 
 @attrs.frozen(kw_only=True)
-class Judge:
+class HistoryRunner:
+    """Plays histories through one transform, in temporary stores."""
+
     transform: Transform
     tolerates_deletes: bool
-    expected: Expected | None
+    expected: ExpectedFunction | None
     ignore_columns: Collection[str]
     tolerance: float
     unit: float
@@ -62,7 +68,7 @@ class Judge:
     _fresh: dict[object, tuple[object, Outputs]] = attrs.field(factory=dict, init=False)
 
     def play(self, history: History, *, trust_first: bool = False) -> Failure | Passed:
-        """The first build is itself a fresh one, so to `trust_first` saves a build and misses only what is random."""
+        """Build after each step, and compare. `trust_first` skips the first comparison, as that build is fresh too."""
         builds: tuple[Built, ...] = ()
         wrote = False
         with Scenario(**self.settings) as scenario:
@@ -75,13 +81,13 @@ class Judge:
                     raise
                 except Exception as error:
                     return Failure(played, builds, self._wanted(views(played)), error=error)
-                # A job may wait for more rows, as the next one sees them again. It may not sit on rows that are void.
+                # A job may wait for more rows, as the next one sees them again. It may not leave outdated rows.
                 waits = builds[-1].called_abort and self._only_added(builds[-1])
                 if waits or (trust_first and length == 1 and self.expected is None):
                     continue
                 actual = {output: scenario.content(output) for output in self.transform.output_paths}
                 wrote = wrote or any(content is not None and len(content) for content in actual.values())
-                if failure := self._judge(actual, played, builds):
+                if failure := self._compare(actual, played, builds):
                     return failure
         increments = [b for b in builds if self._only_added(b) and ModificationType.APPENDED in b.types.values()]
         always_waited = bool(increments) and all(built.called_abort for built in increments)
@@ -91,7 +97,7 @@ class Judge:
         types = {kind for name, kind in built.types.items() if name not in self.transform.guards.snapshot_inputs}
         return types <= {ModificationType.APPENDED, ModificationType.UNCHANGED}
 
-    def _judge(self, actual: Outputs, played: History, builds: tuple[Built, ...]) -> Failure | None:
+    def _compare(self, actual: Outputs, played: History, builds: tuple[Built, ...]) -> Failure | None:
         wanted = self._wanted(views(played))
         found = self.differences(actual, wanted)
         if found and self.tolerates_deletes:
@@ -102,6 +108,7 @@ class Judge:
         return Failure(played, builds, wanted, actual, found) if found else None
 
     def differences(self, actual: Outputs, wanted: Outputs) -> dict[str, Difference]:
+        """By output path, for the outputs that differ."""
         compare = partial(difference, ignore_columns=self.ignore_columns, tolerance=self.tolerance, unit=self.unit)
         found = {output: compare(actual[output], content) for output, content in wanted.items()}
         return {output: each for output, each in found.items() if each}
@@ -112,7 +119,7 @@ class Judge:
         given = self.by_output(self.expected({dataset: _content(files) for dataset, files in state.items()}))
         return given if len(given) == len(self.transform.output_paths) else {**self.fresh(state), **given}
 
-    def by_output(self, result: Content | Outputs) -> Outputs:
+    def by_output(self, result: ExpectedOutputs) -> Outputs:
         """What the author expects, by output. With one output, its content will do."""
         paths = self.transform.output_paths
         if isinstance(result, Mapping) and result and set(result) <= set(paths):
@@ -125,7 +132,7 @@ class Judge:
         )
 
     def fresh(self, state: Mapping[str, Files]) -> Outputs:
-        """The outputs of one build in a new store, remembered for as long as this judge is kept."""
+        """The outputs of one build in a new store, cached by state."""
         key = frozenset((dataset, path, id(data)) for dataset, files in state.items() for path, data in files.items())
         if key not in self._fresh:
             # Holding on to the state keeps its ids from being used again.
@@ -133,6 +140,7 @@ class Judge:
         return self._fresh[key][1]
 
     def build_once(self, state: Mapping[str, Files]) -> Outputs:
+        """The outputs of one build in a new store. Raises `FreshBuildError` if the transform fails."""
         with Scenario(**self.settings) as scenario:
             scenario.apply(at_once(state))
             try:
