@@ -16,23 +16,20 @@ _SHOWN_COLUMNS = 30
 
 @attrs.frozen(kw_only=True)
 class PutResult:
-    """What `put` did. Its `str()` is the summary that `lowlevel put` prints.
-
-    Attributes:
-        transaction: The committed transaction.
-        new_columns: The type name of each column that the dataset did not have.
-        first_typed_columns: The type name of each column that held only nulls until now.
-        retyped_columns: The old and the new type name of each other column whose type changed.
-        dropped_columns: The columns that the dataset no longer has.
-        notes: The warnings that were logged, such as for a skipped file or a rounded value.
-    """
+    """What `put` did. Its `str()` is the summary that `lowlevel put` prints."""
 
     transaction: Transaction
+    """The committed transaction."""
     new_columns: Mapping[str, str]
+    """The type name of each column that the dataset did not have."""
     first_typed_columns: Mapping[str, str]
+    """The type name of each column that held only nulls until now."""
     retyped_columns: Mapping[str, tuple[str, str]]
+    """The old and the new type name of each other column whose type changed."""
     dropped_columns: tuple[str, ...]
+    """The columns that the dataset no longer has."""
     notes: tuple[str, ...]
+    """The warnings that were logged, such as for a skipped file or a rounded value."""
 
     def __str__(self) -> str:
         return "\n".join(self.summary_lines())
