@@ -1,0 +1,1 @@
+"""The command line: arguments and printing. No other package changes process-wide settings."""

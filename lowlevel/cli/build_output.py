@@ -40,16 +40,19 @@ class TerminalListener(Listener):
         self._running.close()
 
     def job_started(self, plan: JobPlan) -> None:
+        """Print why it runs and each input's type, and start the spinner."""
         say_job(plan.transform.name, plan.stale_because or "")
         for each in plan.inputs:
             say_input(each)
         self._progress = self._running.enter_context(Progress("running"))
 
     def progress(self, event: JobProgress) -> None:
+        """Show the activity beside the spinner."""
         if self._progress:
             self._progress.activity = str(event)
 
     def job_finished(self, result: JobResult) -> None:
+        """Stop the spinner, and print what the job read and wrote, or why it did not run."""
         self._running.close()
         has_run, self._progress = self._progress is not None, None
         if not has_run:
@@ -72,6 +75,7 @@ class TerminalListener(Listener):
 
 
 def say_job(name: str, reason: str) -> None:
+    """Print a job's heading: its name in bold, and why it runs."""
     click.echo(f"{click.style(printable(name), bold=True)}: {printable(reason)}")
 
 
@@ -82,16 +86,19 @@ def say_input(status: InputStatus) -> None:
 
 
 def say_failure(name: str, error: Exception) -> None:
+    """Print a job's error to standard error, with a shortened traceback."""
     heading = click.style(printable(f"{name} failed:"), fg="red", bold=True)
     click.echo(f"{heading} {printable(describe_failure(error), keep_lines=True)}", err=True)
 
 
 def say_summary(result: BuildResult) -> None:
+    """Print how many jobs ended with each status."""
     tally = Counter(job.status for job in result)
     say(", ".join(f"{tally[status]} {status.value}" for status in JobStatus if tally[status]) + ".")
 
 
 def job_as_json(job: JobResult) -> dict[str, Any]:
+    """One entry of the output of `build --format json`."""
     committed = {transaction.dataset: transaction.id for transaction in job.transactions}
     return {
         "transform": job.name,

@@ -1,3 +1,5 @@
+"""The example that `lowlevel demo` runs."""
+
 """The story that `lowlevel demo` tells."""
 
 import inspect
@@ -38,6 +40,7 @@ def brown_eyes(
     students: Annotated[FoundryInput, Input("/School/students")],
     brown: Annotated[FoundryOutput, Output("/School/brown_eyes")],
 ) -> None:
+    """Process only the new rows if the input just grew, and rebuild otherwise."""
     if students.modification_type() in (ModificationType.UNCHANGED, ModificationType.APPENDED):
         part, mode = ReadRange.UNPROCESSED, WriteMode.UPDATE
     else:
@@ -46,6 +49,7 @@ def brown_eyes(
 
 
 def play(folder: str) -> None:
+    """Print the transform, and build it after each change to its input, in a new store in `folder`."""
     say("This transform keeps the students with brown eyes:", bold=True)
     click.echo(f"\n{inspect.getsource(brown_eyes)}")
     with Store.create(folder) as store:

@@ -23,11 +23,13 @@ _QUOTED_FRAME = re.compile(r'^ *File "([^"]+)", line \d+.*\n(?: {4}.*\n)*', re.M
 
 
 def wants_traceback() -> bool:
+    """Whether the running command was given `--traceback`."""
     context = click.get_current_context(silent=True)
     return bool(context and context.find_root().params.get("traceback"))
 
 
 def describe_failure(error: BaseException) -> str:
+    """The message and the last frames of the user's own code; with `--traceback`, the whole traceback."""
     if wants_traceback():
         return "".join(traceback.format_exception(error)).rstrip()
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_authors(frame.filename)]

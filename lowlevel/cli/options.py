@@ -45,11 +45,12 @@ def build_options(command: _Command) -> _Command:
 
 
 class Count(click.IntRange):
-    """A whole number from some least one up, that fits the 64 bits of SQL, Arrow and `islice`."""
+    """An integer with a minimum, that fits the 64 bits of SQL, Arrow and `islice`."""
 
     name = "integer"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        """Parse it as `IntRange` does, and refuse more than 10**18."""
         number = int(super().convert(value, param, ctx))
         if number > 10**18:
             self.fail(f"{number} is too large. The limit is 10**18.", param, ctx)

@@ -17,6 +17,7 @@ __all__ = ["amount", "print_json", "print_records", "print_table", "printable", 
 
 
 def say(text: str = "", **style: Any) -> None:
+    """Print a line with its control characters escaped. `style` is as for `click.style`."""
     click.secho(printable(text), **style)
 
 
@@ -26,6 +27,7 @@ def warn(text: str) -> None:
 
 
 def print_json(value: object) -> None:
+    """Print indented JSON, with times in ISO 8601."""
     click.echo(json.dumps(value, indent=2, default=_json_text))
 
 
@@ -51,6 +53,7 @@ def print_records(records: Sequence[Mapping[str, object]], output_format: str) -
 
 
 def amount(files: int, rows: int | None) -> str:
+    """Such as "5 rows in 2 files", or "2 files" for plain files."""
     return count(files, "file") if rows is None else f"{count(rows, 'row')} in {count(files, 'file')}"
 
 

@@ -35,6 +35,7 @@ def check_path(path: str) -> str:
 
 
 def check_text(text: str, what: str, max_bytes: int) -> None:
+    """Refuse anything but a non-empty string of valid Unicode, with no NUL and at most `max_bytes` long."""
     if not isinstance(text, str):
         raise InvalidValueError(f"A {what} must be a str, but got {text!r}.")
     if not text:
@@ -53,6 +54,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """Such as "1 row" or "1,000 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -19,6 +19,8 @@ _SPARK_ROW_NUMBER = "_tmp_metadata_row_index"
 
 
 class Scalar(Enum):
+    """The types that have no parameters. Each value is the type's name in the catalog."""
+
     NULL = "null"
     BOOL = "bool"
     INT8 = "int8"
@@ -39,6 +41,8 @@ class Scalar(Enum):
 
 @frozen
 class Decimal:
+    """An exact number of `precision` digits, of which `scale` come after the point."""
+
     precision: int
     scale: int
 
@@ -48,6 +52,8 @@ class Decimal:
 
 @frozen
 class List:
+    """Any number of nullable elements of one type."""
+
     element: DataType
 
     def __str__(self) -> str:
@@ -56,6 +62,8 @@ class List:
 
 @frozen
 class Map:
+    """Entries whose keys are unique within each value."""
+
     key: DataType
     value: DataType
 
@@ -77,6 +85,7 @@ class Struct:
 
     @property
     def names(self) -> list[str]:
+        """The fields' names, in order."""
         return [name for name, _ in self]
 
     def on_disk(self) -> Struct:
@@ -120,11 +129,13 @@ def same_columns(one: Schema | None, other: Schema | None) -> bool:
 
 
 def check_nesting(column: str, depth: int) -> None:
+    """Refuse a type that lies more than `MAX_NESTING` levels deep."""
     if depth > MAX_NESTING:
         raise SchemaMismatchError(f"Column {column!r} is nested deeper than the limit of {MAX_NESTING} levels.")
 
 
 def unstorable(column: str, kind: object) -> SchemaMismatchError:
+    """The error for a column whose type has no stored equivalent."""
     return SchemaMismatchError(
         f"Column {column!r} has the type {kind}, which not every engine can read. "
         "Cast it, for example to a string or to an integer."
@@ -158,6 +169,7 @@ def parts_of(kind: DataType) -> Iterator[DataType]:
 
 
 def check_names(names: list[str]) -> None:
+    """Refuse too many columns, an invalid name, or two names that differ only in case."""
     if len(names) > MAX_COLUMNS:
         raise SchemaMismatchError(f"{len(names):,} columns are more than the limit of {MAX_COLUMNS:,}.")
     seen: dict[str, str] = {}
@@ -192,6 +204,7 @@ def check_spark_can_read(schema: Schema, *, tolerated: Collection[str] = ()) -> 
 
 
 def check_storable(schema: Schema) -> Schema:
+    """Return the schema, unless it has a name or a type that Parquet files could not hold."""
     check_names(schema.names)
     if not schema.on_disk().fields:
         raise SchemaMismatchError("A table needs at least one column with a type. Cast a column, or give a schema.")
@@ -218,6 +231,7 @@ def _check_type(column: str, kind: DataType) -> None:
 
 
 def to_json(kind: DataType) -> Any:
+    """A type as the catalog stores it. This is part of the storage format."""
     match kind:
         case Scalar():
             return kind.value
@@ -232,6 +246,7 @@ def to_json(kind: DataType) -> Any:
 
 
 def from_json(value: Any) -> DataType:
+    """The inverse of `to_json`."""
     match value:
         case {"decimal": [precision, scale]}:
             return Decimal(precision, scale)

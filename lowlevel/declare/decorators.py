@@ -132,6 +132,7 @@ def transform_profiles(*names: str | Iterable[str]) -> Callable[[FunctionT], Fun
 
 
 def declaration_of(function: object) -> Declaration:
+    """What the decorators recorded on a function; empty for anything else."""
     # Statically, since a module's lazy objects would do work for a plain getattr.
     inner = function.__func__ if isinstance(function, MethodType | staticmethod | classmethod) else function
     found = inspect.getattr_static(inner, _ATTRIBUTE, None) if callable(inner) else None
@@ -139,6 +140,7 @@ def declaration_of(function: object) -> Declaration:
 
 
 def is_declared(function: object) -> bool:
+    """Whether any of lowlevel's decorators was applied to it."""
     return declaration_of(function) != Declaration()
 
 
@@ -153,6 +155,7 @@ def check_snapshot_inputs(transform: str, guards: Guards, known: Collection[str]
 
 
 def parse_duration(duration: str | timedelta) -> timedelta:
+    """A positive `timedelta`. Months and years are refused, as their length varies."""
     try:
         limit = isodate.parse_duration(duration) if isinstance(duration, str) else duration
     except (ValueError, OverflowError):
@@ -163,6 +166,7 @@ def parse_duration(duration: str | timedelta) -> timedelta:
 
 
 def profile_names(names: Iterable[str | Iterable[str]]) -> tuple[str, ...]:
+    """Flatten the arguments of `transform_profiles`, which may be names or lists of names."""
     if any(map(callable, names)):
         raise TransformTypeError('transform_profiles takes names, as in @transform_profiles("large").')
     return tuple(name for entry in names for name in ([entry] if isinstance(entry, str) else entry))

@@ -17,6 +17,7 @@ from lowlevel.declare.transforms import Transform, compute_methods, has_markers
 
 
 def modules_of(name: str) -> Iterator[ModuleType]:
+    """Import and yield a module and, if it is a package, every module below it but `__main__`."""
     try:
         module = importlib.import_module(name)
     except ModuleNotFoundError as error:
@@ -52,6 +53,7 @@ def transforms_in(module: ModuleType) -> Iterator[Any]:
 
 
 def instance_of(kind: type) -> object:
+    """Call a class without arguments, with a clear error if it needs some."""
     try:
         signature_of(kind).bind()
     except TypeError:

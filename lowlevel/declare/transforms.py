@@ -87,6 +87,7 @@ class Transform:
 
 
 def compute_methods(kind: type) -> list[str]:
+    """The sorted names of a class's decorated methods, inherited ones included."""
     members = {name: member for base in reversed(kind.__mro__[:-1]) for name, member in vars(base).items()}
     return sorted(name for name, member in members.items() if is_declared(member))
 

@@ -21,6 +21,7 @@ _OURS = Path(__file__).parents[1]
 
 
 def is_library(path: Path) -> bool:
+    """Whether a path is in an installed package or in the standard library."""
     return bool(_INSTALLED.intersection(path.parts)) or path.is_relative_to(_STANDARD)
 
 

@@ -49,6 +49,7 @@ _SQL_TYPES = {
 
 
 def connect(spill_folder: str, files: Files) -> Connection:
+    """A new in-memory connection, set to UTC, that can read the store's files."""
     connection = duckdb.connect(config={"temp_directory": spill_folder})
     # A transform's result should not depend on the machine that builds it.
     connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")

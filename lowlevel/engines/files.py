@@ -27,7 +27,8 @@ class Files(Hashable, Protocol):
     """The store's data files, by key."""
 
     @property
-    def is_local(self) -> bool: ...
+    def is_local(self) -> bool:
+        """Whether `uri` gives paths on this machine's file system."""
 
     @property
     def bucket(self) -> Bucket | None:
@@ -40,9 +41,11 @@ class Files(Hashable, Protocol):
     def uri(self, key: str) -> str:
         """Where an engine's own reader or writer finds the key. Without symbolic links, it may pass for a glob."""
 
-    def open(self, key: str) -> BinaryIO: ...
+    def open(self, key: str) -> BinaryIO:
+        """A seekable stream to read, which the caller closes."""
 
-    def create(self, key: str) -> AbstractContextManager[BinaryIO]: ...
+    def create(self, key: str) -> AbstractContextManager[BinaryIO]:
+        """A stream to write, for a `with` block. The file is complete when the block ends."""
 
     def list(self, folder: str) -> Sequence[str]:
         """The keys of all files below a folder."""
@@ -82,6 +85,8 @@ class Destination:
 
 @frozen
 class Written:
+    """A Parquet file that an engine has written, and its number of rows."""
+
     key: str
     rows: int
 

@@ -48,6 +48,7 @@ def check_count(columns: Sequence[str], partitions: int) -> None:
 
 
 def token_for(column: str, text: str | None) -> str:
+    """A partition value as a folder's name spells it. One that is too long is an error."""
     if text is None:
         return NULL_TOKEN
     if len(text.encode()) > MAX_VALUE_BYTES:
@@ -63,10 +64,12 @@ def too_long(column: str) -> InvalidValueError:
 
 
 def folders(tokens: Sequence[str]) -> str:
+    """The nested `name=token/` folders of one partition."""
     return "".join(f"{field_name(position)}={token}/" for position, token in enumerate(tokens))
 
 
 def tokens_in(key: str) -> tuple[str, ...]:
+    """The partition tokens in a file's key; empty if it is not partitioned."""
     return tuple(_TOKEN.findall(key))
 
 

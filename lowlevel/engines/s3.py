@@ -24,6 +24,8 @@ _ROLES_OF_A_MACHINE = ("iam-role", "container-role", "assume-role-with-web-ident
 
 @frozen
 class Keys:
+    """AWS credentials, kept out of the repr."""
+
     access: str = field(repr=False)
     secret: str = field(repr=False)
     token: str | None = field(repr=False)
@@ -31,6 +33,8 @@ class Keys:
 
 @frozen
 class Bucket:
+    """A bucket's name, and the settings that a client needs for it."""
+
     name: str
     endpoint: str | None
     """None for AWS."""
@@ -58,6 +62,7 @@ class Bucket:
         return cls(name, endpoint, options.get("region") or variables.get("AWS_REGION"))
 
     def filesystem(self) -> Any:
+        """An s3fs client that caches no listings. Raises `SetupError` if s3fs is not installed."""
         try:
             from s3fs import S3FileSystem  # type: ignore[import-untyped]
         except ModuleNotFoundError as error:
@@ -91,6 +96,7 @@ class Bucket:
         return evolve(self.resolved(), keys=None if source in _ROLES_OF_A_MACHINE else keys)
 
     def for_polars(self) -> dict[str, Any]:
+        """The keyword arguments with which `scan_parquet` reaches this bucket."""
         bucket = self.resolved()
         options = {
             "aws_endpoint_url": bucket.endpoint,

@@ -85,6 +85,7 @@ class FileSink:
         return {"storage": self.storage, "_dataset": self._dataset, "_folder": self._folder, "_owner": None}
 
     def open(self, path: str) -> _NewFile:
+        """Start a file at a logical path. In the job's own process, a path that is taken fails at once."""
         key = f"{self._folder}/{secrets.token_hex(8)}{extension_of(path)}"
         if self._owner != os.getpid():
             receipt = Receipt(path, _current_attempt())
@@ -100,6 +101,7 @@ class FileSink:
         return file
 
     def record(self, key: str, receipt: Receipt) -> None:
+        """Save a file's receipt: in memory in the job's own process, and as a file in any other."""
         if self._owner == os.getpid():
             self._receipts[receipt.path] = receipt
             del self._open_files[receipt.path]
@@ -108,12 +110,14 @@ class FileSink:
                 stream.write(receipt.to_bytes())
 
     def forget(self, key: str, path: str) -> None:
+        """Remove the receipt of a dropped file, so that its path is free again."""
         if self._owner == os.getpid():
             del self._receipts[path], self._open_files[path]
         else:
             self.storage.delete(self._receipt_key(key))
 
     def finish(self, accepted: Collection[Attempt]) -> list[StagedFile]:
+        """Close the open files, and return one file for each path from the receipts of all processes."""
         self._is_finished = True
         for file in list(self._open_files.values()):
             file.close()
@@ -124,6 +128,7 @@ class FileSink:
         return settle(self._dataset, receipts, accepted)
 
     def abandon(self) -> None:
+        """Drop the open files, and take no more."""
         self._is_finished = True
         for file in list(self._open_files.values()):
             file.drop()

@@ -15,6 +15,8 @@ from lowlevel.store.records import Blob, StagedFile
 
 @frozen
 class Receipt:
+    """The record that some process opened or finished a file at a logical path."""
+
     path: str
     attempt: Attempt | None
     """None outside a Spark task."""
@@ -22,11 +24,12 @@ class Receipt:
     """None while the file is open."""
 
     def to_bytes(self) -> bytes:
+        """The JSON of a receipt file."""
         return json.dumps(asdict(self)).encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Receipt | None:
-        """None for the stump that a task left by dying. Spark then either failed the job or ran the task again."""
+        """None for a partial file that a dying task left. Spark then failed the job or ran the task again."""
         try:
             value = json.loads(data)
         except ValueError:

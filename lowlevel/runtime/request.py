@@ -21,6 +21,8 @@ def _branches(names: str | Sequence[str]) -> tuple[str, ...]:
 
 @frozen
 class Request:
+    """The arguments of `build` that apply to every job, as one value."""
+
     force: bool = False
     snapshot: bool = False
     branch: str = field(default=DEFAULT_BRANCH, validator=lambda _self, _field, name: check_name(name, "branch"))
@@ -30,9 +32,11 @@ class Request:
     profiles: Mapping[str, Settings] = field(factory=dict, repr=False)
 
     def only_if_stale(self) -> Request:
+        """Without `force` and `snapshot`, for a job that runs only because a target depends on it."""
         return evolve(self, force=False, snapshot=False)
 
     def lookups(self, datasets: Iterable[str]) -> list[Lookup]:
+        """Each dataset with the branches to try: the build's own, and then the fallbacks."""
         return [(dataset, (self.branch, *self.fallback)) for dataset in datasets]
 
     def profile_of(self, transform: Transform) -> dict[str, str]:

@@ -37,6 +37,8 @@ class Rollback:
 
 
 def create_branch(database: Database, dataset: str, source: str, name: str) -> None:
+    """Start the branch `name` at the head of `source`. A name that is taken is an error."""
+
     def create(session: Session) -> None:
         head = history.head(session, dataset, source)
         if name in history.branches(session, dataset):
@@ -56,6 +58,8 @@ def fork_missing(lease: Lease, branch: str, heads: list[Head]) -> None:
 
 
 def delete_branch(database: Database, dataset: str, name: str) -> None:
+    """Remove any branch but a dataset's last, and start the grace period of its files."""
+
     def delete(session: Session) -> None:
         head = history.head(session, dataset, name)
         if len(history.branches(session, dataset)) == 1:
@@ -69,6 +73,7 @@ def delete_branch(database: Database, dataset: str, name: str) -> None:
 def rollback(
     database: Database, dataset: str, branch: str, transaction_id: int, *, together: bool, dry_run: bool, force: bool
 ) -> Rollback:
+    """Check and make the moves in one database transaction. `Dataset.rollback` describes the arguments."""
     with database.reading() as session:
         target = history.transaction(session, dataset, transaction_id)
         targets = _with_siblings(session, target) if together else [target]

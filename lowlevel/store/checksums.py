@@ -17,10 +17,12 @@ _CHUNK_BYTES = 2**20
 
 
 def whole(crc: int) -> str:
+    """The checksum text for the CRC of an entire file."""
     return f"crc32:{crc:08x}"
 
 
 def is_of_tail(checksum: str) -> bool:
+    """Whether a checksum covers only the end of its file."""
     return checksum.startswith(TAIL)
 
 
@@ -33,6 +35,7 @@ def of_whole(stream: BinaryIO) -> tuple[int, str]:
 
 
 def of_tail(stream: BinaryIO) -> tuple[int, str]:
+    """A file's size, and the checksum of its last 64 KiB."""
     size = stream.seek(0, os.SEEK_END)
     stream.seek(max(size - _TAIL_BYTES, 0))
     return size, f"{TAIL}{zlib.crc32(stream.read()):08x}"

@@ -50,6 +50,7 @@ class Copied:
 
 
 def copy(source: Lease, storage: Storage, url: str | None, progress: Callable[[str], None]) -> Copied:
+    """Copy the leased store to `storage`, with its catalog at `url`. The destination is created if need be."""
     if f"{storage}/".startswith(f"{source.storage}/{DATA_FOLDER}/"):
         raise InvalidValueError(f"{storage} lies among the data files of the store that is to be copied.")
     try:

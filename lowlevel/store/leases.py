@@ -84,20 +84,24 @@ class Lease:
         return view
 
     def pin_every_blob(self, dataset: str) -> None:
+        """Keep `gc` from deleting any of a dataset's data files, whichever view they are in."""
         with self.database.writing(durable=False) as session:
             session.lock([dataset], shared=True)
             self._save(session, {dataset: pins.EVERY_BLOB})
 
     def new_name(self) -> str:
+        """A name that is unique in the store, and starts with the lease's own."""
         return f"{self.name}-{next(self._numbers):05}"
 
     def new_file(self, extension: str = ".parquet") -> str:
+        """The key for a new file, which is deleted with the lease unless a commit names it."""
         key = f"{_todays_folder()}/{self.new_name()}{extension}"
         self._files.add(key)
         self.storage.make_folder_for(key)
         return key
 
     def new_folder(self, *, partitioned: bool = False) -> str:
+        """The key for a new folder, whose files are deleted with the lease unless a commit names them."""
         start = f"{partitions.BASE_FOLDER}/{partitions.WRITE_FIELD}=" if partitioned else f"{_todays_folder()}/"
         folder = start + self.new_name()
         self._folders.add(folder)

@@ -51,6 +51,7 @@ def create_catalog(storage: Storage, url: str | None, *, for_copy: bool = False)
 
 
 def open_catalog(storage: Storage, url: str | None, *, for_copy: bool = False) -> Database:
+    """Connect to a store's catalog, and migrate it. An unfinished copy opens only `for_copy`."""
     store_id, is_shared = _read_marker(storage)
     if url and not is_shared:
         raise InvalidValueError(

@@ -15,6 +15,7 @@ from lowlevel.store.storage import Storage
 
 
 def table_schema(view: Transaction) -> Schema:
+    """A view's schema. Raises `ContractError` if the view is not a table."""
     if view.schema is None:
         holds = "holds plain files" if view.plain else "has never had rows or a schema"
         raise ContractError(f"{view.dataset} {holds}, so it cannot be read as a table. Read it as files.")
@@ -22,6 +23,7 @@ def table_schema(view: Transaction) -> Schema:
 
 
 def check_unswept(view: Transaction, files: list[DataFile]) -> list[DataFile]:
+    """Return the files, or raise `SweptError` if `gc` has freed one."""
     for file in files:
         if file.key is None:
             raise SweptError(
@@ -50,10 +52,12 @@ def scan(storage: Storage, files: Iterable[DataFile], schema: Schema) -> Scan:
 
 
 def is_stored_as_is(file: DataFile) -> bool:
+    """Whether its physical file has exactly its bytes, so that nothing needs rendering."""
     return file.table is None or (file.table.settings.format == "parquet" and file.rows == file.blob_rows)
 
 
 def open_file(storage: Storage, file: DataFile) -> BinaryIO:
+    """A logical file's bytes: the physical file itself, or else a temporary file that it is rendered to."""
     if is_stored_as_is(file):
         return storage.open(key_of(file))
     stream = tempfile.TemporaryFile()  # noqa: SIM115
@@ -63,6 +67,7 @@ def open_file(storage: Storage, file: DataFile) -> BinaryIO:
 
 
 def render(storage: Storage, file: DataFile, stream: BinaryIO) -> None:
+    """Write a table file's rows to `stream`, in the table's declared format."""
     from lowlevel.engines.arrow import rendering
 
     file_format = cast(TableSpec, file.table).settings.format

@@ -25,6 +25,7 @@ _PART_BYTES = 64 * 2**20
 
 
 def storage_at(location: str, options: Mapping[str, Any] | None = None) -> Storage:
+    """The right kind of storage for a folder, an S3 location or another fsspec URL."""
     if location.startswith(s3.SCHEMES):
         return S3Storage(location, options or {})
     try:
@@ -69,17 +70,21 @@ class RemoteStorage(Storage):
         return self._fs
 
     def uri(self, key: str) -> str:
+        """The object's URL, without any password."""
         return f"{self}/{key}"
 
     def open(self, key: str) -> BinaryIO:
+        """A buffered stream that downloads as it is read."""
         with self._explained("read", key):
             return io.BufferedReader(Download(key, self.filesystem.open(self._path(key), "rb")))
 
     def start(self, key: str) -> BinaryIO:
+        """A seekable temporary file, which is uploaded when it is closed."""
         return cast(BinaryIO, Spooled(lambda: self.create(key)))
 
     @contextmanager
     def create(self, key: str) -> Iterator[BinaryIO]:
+        """A stream that uploads as it is written. If the block raises, no object appears."""
         self.make_folder_for(key)
         with self._explained("write", key):
             upload = Upload(key, self.filesystem.open(self._path(key), "wb", block_size=_PART_BYTES))
@@ -92,18 +97,22 @@ class RemoteStorage(Storage):
         self._uploaded[key] = (upload.size, checksums.whole(upload.crc))
 
     def write_whole(self, key: str, content: bytes) -> None:
+        """A plain upload, as that is atomic already."""
         with self.create(key) as stream:
             stream.write(content)
 
     def make_folder_for(self, key: str) -> None:
+        """For the remote file systems that have real folders."""
         with self._explained("write", key):
             self.filesystem.makedirs(self._path(key).rpartition("/")[0], exist_ok=True)
 
     def seal(self, key: str, rows: int | None = None) -> Blob:
+        """Describe an object by the checksum from its upload, or by its tail if another writer made it."""
         known = self._uploaded.pop(key, None)
         return Blob(key, *known, rows) if known else self.measure(key, rows, like=checksums.TAIL)
 
     def delete(self, key: str) -> None:
+        """Delete an object if it is there, and forget the checksum from its upload."""
         self._uploaded.pop(key, None)
         super().delete(key)
 
@@ -120,6 +129,8 @@ class RemoteStorage(Storage):
 
 
 class S3Storage(RemoteStorage):
+    """Data files in a bucket, which Spark and Polars reach with their own S3 clients."""
+
     bucket: s3.Bucket
 
     def __init__(self, location: str, options: Mapping[str, Any]) -> None:
@@ -132,10 +143,12 @@ class S3Storage(RemoteStorage):
 
     @property
     def filesystem(self) -> Any:
+        """This process's s3fs client for the bucket."""
         # fsspec keeps one for each process, and a forked child cannot use its parent's.
         return self.bucket.filesystem()
 
     def uri(self, key: str) -> str:
+        """The object's `s3a://` URL."""
         # The only spelling that Hadoop knows. Polars, pandas and DuckDB know it too.
         return f"s3a://{self._path(key)}"
 

@@ -31,37 +31,45 @@ def explained_remote(action: str, key: str) -> Iterator[None]:
 
 
 class Download(io.RawIOBase):
+    """Wraps an fsspec file that is open for reading, so that a failed read is a `RemoteError`."""
+
     def __init__(self, key: str, file: Any) -> None:
         self._key = key
         self._file = file
 
     def readable(self) -> bool:
+        """Always true; `io.BufferedReader` requires it."""
         return True
 
     def seekable(self) -> bool:
+        """Always true, as a Parquet reader starts at the footer."""
         return True
 
     def readinto(self, buffer: Any) -> int:
+        """Fill the buffer from the current position, and return the number of bytes."""
         with explained_remote("read", self._key):
             return int(self._file.readinto(buffer))
 
     def readall(self) -> bytes:
+        """The rest of the object, in one read."""
         with explained_remote("read", self._key):
             return bytes(self._file.read())
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        """Move the position. An invalid one is an `OSError`, as for a local file."""
         try:
             return int(self._file.seek(offset, whence))
         except ValueError as error:
             raise OSError(str(error)) from error
 
     def close(self) -> None:
+        """Close the fsspec file too."""
         super().close()
         self._file.close()
 
 
 class Upload(io.BufferedIOBase):
-    """Sums up the bytes as they pass, so that no one has to read them back. Only `finish` makes the object."""
+    """Computes the size and CRC as the bytes pass, to save reading them back. Only `finish` makes the object."""
 
     def __init__(self, key: str, file: Any) -> None:
         self.size = self.crc = 0
@@ -69,12 +77,15 @@ class Upload(io.BufferedIOBase):
         self._file = file
 
     def writable(self) -> bool:
+        """Always true; Arrow's writers check it."""
         return True
 
     def tell(self) -> int:
+        """The number of bytes written so far."""
         return self.size
 
     def write(self, data: Any) -> int:
+        """Send bytes, and add them to the size and the CRC."""
         content = bytes(data)
         with explained_remote("write", self._key):
             self._file.write(content)
@@ -82,10 +93,12 @@ class Upload(io.BufferedIOBase):
         return len(content)
 
     def finish(self) -> None:
+        """Complete the upload, which makes the object appear."""
         with explained_remote("write", self._key):
             self._file.close()
 
     def abandon(self) -> None:
+        """Cancel the upload, ignoring any error."""
         with suppress(Exception):
             self._file.discard()
         # Left open, an fsspec file uploads what it has when it is collected.
@@ -101,9 +114,11 @@ class Spooled(tempfile.SpooledTemporaryFile[bytes]):
         self._upload = upload
 
     def seekable(self) -> bool:
+        """Always true. Before Python 3.11, the base class lacks this method."""
         return True
 
     def close(self) -> None:
+        """Upload the content, and discard the local copy even if that fails."""
         if self.closed:
             return
         try:

@@ -28,6 +28,8 @@ _EXTENSION = re.compile(r"(\.[A-Za-z0-9]{1,10}){1,2}\Z")
 
 
 class Stage:
+    """The files that one transaction has written so far, and the table that they make."""
+
     def __init__(self, lease: Lease, dataset: str, branch: str, kind: TransactionType, head: Head | None) -> None:
         base = head.transaction if head and kind is not TransactionType.SNAPSHOT else None
         self._lease = lease
@@ -38,6 +40,7 @@ class Stage:
         self._files: dict[str, StagedFile] = {}
 
     def draft(self, expected: Expected | None = None) -> Draft:
+        """What to commit. With `expected`, the commit fails if the branch has moved."""
         return evolve(self._draft, added=tuple(self._files.values()), table=self._table, expected=expected)
 
     def write_table(
@@ -71,6 +74,7 @@ class Stage:
             self._table = table
 
     def write_file(self, path: str, data: bytes | BinaryIO) -> None:
+        """Store bytes or a stream durably, as a plain file at this logical path."""
         if not isinstance(data, bytes | bytearray | memoryview) and not hasattr(data, "read"):
             raise TransformTypeError(f"Expected bytes or a binary stream for {path!r}, but got {type(data).__name__}.")
         self.check_takes_files()
@@ -84,6 +88,7 @@ class Stage:
         self.add(StagedFile(path, self._lease.storage.seal(key)))
 
     def add(self, file: StagedFile) -> None:
+        """Include a file that is already stored. Its path must be new to this transaction."""
         self._check_free(file.path)
         if file.table is None:
             self.check_takes_files()
@@ -91,6 +96,7 @@ class Stage:
         self._files[file.path] = file
 
     def check_takes_files(self) -> None:
+        """Refuse plain files if the view is a table."""
         check_table_or_files(self._draft.dataset, is_table=self._table is not None, is_plain=True)
 
     def _check_free(self, path: str) -> None:

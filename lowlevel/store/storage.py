@@ -36,12 +36,15 @@ class Storage:
 
     @property
     def filesystem(self) -> Any:
+        """The fsspec file system that holds the files."""
         return self._fs
 
     def uri(self, key: str) -> str:
+        """An absolute path for an engine's own reader or writer, through a link if the root looks like a glob."""
         return f"{_literal_alias(self.root)}/{key}"
 
     def open(self, key: str) -> BinaryIO:
+        """A stream to read, which the caller closes. A missing file is a `StoreError`."""
         with self._explained("read", key):
             return cast(BinaryIO, self._fs.open(self._path(key), "rb"))
 
@@ -53,6 +56,7 @@ class Storage:
 
     @contextmanager
     def create(self, key: str) -> Iterator[BinaryIO]:
+        """A stream to write, for a `with` block. The file is not durable until `seal`."""
         with self._explained("write", key), self.start(key) as stream:
             yield stream
 
@@ -67,6 +71,7 @@ class Storage:
         self.seal_names([f"./{key}"])
 
     def make_folder_for(self, key: str) -> None:
+        """Create the folders above a key, if they are missing."""
         with self._explained("write", key):
             Path(self._path(key)).parent.mkdir(parents=True, exist_ok=True)
 
@@ -92,6 +97,7 @@ class Storage:
         return Blob(key, size, checksum, rows)
 
     def exists(self, key: str) -> bool:
+        """False only if the file is missing. Any other failure is a `StoreError`."""
         # fsspec's own `exists` takes any failure for a no.
         with self._explained("read", key), suppress(FileNotFoundError, NotADirectoryError):
             self.filesystem.info(self._path(key))
@@ -99,6 +105,7 @@ class Storage:
         return False
 
     def list(self, folder: str) -> list[str]:
+        """The sorted keys of all files below a folder, at any depth."""
         return sorted(self.inventory(folder))
 
     def inventory(self, folder: str) -> dict[str, int]:
@@ -107,6 +114,7 @@ class Storage:
             return {path[len(self.root) + 1 :]: size for path, size in self._walk(self._path(folder))}
 
     def modified(self, key: str) -> float:
+        """When a file was last written, in seconds since the epoch."""
         with self._explained("read", key):
             return float(self.filesystem.modified(self._path(key)).timestamp())
 

@@ -1,3 +1,5 @@
+"""`lowlevel branch`: lists, creates and deletes a dataset's branches."""
+
 from __future__ import annotations
 
 import click

@@ -1,3 +1,5 @@
+"""`lowlevel check`: finds missing and damaged data files."""
+
 from __future__ import annotations
 
 import click

@@ -1,3 +1,5 @@
+"""`lowlevel compact`: merges small table files."""
+
 from __future__ import annotations
 
 import click

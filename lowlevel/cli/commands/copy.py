@@ -1,3 +1,5 @@
+"""`lowlevel copy`: backs up, moves or restores a store."""
+
 from __future__ import annotations
 
 import click

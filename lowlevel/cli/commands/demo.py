@@ -1,3 +1,5 @@
+"""`lowlevel demo`: runs an example in a temporary store."""
+
 from __future__ import annotations
 
 import importlib

@@ -1,3 +1,5 @@
+"""`lowlevel gc`: deletes the data files that no view needs."""
+
 from __future__ import annotations
 
 from datetime import timedelta

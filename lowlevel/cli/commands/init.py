@@ -1,3 +1,5 @@
+"""`lowlevel init`: creates a project from the templates in `scaffold`."""
+
 from __future__ import annotations
 
 import shlex

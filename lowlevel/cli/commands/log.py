@@ -1,3 +1,5 @@
+"""`lowlevel log`: lists a dataset's transactions."""
+
 from __future__ import annotations
 
 from typing import Any

@@ -1,3 +1,5 @@
+"""`lowlevel ls`: lists the datasets with their sizes."""
+
 from __future__ import annotations
 
 from typing import Any

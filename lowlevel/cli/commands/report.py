@@ -1,3 +1,5 @@
+"""`lowlevel report`: writes the project's lineage and builds as HTML."""
+
 from __future__ import annotations
 
 import sys

@@ -1,3 +1,5 @@
+"""`lowlevel retain`: applies retention to a dataset."""
+
 from __future__ import annotations
 
 from datetime import timedelta

@@ -1,3 +1,5 @@
+"""`lowlevel rm`: deletes logical files from a dataset."""
+
 from __future__ import annotations
 
 import click

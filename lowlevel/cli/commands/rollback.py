@@ -1,3 +1,5 @@
+"""`lowlevel rollback`: moves a branch to an earlier transaction."""
+
 from __future__ import annotations
 
 import click

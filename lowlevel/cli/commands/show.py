@@ -1,3 +1,5 @@
+"""`lowlevel show`: prints the rows or files of a view or a read range."""
+
 from __future__ import annotations
 
 import sys

@@ -37,6 +37,7 @@ class ArrowRows:
         self._batches = batches
 
     def write(self, destination: Destination) -> list[Written]:
+        """Cast and check the batches, and write one file, or one for each partition and bucket."""
         schema = to_arrow(destination.schema.on_disk())
         batches = self._cast(destination.schema, schema)
         if destination.settings.arranges_rows:
@@ -44,6 +45,7 @@ class ArrowRows:
         return [write_file(destination.files, destination.new_file(), schema, batches)]
 
     def can_write_as_is(self, destination: Destination) -> bool:
+        """Whether an engine's own writer will do: the store is local, and nothing is cast or arranged."""
         return (
             destination.files.is_local
             and not destination.settings.arranges_rows

@@ -40,6 +40,7 @@ def stream(scan: Scan) -> Iterator[pa.RecordBatch]:
 
 
 def select(schema: Schema, columns: Sequence[str] | None) -> Schema:
+    """The schema of these columns, in this order; None means all. An unknown name is an error."""
     if columns is None:
         return schema
     columns = [columns] if isinstance(columns, str) else columns
@@ -51,6 +52,7 @@ def select(schema: Schema, columns: Sequence[str] | None) -> Schema:
 
 
 def count_rows(files: Files, key: str) -> int:
+    """From a Parquet file's footer alone."""
     with files.open(key) as source:
         return int(pq.read_metadata(source).num_rows)
 

@@ -27,6 +27,7 @@ _BLOCK_BYTES = 8 * BATCH_BYTES
 
 
 def render(files: Files, file: FileSlice, file_format: str, stream: BinaryIO) -> None:
+    """Write the rows to `stream` as CSV, JSON Lines, ORC or Parquet."""
     batches = read_batches(Scan(files, [file], file.schema)) if file.ranges is None else _cut_out(files, file)
     if file_format == "json":
         for batch in batches:

@@ -47,6 +47,7 @@ _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
 
 def from_arrow(schema: pa.Schema) -> Schema:
+    """The stored schema for an Arrow one. A type that has no stored equivalent is an error."""
     if not isinstance(schema, pa.Schema):
         raise TransformTypeError(f"Expected a pyarrow.Schema, but got {type(schema)}.")
     return Schema(tuple((field.name, _stored_type(field.name, field.type, 0)) for field in schema))
@@ -75,6 +76,7 @@ def _stored_type(column: str, kind: pa.DataType, depth: int) -> DataType:
 
 @lru_cache(maxsize=256)
 def to_arrow(schema: Schema) -> pa.Schema:
+    """The Arrow schema that a stored one is read as."""
     return pa.schema([(name, _arrow_type(kind)) for name, kind in schema])
 
 
@@ -112,6 +114,7 @@ def conform(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
 
 
 def conform_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
+    """The batch's column of that name, cast to the field's type; all nulls if there is none."""
     index = batch.schema.get_field_index(field.name)
     if index < 0 or batch.column(index).null_count == batch.num_rows:
         return pa.nulls(batch.num_rows, field.type)

@@ -80,6 +80,7 @@ class JobSession:
             spark.sparkContext.cancelJobsWithTag(self._tag)
 
     def close(self) -> None:
+        """Undo what the job set up and cached. The shared Spark keeps running."""
         self._undo.close()
 
     @contextmanager

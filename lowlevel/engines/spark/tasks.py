@@ -57,11 +57,13 @@ def run_each(
 
 
 def current_attempt() -> Attempt | None:
+    """The task attempt that this code runs in; None outside a Spark task."""
     context = TaskContext.get()
     return None if context is None else Attempt(context.stageId(), context.partitionId(), context.taskAttemptId())
 
 
 def schema_of(spark: SparkSession, schema: StructType | pa.Schema | str) -> Schema:
+    """The checked, stored form of a Spark schema, an Arrow schema or a DDL string."""
     if isinstance(schema, str):
         schema = spark.createDataFrame([], schema).schema
     return check_spark_can_read(check_storable(stored_schema(schema)))

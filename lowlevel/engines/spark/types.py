@@ -26,6 +26,7 @@ _STORED_OF |= {t.CharType: Scalar.STRING, t.VarcharType: Scalar.STRING}
 
 
 def from_spark(schema: t.StructType) -> Schema:
+    """The stored schema for a Spark one. A type that has no stored equivalent is an error."""
     return Schema(tuple((field.name, _stored_type(field.name, field.dataType, 0)) for field in schema))
 
 
@@ -46,10 +47,12 @@ def _stored_type(column: str, kind: t.DataType, depth: int) -> DataType:
 
 
 def to_spark(schema: Schema) -> t.StructType:
+    """The Spark schema that a stored one is read as, with every field nullable."""
     return t.StructType([t.StructField(name, spark_type(kind)) for name, kind in schema])
 
 
 def spark_type(kind: DataType) -> t.DataType:
+    """As `to_spark`, for one column's type."""
     match kind:
         case Scalar():
             return _SPARK_OF[kind]()

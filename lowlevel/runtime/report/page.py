@@ -16,6 +16,7 @@ _SCRIPTS = ("elements.js", "layout.js", "lineage.js", "timeline.js", "tables.js"
 
 
 def render(facts: Mapping[str, object]) -> str:
+    """The page, with its style, its scripts and the facts from `survey` inlined."""
     style = _asset("page.css")
     script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))
     # Without a "<", no name can end the element that holds it. The scripts put names into text nodes only.

@@ -15,12 +15,14 @@ _VALUES_PER_QUERY = 500
 class Session(Protocol):
     """One database transaction. Statements take `:name` parameters, and every failure is a `StoreError`."""
 
-    def query(self, sql: str, **parameters: Any) -> list[Row]: ...
+    def query(self, sql: str, **parameters: Any) -> list[Row]:
+        """Run a statement, and return all its rows."""
 
     def execute(self, sql: str, **parameters: Any) -> int:
         """Run a statement, and return the number of rows that it changed."""
 
-    def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None: ...
+    def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None:
+        """Run a statement once for each set of parameters."""
 
     def insert(self, sql: str, **parameters: Any) -> int:
         """Insert one row, and return the `id` that it was given."""
@@ -45,6 +47,8 @@ class Session(Protocol):
 
 
 class Database(Protocol):
+    """What SQLite and PostgreSQL each implement: transactions, and a way to tell which processes are alive."""
+
     id_column: str
     """The SQL for a primary key that the database numbers in rising order."""
 
@@ -57,12 +61,15 @@ class Database(Protocol):
     def holder(self) -> str:
         """A name for this process, for which `is_alive` holds exactly until it ends or closes the database."""
 
-    def is_alive(self, holder: str) -> bool: ...
+    def is_alive(self, holder: str) -> bool:
+        """Whether the process with this `holder` name still has the database open."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release this process's connections, and its `holder` name."""
 
 
 def insert_sql(table: str, columns: Iterable[str]) -> str:
+    """An INSERT with a `:name` parameter for each column."""
     names = list(columns)
     return f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(f':{name}' for name in names)})"
 

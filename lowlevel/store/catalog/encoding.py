@@ -26,6 +26,7 @@ def encode_spec(table: TableSpec) -> tuple[str, str]:
 
 @lru_cache(maxsize=256)
 def decode_spec(text: str) -> TableSpec:
+    """The inverse of `encode_spec`'s text. It does not check the format settings again."""
     value = json.loads(text)
     settings: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in value["settings"].items()}
     columns = cast(schema.Schema, schema.from_json(value["schema"]))
@@ -33,10 +34,12 @@ def decode_spec(text: str) -> TableSpec:
 
 
 def encode_job(job: JobRecord) -> str:
+    """The JSON for the `record` column of `jobs`."""
     return _dump({**asdict(job), "options": sorted(map(str, job.options or ()))})
 
 
 def decode_job(text: str) -> JobRecord:
+    """The inverse of `encode_job`. It also reads older records, which lack some keys."""
     job = json.loads(text)
     baseline = Baseline(
         **{**job["baseline"], "inputs": tuple(InputPosition(**seen) for seen in job["baseline"]["inputs"])}

@@ -30,6 +30,7 @@ _specs_by_digest: dict[str, TableSpec] = {}
 
 
 def spec(session: Session, digest: str | None) -> TableSpec | None:
+    """The table spec with this digest, cached; None for no digest."""
     if digest is None:
         return None
     # A digest names its content, so one cache is right for every store.
@@ -40,15 +41,18 @@ def spec(session: Session, digest: str | None) -> TableSpec | None:
 
 
 def dataset_names(session: Session) -> list[str]:
+    """Of every dataset on any branch, sorted."""
     return sorted(name for (name,) in session.query("SELECT name FROM datasets"))
 
 
 def branches(session: Session, dataset: str) -> dict[str, Transaction]:
+    """The newest transaction of each of a dataset's branches, sorted by branch name."""
     sql = f"SELECT b.name, {_COLUMNS} FROM branches b JOIN transactions t ON t.id = b.head WHERE b.dataset = :dataset"
     return {row[0]: _transaction(session, row[1:]) for row in sorted(session.query(sql, dataset=dataset))}
 
 
 def all_heads(session: Session) -> list[Head]:
+    """Every branch of every dataset, sorted by dataset and branch."""
     rows = session.query(f"SELECT b.name, {_COLUMNS} FROM branches b JOIN transactions t ON t.id = b.head")
     heads = [Head(row[0], _transaction(session, row[1:])) for row in rows]
     return sorted(heads, key=lambda head: (head.transaction.dataset, head.branch))
@@ -62,6 +66,7 @@ def find_head(session: Session, dataset: str, candidates: Sequence[str]) -> Head
 
 
 def head(session: Session, dataset: str, branch: str) -> Transaction:
+    """A branch's newest transaction. Raises `NotFoundError`, with a hint, if there is none."""
     heads = branches(session, dataset)
     if branch in heads:
         return heads[branch]
@@ -71,6 +76,7 @@ def head(session: Session, dataset: str, branch: str) -> Transaction:
 
 
 def transaction(session: Session, dataset: str, transaction_id: int) -> Transaction:
+    """By id, on any branch. Raises `NotFoundError` unless it belongs to this dataset."""
     is_id = isinstance(transaction_id, int) and 0 < transaction_id < 2**63
     found = _select(session, "transactions t WHERE t.id = :id", id=transaction_id) if is_id else []
     if not found or found[0].dataset != dataset:
@@ -109,10 +115,12 @@ def view_start(session: Session, view: Transaction) -> int:
 
 
 def jobs(session: Session, ids: Iterable[int]) -> dict[int, JobRecord]:
+    """The records of these jobs by id, each read once."""
     return {job_id: job(session, job_id) for job_id in set(ids)}
 
 
 def job(session: Session, job_id: int) -> JobRecord:
+    """The record of a job that is known to exist."""
     [(record,)] = session.query("SELECT record FROM jobs WHERE id = :id", id=job_id)
     return decode_job(record)
 

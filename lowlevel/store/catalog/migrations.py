@@ -54,6 +54,7 @@ STEPS = (_FORMAT_1,)
 
 
 def tables() -> list[str]:
+    """The names of all tables in the current format, in order of creation."""
     return re.findall(r"CREATE TABLE (\w+)", "".join(STEPS))
 
 

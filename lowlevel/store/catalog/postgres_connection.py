@@ -76,6 +76,7 @@ class Address:
         return int.from_bytes(digest, "big", signed=True)
 
     def connect(self) -> psycopg.Connection[Row]:
+        """A new connection in autocommit mode, with keepalives and a time limit unless the URL sets its own."""
         timeout = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", "10")}
         parameters: dict[str, Any] = {**_CLIENT_DEFAULTS, **timeout, **self._given, "client_encoding": "UTF8"}
         return psycopg.connect(autocommit=True, **parameters)
@@ -135,21 +136,26 @@ class Connection:
         return self.raw.info.transaction_status is TransactionStatus.IDLE
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:
+        """All rows of a statement, whose `:name` parameters are translated for psycopg."""
         return self.raw.execute(_translated(sql), parameters).fetchall()
 
     def execute(self, sql: str, **parameters: Any) -> int:
+        """Run a statement, and return the number of rows that it changed."""
         return self.raw.execute(_translated(sql), parameters).rowcount
 
     def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None:
+        """Run a statement once for each row, as one batch if there are several."""
         if len(rows) == 1:
             self.execute(sql, **rows[0])
         elif rows:
             self.raw.cursor().executemany(_translated(sql), rows)
 
     def insert(self, sql: str, **parameters: Any) -> int:
+        """Insert one row, and return its `id` through RETURNING."""
         return int(self.query(f"{sql} RETURNING id", **parameters)[0][0])
 
     def lock(self, datasets: Iterable[str], *, shared: bool = False) -> None:
+        """Take an advisory lock on each dataset, and a shared one on the store, until the transaction ends."""
         # The store's lock first, then the others in one order for all, so that no two writers wait for each other.
         keys = sorted({self._address.key(f"dataset {dataset}") for dataset in datasets})
         sql = f"""
@@ -159,9 +165,11 @@ class Connection:
         self.execute(sql, keys=[self._address.key("store"), *keys])
 
     def lock_store(self) -> None:
+        """Take the store's advisory lock exclusively, which blocks every call of `lock`."""
         self.execute("SELECT pg_advisory_xact_lock(:key)", key=self._address.key("store"))
 
     def create_namespace(self) -> bool:
+        """Create the schema if it is missing, and return whether it has no tables."""
         schema = self._address.schema
         # IF NOT EXISTS would ask for the right to create schemas even of a user who has been given one.
         if not self.query("SELECT 1 FROM pg_namespace WHERE nspname = :schema", schema=schema):
@@ -172,11 +180,13 @@ class Connection:
         return not self.query("SELECT 1 FROM pg_tables WHERE schemaname = :schema LIMIT 1", schema=schema)
 
     def dump(self, table: str) -> Iterator[Row]:
+        """Stream a table's rows through a server-side cursor."""
         with self.raw.cursor(f"dump_{table}") as cursor:
             cursor.itersize = 10_000
             yield from cursor.execute(f"SELECT * FROM {table}")
 
     def load(self, table: str, rows: Iterable[Row]) -> None:
+        """Add rows with COPY, and move the table's id sequence past them."""
         with self.raw.cursor().copy(f"COPY {table} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)

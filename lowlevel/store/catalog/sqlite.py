@@ -21,6 +21,8 @@ _Errors = tuple[type[Exception], ...]
 
 
 class SQLite:
+    """The `Database` for SQLite. Each thread has a connection of its own."""
+
     id_column = "INTEGER PRIMARY KEY"
 
     def __init__(self, path: Path) -> None:
@@ -32,6 +34,7 @@ class SQLite:
 
     @classmethod
     def create(cls, path: Path) -> SQLite:
+        """Create the file if it is missing, and put it in WAL mode."""
         database = cls(path)
         # Closing a file drops this process's locks on it, so one that is there is not opened.
         with database._explained(), suppress(FileExistsError):
@@ -40,19 +43,23 @@ class SQLite:
             return database
 
     def reading(self) -> AbstractContextManager[Session]:
+        """A deferred transaction, which blocks no writer."""
         return self._transaction("BEGIN", writes=False)
 
     def writing(self, *, durable: bool = True) -> AbstractContextManager[Session]:
+        """A transaction that holds the write lock from its start. Only a `durable` one syncs on commit."""
         syncing = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
         return self._transaction(syncing, "BEGIN IMMEDIATE", writes=True)
 
     def holder(self) -> str:
+        """The name of a lock file, which this process locks on first use."""
         with self._holder_lock, self._explained():
             if self._holder is None or self._holder.pid != os.getpid():
                 self._holder = _Holder(self._locks)
             return self._holder.name
 
     def is_alive(self, holder: str) -> bool:
+        """Whether the lock file of that name is locked. One that is not gets deleted."""
         with self._explained():
             lock = FileLock(self._locks / holder)
             try:
@@ -63,6 +70,7 @@ class SQLite:
             return False
 
     def close(self) -> None:
+        """Drop the connections and the lock file, whose finalizers close them."""
         self._threads = threading.local()
         self._holder = None
 

@@ -23,6 +23,8 @@ _LOCK_TURN_SECONDS = 0.02
 
 
 class Connection:
+    """The `Session` for SQLite. It opens the file on first use."""
+
     def __init__(self, path: Path) -> None:
         self.is_in_use = False
         self._uri = f"{path.as_uri()}?mode=rw"
@@ -61,33 +63,42 @@ class Connection:
             close()
 
     def commit(self) -> None:
+        """Call this inside `in_use`, which otherwise rolls back."""
         self._raw.commit()
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:
+        """All rows of a statement, which is retried while the database is locked."""
         return self._retry_while_locked(sql, parameters).fetchall()
 
     def execute(self, sql: str, **parameters: Any) -> int:
+        """Run a statement, and return the number of rows that it changed."""
         return self._raw.execute(sql, parameters).rowcount
 
     def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None:
+        """Run a statement once for each set of parameters."""
         self._raw.executemany(sql, rows)
 
     def insert(self, sql: str, **parameters: Any) -> int:
+        """Insert one row, and return its rowid."""
         return cast(int, self._raw.execute(sql, parameters).lastrowid)
 
     def lock(self, datasets: Iterable[str], *, shared: bool = False) -> None:
         """SQLite has one writer at a time, so a writing transaction already holds every dataset."""
 
     def lock_store(self) -> None:
+        """Does nothing, for the same reason as `lock`."""
         self.lock(())
 
     def create_namespace(self) -> bool:
+        """Whether the file has no tables. There is nothing to create, as the file is the namespace."""
         return not self.query("SELECT 1 FROM sqlite_master LIMIT 1")
 
     def dump(self, table: str) -> Iterator[Row]:
+        """A cursor over a table's rows."""
         return self._retry_while_locked(f"SELECT * FROM {table}")
 
     def load(self, table: str, rows: Iterable[Row]) -> None:
+        """Insert rows by column position. SQLite numbers later rows above them by itself."""
         places = ", ".join("?" for _ in self.query(f"PRAGMA table_info({table})"))
         self._raw.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
 

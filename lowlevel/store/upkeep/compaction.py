@@ -42,6 +42,7 @@ class Compaction:
 
 
 def compact(lease: Lease, dataset: str, branch: str, target_bytes: int) -> Compaction:
+    """Merge a branch's data files of less than half `target_bytes`, within each schema and partition."""
     if not isinstance(target_bytes, int) or target_bytes < 1:
         raise InvalidValueError(f"The target size must be a positive number of bytes, but is {target_bytes!r}.")
     head = lease.pin(dataset, branch)

@@ -55,6 +55,7 @@ def retain(
     *,
     dry_run: bool,
 ) -> Retention:
+    """Choose and delete the files in one database transaction. `Dataset.retain` describes the arguments."""
     if (transactions is None) == (newer_than is None):
         raise InvalidValueError("Say what to retain: either transactions=N or newer_than=timedelta(...).")
     if transactions is not None and (not isinstance(transactions, int) or transactions < 0):
@@ -92,6 +93,7 @@ def retain(
 
 
 def cutoff_for(age: timedelta, name: str) -> float:
+    """The time that lies `age` ago, in seconds since the epoch. `name` is the argument to blame in an error."""
     if not isinstance(age, timedelta) or age < timedelta(0):
         raise InvalidValueError(f"{name} must be a timedelta from zero up, but is {age!r}.")
     return time.time() - age.total_seconds()
