@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 else:
     # On first use, because pytest imports this package for its plugin in every project that shares the environment.
     def __getattr__(name: str) -> object:
-        is_own_matter = (name.startswith("_") and name != "__all__") or find_spec(f"lowlevel.{name}")
-        if is_own_matter or not hasattr(import_module("lowlevel._public"), name):
+        is_private_or_submodule = (name.startswith("_") and name != "__all__") or find_spec(f"lowlevel.{name}")
+        if is_private_or_submodule or not hasattr(import_module("lowlevel._public"), name):
             raise AttributeError(f"module 'lowlevel' has no attribute {name!r}")
         return globals().setdefault(name, getattr(import_module("lowlevel._public"), name))
 

@@ -93,8 +93,8 @@ def say_failure(name: str, error: Exception) -> None:
 
 def say_summary(result: BuildResult) -> None:
     """Print how many jobs ended with each status."""
-    tally = Counter(job.status for job in result)
-    say(", ".join(f"{tally[status]} {status.value}" for status in JobStatus if tally[status]) + ".")
+    counts = Counter(job.status for job in result)
+    say(", ".join(f"{counts[status]} {status.value}" for status in JobStatus if counts[status]) + ".")
 
 
 def job_as_json(job: JobResult) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """The example that `lowlevel demo` runs."""
 
-"""The story that `lowlevel demo` tells."""
-
 import inspect
 from typing import Annotated
 
@@ -19,7 +17,7 @@ from lowlevel.runtime.building import build
 from lowlevel.store.store import Store
 
 _SEPTEMBER = [(15, "Blond", "Blue"), (16, "Red", "Green"), (17, "Black", "Brown"), (18, "Brown", "Brown")]
-_SCENES = [
+_STEPS = [
     (
         "The first file arrives. With no earlier build to go by, the input is a NEW_VIEW.",
         (TransactionType.SNAPSHOT, "september.parquet", [*_SEPTEMBER, (19, "Blond", "Brown")]),
@@ -29,7 +27,7 @@ _SCENES = [
         (TransactionType.APPEND, "october.parquet", [(20, "Brown", "Brown"), (21, "Black", "Blue")]),
     ),
     (
-        "The first file is corrected: 19 has green eyes. Adding rows cannot mend that, so the transform rebuilds.",
+        "The first file is corrected: 19 has green eyes. Adding rows cannot fix that, so the transform rebuilds.",
         (TransactionType.UPDATE, "september.parquet", [*_SEPTEMBER, (19, "Blond", "Green")]),
     ),
 ]
@@ -53,8 +51,8 @@ def play(folder: str) -> None:
     say("This transform keeps the students with brown eyes:", bold=True)
     click.echo(f"\n{inspect.getsource(brown_eyes)}")
     with Store.create(folder) as store:
-        for number, (story, (kind, path, students)) in enumerate(_SCENES, start=1):
-            say(f"{number}. {story}", bold=True)
+        for number, (caption, (kind, path, students)) in enumerate(_STEPS, start=1):
+            say(f"{number}. {caption}", bold=True)
             with store.dataset("/School/students").transaction(kind) as txn:
                 txn.write_table(pa.table(list(zip(*students, strict=True)), names=["id", "hair", "eye"]), path)
             say()

@@ -64,7 +64,7 @@ class _Commands(click.Group):
     "--project",
     "-C",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The project's folder. By default, the nearest one upwards that holds a lowlevel.toml.",
+    help="The project's folder. By default, the current folder or its nearest parent with a lowlevel.toml.",
 )
 @click.option("--traceback", is_flag=True, help="Show the whole traceback of an error.")
 @click.version_option(package_name="lowlevel-transforms")
@@ -77,7 +77,7 @@ def _terminate(*_: object) -> None:
 
 
 def _write_utf8() -> None:
-    """A pipe or a file would get the locale's encoding, which on Windows cannot spell most of the world's text."""
+    """A pipe or a file would get the locale's encoding, which on Windows cannot encode most of the world's text."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
@@ -89,7 +89,7 @@ def main() -> None:
     # Or a project that sets up logging would print each warning a second time.
     _LIBRARY_LOG.propagate = False
     process.silence_pyspark()
-    # Unwinding, where the default would die on the spot, lets staged files go and Spark stop.
+    # The default exits at once. An exception deletes the staged files and stops Spark first.
     signal.signal(signal.SIGTERM, _terminate)
     # Imports make many objects and no garbage, and the default has the collector look after every 700.
     gc.set_threshold(50_000)
@@ -100,4 +100,4 @@ def main() -> None:
             from lowlevel.engines.spark.startup import launch
 
             launch.stop()
-        gc.freeze()  # Spares the exit a last walk over every module.
+        gc.freeze()  # Skips a last garbage collection at exit.

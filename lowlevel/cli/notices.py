@@ -1,4 +1,4 @@
-"""What a command tells of the store, where its user may have meant something else."""
+"""Errors and warnings for commands whose user may have meant something else."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def require_branch(store: Store, branch: str) -> None:
 
 
 def say_if_output_was_reset(store: Store, written: Transaction | None) -> None:
-    """Tell if this transaction, made outside a build, has cost a transform its baseline."""
+    """Warn if this transaction, made outside a build, has reset a transform's baseline."""
     if written is None or written.last_job is None:
         return
     with store.reader() as reader:

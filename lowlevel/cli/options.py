@@ -14,17 +14,24 @@ from lowlevel.store.records import DEFAULT_BRANCH
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
-branch_option = click.option("--branch", "-b", default=DEFAULT_BRANCH, show_default=True, metavar="NAME")
+branch_option = click.option(
+    "--branch", "-b", default=DEFAULT_BRANCH, show_default=True, metavar="NAME", help="The branch to use."
+)
 fallback_option = click.option(
     "--fallback",
     multiple=True,
     default=[DEFAULT_BRANCH],
     show_default=True,
     metavar="NAME",
-    help="Where to find a dataset that the branch lacks. Repeat it for more, in order.",
+    help="Branch to read if a dataset is not on --branch. Repeatable; tried in order.",
 )
 format_option = click.option(
-    "--format", "output_format", type=click.Choice(["table", "json"]), default="table", show_default=True
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "json"]),
+    default="table",
+    show_default=True,
+    help="Output format.",
 )
 
 

@@ -75,7 +75,7 @@ def _wait(code: _Code, datasets: _Datasets | None) -> str:
         if change := code.change() or (datasets.change() if datasets else None):
             time.sleep(_POLL_SECONDS / 4)  # An editor saves in several steps.
             return change
-        # However large the project, looking takes a tenth of the time at most.
+        # However large the project, polling takes a tenth of the time at most.
         time.sleep(max(_POLL_SECONDS, 10 * (time.monotonic() - started)))
 
 
@@ -134,7 +134,7 @@ class _Datasets:
             self._heads |= {path: head for path, head in self._read().items() if path in self._outputs}
 
     def change(self) -> str | None:
-        with suppress(LowLevelError):  # A catalog that is away is asked again.
+        with suppress(LowLevelError):  # An unreachable catalog is tried again at the next poll.
             return _first_difference(self._heads, self._read())
         return None
 

@@ -88,7 +88,7 @@ class TransactionType(_NamedEnum):
     UPDATE = "UPDATE"
     """Adds files, and may replace some."""
     DELETE = "DELETE"
-    """Takes files out."""
+    """Removes files."""
 
 
 class Removal(_NamedEnum):

@@ -2,7 +2,7 @@
 
 
 class LowLevelError(Exception):
-    """The root of every error that lowlevel raises."""
+    """The base class of every error that lowlevel raises."""
 
 
 # Fix the code.
@@ -24,7 +24,7 @@ class TransformKeyError(LowLevelError, KeyError):
 
 
 class PipelineError(LowLevelError):
-    """The transforms do not fit together. No job has run."""
+    """The pipeline is invalid, as with a cycle or a missing input. No job has run."""
 
 
 # Fix the data or the arguments.
@@ -77,4 +77,4 @@ class StoreError(LowLevelError):
 
 
 class CommitUnknownError(StoreError):
-    """The catalog went away during a commit, which may have landed. Look at the log before sending the data again."""
+    """The catalog connection was lost during a commit that may have succeeded. Check the log before resending data."""

@@ -142,7 +142,7 @@ def unstorable(column: str, kind: object) -> SchemaMismatchError:
     )
 
 
-class Flaw(Enum):
+class BadValue(Enum):
     """What makes a value unreadable for some engine, although its type is a stored one."""
 
     NOT_UTF8 = "a string that is not valid UTF-8. Fix it, or store it as binary"

@@ -36,7 +36,7 @@ def new_table(
 
 
 def extend(table: TableSpec, offered: Schema) -> TableSpec:
-    """The table once it has taken rows of the `offered` schema. See `misfits` for the columns' types."""
+    """The table once it has taken rows of the `offered` schema. See `type_mismatches` for the columns' types."""
     if offered == table.schema:
         return table
     check_names(offered.names)
@@ -63,14 +63,14 @@ def check_settings_kept(dataset: str, table: TableSpec, settings: DatasetFormatS
 
 def check_types_fit(offered: Schema, target: Schema) -> None:
     """Refuse written files that have a column of a type that the table cannot hold."""
-    if errors := misfits(offered, target):
+    if errors := type_mismatches(offered, target):
         raise next(iter(errors.values()))
 
 
-def misfits(offered: Schema, target: Schema) -> dict[str, SchemaMismatchError]:
+def type_mismatches(offered: Schema, target: Schema) -> dict[str, SchemaMismatchError]:
     """The offered columns that fit only if they hold nothing but nulls, each with the error for when they hold more."""
     types = dict(target)
-    return {name: _misfit(name, types[name], kind) for name, kind in offered if not widens(kind, types[name])}
+    return {name: _type_mismatch(name, types[name], kind) for name, kind in offered if not widens(kind, types[name])}
 
 
 def reshape(table: TableSpec, schema: Schema, *, has_files: bool) -> TableSpec:
@@ -93,7 +93,7 @@ def _check_new_names(schema: Schema, before: TableSpec | None) -> Schema:
     return check_spark_can_read(schema, tolerated=names_spark_misreads(before.schema) if before else ())
 
 
-def _misfit(name: str, stored: DataType, offered: DataType) -> SchemaMismatchError:
+def _type_mismatch(name: str, stored: DataType, offered: DataType) -> SchemaMismatchError:
     return SchemaMismatchError(
         f"Column {name!r} is {stored}, but the new rows have {offered}. Cast it, or write a SNAPSHOT."
     )

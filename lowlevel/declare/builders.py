@@ -65,7 +65,7 @@ class _Builder:
         """Name the transform. By default it has its function's or its class's name.
 
         Args:
-            name: What to call it in output and as a build target.
+            name: Its name in messages and as a build target.
         """
         self._name = name
         return self

@@ -79,10 +79,10 @@ def compute(
     Args:
         function: The function, when `@compute` has no parentheses.
         semantic_version: Change it to drop the baseline, so that every input is NEW_VIEW once.
-        snapshot_inputs: Parameters that are wholly UNPROCESSED in every job, and count for nothing in `is_incremental`.
+        snapshot_inputs: Parameters that are wholly UNPROCESSED in every job, and do not affect `is_incremental`.
         require_incremental: Fail before the code runs if `is_incremental` would be false unexpectedly.
         strict_append: Commit `WriteMode.UPDATE` as an APPEND, so that replacing a path fails.
-        always_run: Never skip the job. This is for one that reads outside the store, and changes no input's type.
+        always_run: Never skip the job. Use it if the job reads outside the store. It changes no input's type.
     """
     if type(semantic_version) is not int:
         raise TransformTypeError(f"semantic_version must be an int, but is {semantic_version!r}.")

@@ -27,7 +27,7 @@ class PipelineDefiner(ABC):
 
 
 class Pipeline:
-    """A set of transforms. Their paths decide their order.
+    """A set of transforms. Their inputs and outputs decide their order.
 
     Args:
         *transforms: What to `register` at once.

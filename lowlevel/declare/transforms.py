@@ -38,7 +38,7 @@ class Transform:
     """A `@compute` function together with the datasets that it reads and writes."""
 
     name: str
-    """What output calls it, and its name as a build target."""
+    """Its name in messages and as a build target."""
     function: Callable[..., Any] = field(repr=False)
     inputs: Mapping[str, Input]
     """Its inputs, by parameter name."""

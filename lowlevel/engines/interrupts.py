@@ -1,4 +1,4 @@
-"""Keeps Ctrl-C and SIGTERM working beside engines that have their own ways with signals."""
+"""Keeps Ctrl-C and SIGTERM working with engines that handle signals themselves."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from types import FrameType
 
 @contextmanager
 def native_handler_kept() -> Iterator[None]:
-    """Setting a SIGINT handler would oust the native one by which a running Polars query is stopped."""
+    """Setting a SIGINT handler would replace the native one by which a running Polars query is stopped."""
     if sys.platform == "win32" or "polars" not in sys.modules:
         yield
         return

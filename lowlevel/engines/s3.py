@@ -19,7 +19,7 @@ _OPTIONS = ("endpoint", "region")
 _READ_AHEAD_BYTES = 8 * 2**20
 # botocore renews keys that have less than ten minutes left, so any that it hands out last at least this long.
 _KEYS_LAST_SECONDS = 300
-_ROLES_OF_A_MACHINE = ("iam-role", "container-role", "assume-role-with-web-identity")
+_MACHINE_ROLES = ("iam-role", "container-role", "assume-role-with-web-identity")
 
 
 @frozen
@@ -93,7 +93,7 @@ class Bucket:
     def portable(self) -> Bucket:
         """For executors. A machine's role is left for them to take up themselves, as its keys would run out."""
         keys, source = self._current_keys()
-        return evolve(self.resolved(), keys=None if source in _ROLES_OF_A_MACHINE else keys)
+        return evolve(self.resolved(), keys=None if source in _MACHINE_ROLES else keys)
 
     def for_polars(self) -> dict[str, Any]:
         """The keyword arguments with which `scan_parquet` reaches this bucket."""

@@ -88,7 +88,7 @@ class ReadOnlyLogicalFileSystem:
         Args:
             path: The file's logical path.
             mode: `"rb"` for bytes, or `"r"` for text.
-            encoding: That of the text. The default is UTF-8, with or without a byte order mark.
+            encoding: The text's encoding. The default is UTF-8, with or without a byte order mark.
         """
         if mode not in ("rb", "r"):
             raise InvalidValueError(f"An input's file opens with the mode 'rb' or 'r', not {mode!r}.")
@@ -130,7 +130,7 @@ class ReadOnlyLogicalFileSystem:
 
 
 class PortableFile:
-    """One file, in a form that can travel to an executor."""
+    """One file, in a form that can be sent to an executor."""
 
     def __init__(self, storage: Storage, file: DataFile) -> None:
         self._storage = storage
@@ -153,7 +153,7 @@ class PortableFile:
             return fn(stream)
 
     def convert_to_iterator(self, fn: Callable[[BinaryIO], Iterable[T]]) -> Iterator[T]:
-        """Yield what a function yields from the file's stream, which stays open until then.
+        """Yield what a function yields from the file's stream, which stays open until the iteration ends.
 
         Args:
             fn: What reads the stream.
@@ -163,7 +163,7 @@ class PortableFile:
 
 
 class PortableFiles:
-    """Java's `Dataset<PortableFile>`."""
+    """Files to process on Spark's executors, as with Java's `Dataset<PortableFile>`."""
 
     def __init__(self, workspace: Workspace, files: list[PortableFile]) -> None:
         self._workspace = workspace

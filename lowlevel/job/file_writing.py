@@ -17,7 +17,7 @@ from lowlevel.contract.errors import ContractError, InvalidValueError, Transform
 from lowlevel.contract.names import check_path
 from lowlevel.contract.writes import written_twice
 from lowlevel.engines.files import Attempt
-from lowlevel.job.receipts import Receipt, settle
+from lowlevel.job.receipts import Receipt, deduplicate
 from lowlevel.store.records import StagedFile
 from lowlevel.store.staging import extension_of
 from lowlevel.store.storage import Storage
@@ -60,7 +60,7 @@ class WriteOnlyLogicalFileSystem:
         Args:
             path: The file's logical path.
             mode: `"wb"` for bytes, or `"w"` for text.
-            encoding: That of the text.
+            encoding: The text's encoding.
         """
         if mode not in ("wb", "w"):
             raise InvalidValueError(f"An output's file opens with the mode 'wb' or 'w', not {mode!r}.")
@@ -125,7 +125,7 @@ class FileSink:
         for key in self.storage.list(f"{self._folder}/receipts"):
             with self.storage.open(key) as stream:
                 receipts += filter(None, [Receipt.from_bytes(stream.read())])
-        return settle(self._dataset, receipts, accepted)
+        return deduplicate(self._dataset, receipts, accepted)
 
     def abandon(self) -> None:
         """Drop the open files, and take no more."""

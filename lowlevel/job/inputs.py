@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class FoundryInput(TableHandles):
-    """A dataset as it stood when the job began. It tells how it changed; the transform picks what to read."""
+    """A dataset as it stood when the job began. It reports how it changed; the transform picks what to read."""
 
     _usage = " Get a frame with read_for_range(range), or files with as_files().get_file_system(range)."
     _ranges: TrackedRanges

@@ -38,7 +38,7 @@ class Receipt:
         return cls(value["path"], attempt and Attempt(**attempt), blob and Blob(**blob))
 
 
-def settle(dataset: str, receipts: Iterable[Receipt], accepted: Collection[Attempt]) -> list[StagedFile]:
+def deduplicate(dataset: str, receipts: Iterable[Receipt], accepted: Collection[Attempt]) -> list[StagedFile]:
     """One file for each path. `accepted` are the attempts that Spark is known to have taken as final."""
     known_stages = {attempt.stage for attempt in accepted}
     by_path: dict[str, list[Receipt]] = {}

@@ -42,7 +42,7 @@ def deadline(job: str, limit: timedelta, workspace: Workspace) -> Iterator[None]
             finally:
                 watchdog.is_armed = False
     except BaseException:
-        # Once it has expired, any error is an echo of the stopping.
+        # Once it has expired, any error is a result of the interruption.
         if not watchdog.has_expired:
             raise
     if watchdog.has_expired:
@@ -82,7 +82,7 @@ class _Watchdog(threading.Thread):
         if not self.uses_signals:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._job_thread), ctypes.py_object(_Expired))
         elif module.startswith("polars.") and signal.getsignal(signal.SIGINT) != signal.SIG_DFL:
-            # A running Polars query heeds SIGINT alone.
+            # A running Polars query responds only to SIGINT.
             signal.pthread_kill(self._job_thread, signal.SIGINT)
         else:
             signal.pthread_kill(self._job_thread, signal.SIGALRM)

@@ -26,7 +26,7 @@ class JobProgress:
 
 
 class Listener:
-    """Is told of a build as it goes. Override what you need, and pass an instance to `build`."""
+    """Receives a build's events as they happen. Override what you need, and pass an instance to `build`."""
 
     def job_started(self, plan: JobPlan) -> None:
         """A stale job is about to run.

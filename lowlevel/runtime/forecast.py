@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from attrs import field, frozen
 
@@ -15,7 +16,7 @@ from lowlevel.declare.pipeline import Pipeline, Transforms
 from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.graph import check_inputs_exist, schedule
 from lowlevel.runtime.planning import Heads, JobPlan, Logic, plan_job
-from lowlevel.runtime.request import Request, Settings
+from lowlevel.runtime.request import Request
 from lowlevel.store.reader import Reader
 from lowlevel.store.records import DEFAULT_BRANCH, Size
 from lowlevel.store.store import Store
@@ -28,7 +29,7 @@ class PlannedJob:
     transform: Transform
     """The transform."""
     waits_for: tuple[str, ...]
-    """Inputs that an earlier job may write first. Its author picks the mode, so their types cannot be known yet."""
+    """Inputs that an earlier job may write first. That job picks its write mode, so their types are not known yet."""
     sizes: Mapping[str, Mapping[ReadRange, Size]]
     """The size of each read range, by input parameter."""
     plan: JobPlan | None = field(repr=False)
@@ -74,10 +75,10 @@ def plan(
     branch: str = DEFAULT_BRANCH,
     fallback: Sequence[str] = (DEFAULT_BRANCH,),
     targets: Sequence[str] = (),
-    parameters: Settings | None = None,
-    profiles: Mapping[str, Settings] | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    profiles: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> list[PlannedJob]:
-    """Tell what `build` would do with the same arguments. It runs no transform, and writes nothing.
+    """Report what `build` would do with the same arguments. It runs no transform, and writes nothing.
 
     Args:
         store: The store that holds the datasets.

@@ -47,7 +47,7 @@ class JobResult:
     seconds: float = 0.0
     """How long it ran."""
     notes: tuple[str, ...] = ()
-    """Things that its author should know."""
+    """Warnings and hints for the transform's author."""
     error: Exception | None = None
     """Why it failed, if it did."""
     used_spark: bool = False
@@ -82,10 +82,10 @@ class BuildResult:
         return carried.result if isinstance(carried, _Carried) else None
 
     def with_status(self, status: JobStatus) -> list[JobResult]:
-        """The jobs that ended in one way.
+        """The jobs that ended with a status.
 
         Args:
-            status: That way.
+            status: The status to filter by.
         """
         return [job for job in self.jobs if job.status is status]
 

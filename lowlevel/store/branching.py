@@ -26,14 +26,14 @@ class Move:
 
 @frozen
 class Rollback:
-    """What a rollback did. To undo it, roll to a move's `before`."""
+    """What a rollback did. To undo it, roll back to a move's `before`."""
 
     moves: tuple[Move, ...]
     """One for each dataset."""
     new_view_for: tuple[Consumer, ...]
     """The consumers whose next build will be told NEW_VIEW."""
     left_behind: tuple[str, ...]
-    """Other outputs of the same transform that now come from another build, which costs it its baseline."""
+    """Other outputs of the same transform that now come from another build, which resets its baseline."""
 
 
 def create_branch(database: Database, dataset: str, source: str, name: str) -> None:

@@ -87,11 +87,11 @@ class _Copy:
         present = target.storage.inventory(DATA_FOLDER)
         with source.database.reading() as ours:
             listed = blobs.of_store(ours)
-        self._bring(listed, present, committed)
+        self._copy_files(listed, present, committed)
         # The moment that is copied comes after the bulk of the files, so that the catalog is not held for hours.
         with source.database.reading() as ours:
             listed = blobs.of_store(ours)
-            self._bring(listed, present, committed)
+            self._copy_files(listed, present, committed)
             self._progress("copying the catalog")
             self._replace_catalog(ours)
             transactions = copies.count_transactions(ours)
@@ -99,12 +99,12 @@ class _Copy:
         kept = len(set(listed) - set(self._sent))
         return Copied(len(datasets), transactions, len(self._sent), sum(blob.size for blob in self._sent), kept)
 
-    def _bring(self, listed: Iterable[Blob], present: dict[str, int], committed: Collection[Blob]) -> None:
+    def _copy_files(self, listed: Iterable[Blob], present: dict[str, int], committed: Collection[Blob]) -> None:
         storage = self._target.storage
         waiting = [blob for blob in listed if blob.key not in self._done]
         total = len(self._done) + len(waiting)
 
-        def bring(blob: Blob) -> None:
+        def copy_file(blob: Blob) -> None:
             if owner_of(blob.key) is None or ".." in blob.key.split("/"):
                 raise StoreError(f"The catalog names {blob.key!r}, which is not a data file of lowlevel's.")
             # An object is whole once it is there, whereas a crash may leave a local file of the right size unwritten.
@@ -117,7 +117,7 @@ class _Copy:
             self._done.add(blob.key)
             self._progress(f"copied {len(self._done):,} of {count(total, 'file')}")
 
-        in_parallel(bring, waiting)
+        in_parallel(copy_file, waiting)
         storage.seal_names(blob.key for blob in waiting)
 
     def _replace_catalog(self, ours: Session) -> None:
@@ -138,7 +138,7 @@ class _Copy:
 
 def _send(blob: Blob, source: Storage, target: Storage) -> None:
     with source.open(blob.key) as reader, target.create(blob.key) as writer:
-        passing = _Summing(writer)
+        passing = _ChecksumWriter(writer)
         shutil.copyfileobj(reader, passing, _CHUNK_BYTES)
         is_tail = checksums.is_of_tail(blob.checksum)
         found = checksums.of_tail(reader) if is_tail else (reader.tell(), checksums.whole(passing.crc))
@@ -147,7 +147,7 @@ def _send(blob: Blob, source: Storage, target: Storage) -> None:
     target.seal(blob.key)
 
 
-class _Summing:
+class _ChecksumWriter:
     def __init__(self, stream: BinaryIO) -> None:
         self.crc = 0
         self._stream = stream

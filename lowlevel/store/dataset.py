@@ -72,7 +72,7 @@ class Dataset:
         return self._write(TransactionType.SNAPSHOT, table)
 
     def delete_files(self, *paths: str) -> Transaction:
-        """Take files out of the view, in one DELETE.
+        """Delete files from the view, in one DELETE.
 
         Args:
             *paths: Their logical paths.
@@ -233,7 +233,7 @@ class Dataset:
         Args:
             transaction_id: Where to move to.
             together: Also move the other outputs of the build that made that transaction.
-            dry_run: Only tell what would happen.
+            dry_run: Only report what would happen.
             force: Also undo builds whose input files are gone, although their rows cannot be made again.
         """
         database = self.store.database
@@ -244,7 +244,7 @@ class Dataset:
     # Maintenance
 
     def compact(self, target_bytes: int = compaction.TARGET_BYTES) -> Compaction:
-        """Merge small table files. No consumer can tell.
+        """Merge small table files. Downstream transforms stay incremental.
 
         Args:
             target_bytes: The size to merge files up to. By default, 128 MiB.
@@ -265,8 +265,8 @@ class Dataset:
         Args:
             transactions: Keep the files of this many of the last writes.
             newer_than: Or keep the files that are newer than this.
-            ignore: Consumers to take no account of, by name or by an output's path.
-            dry_run: Only tell what would be deleted.
+            ignore: Consumers to ignore, by name or by an output's path.
+            dry_run: Only report what would be deleted.
 
         Raises:
             ContractError: A consumer does not tolerate retention.

@@ -1,4 +1,4 @@
-"""Answers the slips that habits from Java and from Foundry's Python lead to."""
+"""Helpful errors for the mistakes that users of Java or of Foundry's Python API tend to make."""
 
 from __future__ import annotations
 

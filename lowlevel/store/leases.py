@@ -140,7 +140,7 @@ class Lease:
             if not last:
                 self.renew(session)
             elif self._registered and not pins.delete_lease(session, self.name):
-                raise _reaped()
+                raise _lease_lost()
             result = change(session)
             # From here on the outcome may never be known, so the files must stay.
             self._kept.update(keys)
@@ -162,7 +162,7 @@ class Lease:
             self._registered = True
             pins.add_lease(session, self.name, self.database.holder(), self._pins)
         elif not pins.update_lease(session, self.name, self._pins):
-            raise _reaped()
+            raise _lease_lost()
 
 
 def change_once(
@@ -201,7 +201,7 @@ def owner_of(key: str) -> str | None:
     return match[1] if match else None
 
 
-def _reaped() -> ConflictError:
+def _lease_lost() -> ConflictError:
     return ConflictError("gc took this process for dead, and may have freed its files. Try again.")
 
 

@@ -31,7 +31,7 @@ def create_catalog(storage: Storage, url: str | None, *, for_copy: bool = False)
     if any(map(owner_of, storage.list(DATA_FOLDER))) or (url and storage.exists(SQLITE_FILE)):
         raise StoreError(f"{storage} holds the files of a store whose catalog or {MARKER} is missing. Restore it.")
     if url:
-        # A server that is away, or a pooler that is refused, must leave no folder behind.
+        # An unreachable server, or a pooler that is refused, must leave no folder behind.
         with database.reading():
             pass
     storage.make_folder_for(f"{DATA_FOLDER}/{MARKER}")

@@ -58,12 +58,12 @@ class Transaction:
 
     @property
     def schema(self) -> Schema | None:
-        """The columns of its view, in stored types; None for plain files. `Dataset.schema` gives Arrow's types."""
+        """Its view's columns, as an iterable of (name, type); None for plain files. `Dataset.schema` gives Arrow's."""
         return self.table.schema if self.table else None
 
     @property
     def delete_cause(self) -> Removal | None:
-        """Who deleted, if it is a DELETE."""
+        """USER_DELETE or RETENTION if it is a DELETE; otherwise None."""
         return delete_cause(by_retention=self.by_retention) if self.type is TransactionType.DELETE else None
 
 
@@ -150,7 +150,7 @@ class OutputRecord:
     dataset: str
     """The output's path."""
     mode: WriteMode | None
-    """None if the job left it untouched."""
+    """The write mode; None if the job left it untouched."""
     files: int
     """The number of files written."""
     rows: int | None

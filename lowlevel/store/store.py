@@ -36,7 +36,10 @@ class DatasetSummary:
 
 
 class Store:
-    """Get one from `Store.create` or `Store.open`. Threads and processes may use one store at the same time."""
+    """Datasets with their history. Get one from `Store.create` or `Store.open`.
+
+    Threads and processes may use one store at the same time.
+    """
 
     def __init__(self, database: Database, storage: Storage) -> None:
         self.database = database
@@ -116,11 +119,11 @@ class Store:
             return [DatasetSummary(head.branch, head.transaction, reader.size(head.transaction)) for head in heads]
 
     def gc(self, older_than: timedelta = garbage.GRACE, *, dry_run: bool = False) -> Collected:
-        """Delete the data files that no view needs any more. Those of running work are always spared.
+        """Delete the data files that no view needs any more. Files in use are always kept.
 
         Args:
             older_than: How long a file must have been out of every branch's view. By default, 7 days.
-            dry_run: Only tell what would be freed.
+            dry_run: Only report what would be freed.
         """
         return garbage.collect(self.database, self.storage, older_than, dry_run=dry_run)
 
@@ -142,7 +145,7 @@ class Store:
             location: Where the copy's data files go.
             catalog: The copy's `postgresql://` URL. By default, its catalog is a SQLite file.
             options: As for `create`.
-            progress: Called now and then with a line that tells how far the copy is.
+            progress: Called now and then with a line of progress.
         """
         with self.lease() as lease:
             return copying.copy(lease, storage_at(os.fspath(location), options), catalog, progress)

@@ -80,7 +80,7 @@ class OpenTransaction:
         self._open_stage(deleting=False).write_file(path, data)
 
     def delete(self, path: str) -> None:
-        """Take a file out of the view. Only a DELETE can.
+        """Delete a file from the view. Only a DELETE can.
 
         Args:
             path: Its logical path.

@@ -35,7 +35,7 @@ class FileInfo:
 
 
 class View(TableHandles):
-    """A dataset as it stood at one transaction. Later commits do not show in it, and `gc` spares its files.
+    """A dataset as it stood at one transaction. Later commits do not show in it, and `gc` keeps its files.
 
     Get one from `Dataset.view`. Lazy frames must be evaluated before its `with` block ends.
     """

@@ -61,9 +61,9 @@ class Scenario:
 
     Args:
         store: The store to work in. By default a temporary one, which `close()` or the end of a `with` block deletes.
-        parameters: As for `build`.
-        spark: As for `build`.
-        profiles: As for `build`.
+        parameters: As for `lowlevel.build`.
+        spark: As for `lowlevel.build`.
+        profiles: As for `lowlevel.build`.
     """
 
     def __init__(

@@ -26,7 +26,7 @@ ROUNDS = 5
 
 
 class VerificationError(LowLevelError, AssertionError):
-    """After some history, a transform's outputs are wrong or its build fails."""
+    """After some history, a transform's outputs are wrong or its build fails. It is also an `AssertionError`."""
 
 
 class NondeterministicError(VerificationError):

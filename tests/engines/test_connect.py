@@ -39,7 +39,7 @@ SCRIPT = """
 
     with pytest.raises(SchemaMismatchError, match="not valid UTF-8"):
         write("SELECT id, CAST(unhex(concat('f', id + 8)) AS STRING) AS text FROM range(1)")
-    partitions.MAX_PARTITIONS, watching._SECONDS_BETWEEN_LOOKS = 3, 0.1
+    partitions.MAX_PARTITIONS, watching._POLL_SECONDS = 3, 0.1
     with pytest.raises(InvalidValueError, match="limit of 3 partitions"):
         write("SELECT id FROM range(500000)")
     print(store.dataset("/out").read().num_rows)

@@ -75,7 +75,7 @@ def test_each_engine_writes_up_to_the_limit_of_partitions(store, spark, monkeypa
 
 def test_spark_is_stopped_once_it_is_past_the_limit(store, spark, monkeypatch):
     monkeypatch.setattr(partitions, "MAX_PARTITIONS", 3)
-    monkeypatch.setattr(watching, "_SECONDS_BETWEEN_LOOKS", 0.1)
+    monkeypatch.setattr(watching, "_POLL_SECONDS", 0.1)
 
     @max_allowed_duration("PT2M")
     @compute

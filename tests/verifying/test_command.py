@@ -68,7 +68,7 @@ def test_a_sample_spans_the_dataset_and_finds_join_partners(store):
         )
     buyers.append(pa.table({"buyer": range(10**6 + 99_999, 0, -10)}))
     left = sample(orders, 300, seed=0)
-    right = sample(buyers, 300, seed=0, beside=[left])
+    right = sample(buyers, 300, seed=0, other_samples=[left])
     assert len(left) == len(right) == 300
     assert left == sample(orders, 300, seed=0)
     assert sum(n >= 50_000 for n in left["n"].to_pylist()) > 50

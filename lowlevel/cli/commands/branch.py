@@ -12,12 +12,19 @@ from lowlevel.store.records import DEFAULT_BRANCH
 @click.command()
 @click.argument("dataset")
 @click.argument("name", required=False)
-@click.option("--from", "source", default=DEFAULT_BRANCH, show_default=True, metavar="BRANCH", help="Where to start.")
+@click.option(
+    "--from",
+    "source",
+    default=DEFAULT_BRANCH,
+    show_default=True,
+    metavar="BRANCH",
+    help="The branch to create it from.",
+)
 @click.option("--delete", is_flag=True, help="Delete the branch. gc frees the files that only it had.")
 def command(dataset: str, name: str | None, source: str, delete: bool) -> None:
-    """List a dataset's branches, or start the branch NAME.
+    """List a dataset's branches, or create the branch NAME.
 
-    Outputs need no such step: `build --branch` forks them by itself.
+    For outputs, `build --branch` creates the branch automatically.
     """
     store = current_store()
     start = store.dataset(dataset, source)

@@ -16,10 +16,12 @@ _MIB = 2**20
 
 @click.command()
 @click.argument("datasets", nargs=-1, metavar="[DATASET]...")
-@click.option("--target-mib", type=Count(1), default=TARGET_BYTES // _MIB, show_default=True)
+@click.option(
+    "--target-mib", type=Count(1), default=TARGET_BYTES // _MIB, show_default=True, help="Target file size, in MiB."
+)
 @branch_option
 def command(datasets: tuple[str, ...], target_mib: int, branch: str) -> None:
-    """Merge small table files, in these datasets or in all. No consumer can tell."""
+    """Merge small table files, in these datasets or in all. Downstream transforms stay incremental."""
     store = current_store()
     require_branch(store, branch)
     for path in datasets or [path for path in store.datasets() if store.dataset(path, branch).exists()]:

@@ -18,11 +18,11 @@ from lowlevel.store.store import Store
     "pairs",
     metavar="NAME=VALUE",
     multiple=True,
-    help="An option for LOCATION, such as an S3 endpoint or region. May be repeated.",
+    help="An option for LOCATION, such as an S3 endpoint or region. Repeatable.",
 )
 @click.option("--restore", is_flag=True, help="Copy the other way: from LOCATION to the project's store.")
 def command(location: str, catalog: str | None, pairs: tuple[str, ...], restore: bool) -> None:
-    """Move or back up the store, history and all.
+    """Move or back up the store, with its history.
 
     LOCATION is a folder, s3://BUCKET/FOLDER or another fsspec URL. Run it again to resume, or to bring the copy up to
     date. A destination that has history of its own is never overwritten.

@@ -11,7 +11,7 @@ import click
 
 @click.command()
 def command() -> None:
-    """Watch a Spark transform through three builds, in a store that is then removed."""
+    """Run an example Spark transform through three builds, in a temporary store."""
     # The start-up cache would outlive the demo.
     os.environ.setdefault("LOWLEVEL_SPARK_ARCHIVE", "0")
     with tempfile.TemporaryDirectory(prefix="lowlevel-demo-") as folder:

@@ -21,9 +21,9 @@ from lowlevel.store.upkeep.garbage import GRACE
     show_default=True,
     help="How long a file must have been out of every branch's view, such as 0, 12h or 30d.",
 )
-@click.option("--dry-run", is_flag=True, help="Only tell what would be freed.")
+@click.option("--dry-run", is_flag=True, help="Only show what would be freed.")
 def command(older_than: timedelta, dry_run: bool) -> None:
-    """Free the files that no view needs any more. Running work is always spared."""
+    """Delete the data files that no view needs any more. Files in use are always kept."""
     store = current_store()
     with Progress("collecting"):
         freed = store.gc(older_than, dry_run=dry_run)

@@ -17,7 +17,7 @@ _SCAFFOLD = Path(__file__).parent.parent / "scaffold"
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
-    """Make a project with a transform, sample data and a test."""
+    """Create a project with a transform, sample data and a test."""
     files = {folder / _name_of(template): template for template in _SCAFFOLD.rglob("*.template")}
     # A repository may well have these two already.
     files = {path: t for path, t in files.items() if not (path.name in (".gitignore", "README.md") and path.exists())}

@@ -15,7 +15,7 @@ from lowlevel.store.store import DatasetSummary
 
 
 @click.command()
-@click.option("--branch", "-b", metavar="NAME", help="Only this branch.")
+@click.option("--branch", "-b", metavar="NAME", help="List only this branch.")
 @format_option
 def command(branch: str | None, output_format: str) -> None:
     """List the datasets."""

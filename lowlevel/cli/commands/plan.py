@@ -1,4 +1,4 @@
-"""`lowlevel plan`: tells what a build would do."""
+"""`lowlevel plan`: shows what a build would do."""
 
 from __future__ import annotations
 

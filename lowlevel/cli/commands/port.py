@@ -34,18 +34,26 @@ _EXISTING = click.Path(exists=True, path_type=Path)
     help="The Python package's folder.",
 )
 @click.option("--force", is_flag=True, help="Overwrite files that were edited since they were ported.")
-@click.option("--encoding", default="utf-8", show_default=True, help="That of the Java files.")
+@click.option("--encoding", default="utf-8", show_default=True, help="Encoding of the Java files.")
 @click.option("--check", "checks", is_flag=True, help="Write nothing. Run the Java and the package side by side.")
-@click.option("--only", metavar="CLASS", multiple=True, help="Check this Java class alone. Repeatable.")
+@click.option("--only", metavar="CLASS", multiple=True, help="Check only this Java class. Repeatable.")
 @click.option(
-    "--jar", "jars", multiple=True, type=_EXISTING, help="A library that the Java needs in a check. Repeatable."
+    "--jar", "jars", multiple=True, type=_EXISTING, help="A jar that the Java code needs for --check. Repeatable."
 )
 @click.option("--rows", default=300, show_default=True, type=Count(2), help="Rows to sample of each input.")
-@click.option("--seed", default=0, show_default=True, help="Picks the sample and the history.")
+@click.option("--seed", default=0, show_default=True, help="Random seed for the sample and the history.")
 @click.option(
-    "--changes", metavar="KIND,...", help="Only these of append,late,resend,empty,force,replace,delete,snapshot."
+    "--changes",
+    metavar="KIND,...",
+    help="Test only these kinds of change: append, late, resend, empty, force, replace, delete, snapshot.",
 )
-@click.option("--ignore-column", "ignored", metavar="NAME", multiple=True, help="One that may differ. Repeatable.")
+@click.option(
+    "--ignore-column",
+    "ignored",
+    metavar="NAME",
+    multiple=True,
+    help="Column to leave out of the comparison. Repeatable.",
+)
 @branch_option
 def command(sources: tuple[Path, ...], out: Path, force: bool, encoding: str, checks: bool, **choices: Any) -> None:
     """Translate Java transforms into a Python package, or check such a package.

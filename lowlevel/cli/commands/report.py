@@ -26,7 +26,7 @@ from lowlevel.cli.terminal import say
     help="The file to write, or - for standard output.",
 )
 @click.option("--open", "launch", is_flag=True, help="Open the file in a browser.")
-@click.option("--param", "params", multiple=True, metavar="NAME=VALUE", help="A parameter that the build would get.")
+@click.option("--param", "params", multiple=True, metavar="NAME=VALUE", help="Set a context parameter, as for build.")
 @branch_option
 @fallback_option
 def command(output: Path, launch: bool, params: tuple[str, ...], **choices: Any) -> None:

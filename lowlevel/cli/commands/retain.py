@@ -16,7 +16,7 @@ from lowlevel.cli.terminal import say
 @click.argument("dataset")
 @click.option("--transactions", type=Count(0), metavar="N", help="Keep the files of the last N writes.")
 @click.option("--newer-than", type=age, help="Keep the files that are newer than this, such as 12h or 30d.")
-@click.option("--ignore", multiple=True, metavar="CONSUMER", help="Take no account of this transform.")
+@click.option("--ignore", multiple=True, metavar="CONSUMER", help="Ignore this consuming transform. Repeatable.")
 @click.option("--dry-run", is_flag=True, help="Only list what would be deleted.")
 @branch_option
 def command(

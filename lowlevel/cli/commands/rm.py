@@ -16,7 +16,7 @@ from lowlevel.contract.names import count
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @branch_option
 def command(dataset: str, paths: tuple[str, ...], branch: str) -> None:
-    """Take files out of a dataset, in one DELETE transaction.
+    """Delete files from a dataset, in one DELETE transaction.
 
     A PATH is a logical path, as `show --files` lists them. `rollback` undoes the delete.
     """

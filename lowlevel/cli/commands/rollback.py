@@ -12,14 +12,15 @@ from lowlevel.cli.terminal import say
 @click.command()
 @click.argument("dataset")
 @click.argument("transaction", type=int)
-@click.option("--together", is_flag=True, help="Also take the transform's other outputs back to that build.")
-@click.option("--dry-run", is_flag=True, help="Only tell what would happen.")
+@click.option("--together", is_flag=True, help="Also roll back the transform's other outputs to that build.")
+@click.option("--dry-run", is_flag=True, help="Only show what would happen.")
 @click.option("--force", is_flag=True, help="Also undo builds whose input files are gone, and lose their rows.")
 @branch_option
 def command(dataset: str, transaction: int, together: bool, dry_run: bool, force: bool, branch: str) -> None:
     """Move a dataset back to an earlier transaction.
 
-    To undo that, roll to the transaction that it left, which works until gc has freed its files.
+    To undo a rollback, run it again with the transaction that the dataset was at. That works until gc has freed
+    its files.
     """
     outcome = existing_dataset(dataset, branch).rollback(transaction, together=together, dry_run=dry_run, force=force)
     verb, will = ("Would move", "would") if dry_run else ("Moved", "will")

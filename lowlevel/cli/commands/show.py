@@ -17,16 +17,18 @@ _TABLE_ROWS = 50
 
 @click.command()
 @click.argument("dataset")
-@click.option("--at", type=int, metavar="TRANSACTION", help="The view as it was after this transaction.")
+@click.option("--at", type=int, metavar="TRANSACTION", help="Show the view as it was after this transaction.")
 @click.option(
     "--range",
     "part",
     type=click.Choice(ReadRange, case_sensitive=False),
-    help="Only this range, as the transform of --for would get it now.",
+    help="Show only this read range, as the transform named by --for would get it now.",
 )
-@click.option("--for", "reader", metavar="TRANSFORM", help="A transform's name, or the path of one of its outputs.")
-@click.option("--files", "as_files", is_flag=True, help="A table's logical files, and not its rows.")
-@click.option("--limit", type=Count(0), help=f"How many to show; 0 for all.  [default: {_TABLE_ROWS}; all as JSON]")
+@click.option("--for", "reader", metavar="TRANSFORM", help="The transform for --range: its name or an output's path.")
+@click.option("--files", "as_files", is_flag=True, help="List a table's logical files instead of its rows.")
+@click.option(
+    "--limit", type=Count(0), help=f"Number of rows or files to show; 0 for all.  [default: {_TABLE_ROWS}; all as JSON]"
+)
 @branch_option
 @fallback_option
 @format_option

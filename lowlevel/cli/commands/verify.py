@@ -1,4 +1,4 @@
-"""`lowlevel verify`: proves the project's transforms on samples of its own data."""
+"""`lowlevel verify`: tests the project's transforms on samples of its own data."""
 
 from __future__ import annotations
 
@@ -22,21 +22,29 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
 @click.option("--rows", default=300, show_default=True, type=Count(2), help="Rows to sample of each input.")
-@click.option("--seed", default=0, show_default=True, help="Picks the sample and the histories.")
-@click.option("--rounds", type=Count(1), help="Histories to play.  [default: 5, or 1 on Spark]")
+@click.option("--seed", default=0, show_default=True, help="Random seed for the sample and the histories.")
+@click.option("--rounds", type=Count(1), help="Number of histories to test.  [default: 5, or 1 on Spark]")
 @click.option(
-    "--changes", metavar="KIND,...", help="Only these of append,late,resend,empty,force,replace,delete,snapshot."
+    "--changes",
+    metavar="KIND,...",
+    help="Test only these kinds of change: append, late, resend, empty, force, replace, delete, snapshot.",
 )
-@click.option("--fixed", metavar="DATASET", multiple=True, help="An input that keeps its rows. Repeatable.")
 @click.option(
-    "--ignore-column", "ignore_columns", metavar="NAME", multiple=True, help="A column that may differ. Repeatable."
+    "--fixed", metavar="DATASET", multiple=True, help="An input to leave unchanged, such as a lookup table. Repeatable."
+)
+@click.option(
+    "--ignore-column",
+    "ignore_columns",
+    metavar="NAME",
+    multiple=True,
+    help="Column to leave out of the comparison. Repeatable.",
 )
 @branch_option
 def command(changes: str | None, **choices: Any) -> None:
     """Check that incremental builds give what a fresh build gives.
 
     Each TARGET is a transform's name or one of its outputs; by default, all. Samples of its inputs are appended, sent
-    twice, replaced and deleted in a scratch store. The project's own store is only read.
+    twice, replaced and deleted in a temporary store. The project's own store is only read.
     """
     from lowlevel.testing.projects import verify_project
 

@@ -29,7 +29,7 @@ _OWN_CLASS = ("__class__", "__classdict__")
 _CODE = ("co_name", "co_code", "co_consts", "co_names", "co_varnames", "co_freevars", "co_flags", "co_argcount")
 
 
-class Variable:
+class GlobalVariable:
     """A global of the project. It is digested once, however many functions use it."""
 
     def __init__(self, namespace: Namespace, name: str) -> None:
@@ -37,7 +37,7 @@ class Variable:
         self.name = name
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Variable) and other.namespace is self.namespace and other.name == self.name
+        return isinstance(other, GlobalVariable) and other.namespace is self.namespace and other.name == self.name
 
     def __hash__(self) -> int:
         return hash((id(self.namespace), self.name))
@@ -89,9 +89,9 @@ class Describer:
             if issubclass(kind, bases):
                 return describe
         names = [library_name(base.__module__, base.__qualname__) for base in kind.__mro__]
-        if plumbing := next((name for name in names if name in objects.PLUMBING), None):
-            return lambda _: Parts(plumbing.rpartition(".")[2])
-        if not self._is_librarys(kind):
+        if type_only := next((name for name in names if name in objects.TYPE_ONLY), None):
+            return lambda _: Parts(type_only.rpartition(".")[2])
+        if not self._is_library_class(kind):
             return objects.users_object
         return objects.SPECIAL.get(names[0]) or (lambda value: objects.reduced(value, is_library_object=True))
 
@@ -124,7 +124,7 @@ class Describer:
             yield from filter(None, [self._project.source_of(vars(value))])
             yield from self._follow(vars(value), tuple(rest))
         elif not _is_dunder(name):
-            yield Variable(namespace, name)
+            yield GlobalVariable(namespace, name)
 
     def _imported(self, namespace: Namespace, uses: Uses) -> Iterator[Hashable]:
         for relative, name in uses.imports:
@@ -145,16 +145,16 @@ class Describer:
         return Parts("method", [owner, getattr(method, "__func__", name)])
 
     def _class(self, kind: type) -> Parts:
-        if self._is_librarys(kind):
+        if self._is_library_class(kind):
             return Parts(library_name(kind.__module__, kind.__qualname__))
         namespace = namespace_of(kind.__module__)
         if namespace.get(kind.__name__) is kind:
             source = self._project.source_of(namespace)
-            return Parts(kind.__name__, [source and source.digest], [Variable(namespace, kind.__name__)])
+            return Parts(kind.__name__, [source and source.digest], [GlobalVariable(namespace, kind.__name__)])
         return self._members(kind)
 
     def _members(self, kind: type) -> Parts:
-        if self._is_librarys(kind):
+        if self._is_library_class(kind):
             return self._class(kind)
         namespace = namespace_of(kind.__module__)
         source = None if self._project.is_library(namespace) else self._project.source_of(namespace)
@@ -174,7 +174,7 @@ class Describer:
         source = self._project.source_of(namespace)
         return Parts("module", [source and source.digest], [*variables_of(namespace), *filter(None, [source])])
 
-    def _is_librarys(self, kind: type) -> bool:
+    def _is_library_class(self, kind: type) -> bool:
         is_built_in = not kind.__flags__ & _HEAP_TYPE or kind.__flags__ & _IMMUTABLE_TYPE
         return bool(is_built_in) or self._is_in_library(kind, kind.__module__, kind.__qualname__)
 
@@ -188,21 +188,21 @@ class Describer:
         return found is value and self._project.is_library(namespace)
 
 
-def variables_of(namespace: Namespace) -> list[Variable]:
+def variables_of(namespace: Namespace) -> list[GlobalVariable]:
     """A module's globals, less the packages that its imports have bound, which would lead to the whole project."""
     return [
-        Variable(namespace, name)
+        GlobalVariable(namespace, name)
         for name, value in list(namespace.items())
         if name.isidentifier() and name[:2] != "__" and not (type(value) is ModuleType and "__path__" in vars(value))
     ]
 
 
-def _named_in_queries(namespace: Namespace, uses: Uses) -> Iterator[Variable]:
+def _named_in_queries(namespace: Namespace, uses: Uses) -> Iterator[GlobalVariable]:
     """`@limit` names any global. A bare word is more likely a column, unless it names a frame."""
     for word in uses.words.union(*(words_in(namespace.get(path[0])) for path in uses.paths)):
         name = word.lstrip("@")
         if name in namespace and (name != word or objects.is_of_an_engine(type(namespace[name]))):
-            yield Variable(namespace, name)
+            yield GlobalVariable(namespace, name)
 
 
 def _bytecode(code: CodeType) -> list[object]:

@@ -23,7 +23,7 @@ _NOT_DATA = re.compile(r"^#|^README|~$|\.(py[cio]?|ipynb|log|sw[op])$")
 _DATA_SUFFIXES = (".sql", ".json", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".xml", ".j2", ".parquet")
 _RELATIVE_PATH = re.compile(r"[\w.*][\w.*/ -]{0,200}", re.ASCII)
 _READ_UP_TO_BYTES = 64 * 2**20
-_CLOCK_GRAIN_SECONDS = 2
+_CLOCK_RESOLUTION_SECONDS = 2
 
 _T = TypeVar("_T")
 
@@ -96,7 +96,7 @@ def _current(read: Callable[[str], _T], path: str, if_gone: _T) -> _T:
     try:
         status = os.stat(path)  # noqa: PTH116
         # A second edit within one tick of the file system's clock would leave the times as they are.
-        if time.time() - max(status.st_mtime, status.st_ctime) < _CLOCK_GRAIN_SECONDS:
+        if time.time() - max(status.st_mtime, status.st_ctime) < _CLOCK_RESOLUTION_SECONDS:
             return read(path)
         version = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
         known: _T = _remembered(read, path, version)  # type: ignore[assignment]

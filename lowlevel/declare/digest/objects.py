@@ -22,7 +22,7 @@ REMEMBERS = "remembers"
 """Among the needs of a value that keeps what earlier jobs have computed."""
 
 # These say how a job runs and not what it computes, so only their type counts.
-PLUMBING = frozenset(
+TYPE_ONLY = frozenset(
     {
         *("thread.lock", "thread.RLock", "threading.Event", "threading.Condition", "threading.Semaphore"),
         *("threading.Barrier", "logging.Logger", "logging.Handler", "os._Environ"),

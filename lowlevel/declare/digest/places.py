@@ -9,12 +9,12 @@ from typing import Any
 
 from attrs import frozen
 
-from lowlevel.declare.digest.definitions import Definition, Describer, Imported, Variable, variables_of
+from lowlevel.declare.digest.definitions import Definition, Describer, GlobalVariable, Imported, variables_of
 from lowlevel.declare.digest.objects import REMEMBERS
 from lowlevel.declare.digest.sources import OwnCode, SourceFile, namespace_of
-from lowlevel.declare.digest.walk import Digest, Opaque, Walker
+from lowlevel.declare.digest.walk import ObjectDigest, Opaque, Walker
 
-_UNSET = Digest("unset", frozenset())
+_UNSET = ObjectDigest("unset", frozenset())
 
 
 @frozen
@@ -25,9 +25,9 @@ class Root:
     name: Hashable
 
 
-Place = Root | Variable | Imported
+Place = Root | GlobalVariable | Imported
 
-changed_by_jobs: dict[Hashable, tuple[Place, Digest, Digest]] = {}
+changed_by_jobs: dict[Hashable, tuple[Place, ObjectDigest, ObjectDigest]] = {}
 """A place, how a job left it, and what it counts as while it stays so. A later place of that name takes its entry."""
 
 
@@ -37,20 +37,20 @@ class Places:
     def __init__(self, own_package: str) -> None:
         self.own_code = OwnCode(own_package)
         self.walker = Walker(Describer(self.own_code))
-        self._digests: dict[Place, Digest] = {}
+        self._digests: dict[Place, ObjectDigest] = {}
 
-    def digest(self, place: Place) -> Digest:
+    def digest(self, place: Place) -> ObjectDigest:
         """As it was before any job of this process changed it."""
         if place not in self._digests:
             now, change = self._read(place), changed_by_jobs.get(_name_of(place))
             self._digests[place] = change[2] if change and change[:2] == (place, now) else now
         return self._digests[place]
 
-    def reached_from(self, start: Digest) -> tuple[list[str], set[Hashable]]:
+    def reached_from(self, start: ObjectDigest) -> tuple[list[str], set[Hashable]]:
         """The digests of a value and of every global that it leads to, and all that they need."""
         texts, needs, pending = [start.text], set(start.needs), list(start.needs)
         while pending:
-            if isinstance(place := pending.pop(), Variable | Imported):
+            if isinstance(place := pending.pop(), GlobalVariable | Imported):
                 digest = self.digest(place)
                 if digest.text != _UNSET.text:
                     texts.append(digest.text)
@@ -65,7 +65,7 @@ class Places:
             if (now := after._read(place)) != digest:
                 changed_by_jobs[_name_of(place)] = (place, now, digest._replace(needs=digest.needs | {REMEMBERS}))
 
-    def _read(self, place: Place) -> Digest:
+    def _read(self, place: Place) -> ObjectDigest:
         if isinstance(place, Root):
             return self.walker.digest(place.function)
         if isinstance(place, Imported):
@@ -77,8 +77,8 @@ class Places:
         value: Any = place.namespace.get(place.name)
         source = self.own_code.source_of(place.namespace)
         if source and place.name in source.syntax.volatile:
-            parts = (Variable(place.namespace, name) for name in source.syntax.volatile[place.name])
-            digest = Digest("volatile", frozenset({Opaque(value), *parts}))
+            parts = (GlobalVariable(place.namespace, name) for name in source.syntax.volatile[place.name])
+            digest = ObjectDigest("volatile", frozenset({Opaque(value), *parts}))
         else:
             value = Definition(value) if issubclass(type(value), type) else _portable(value, source)
             digest = self.walker.digest(value)
@@ -86,7 +86,7 @@ class Places:
 
 
 def _name_of(place: Place) -> Hashable:
-    if isinstance(place, Variable):
+    if isinstance(place, GlobalVariable):
         return str(place.namespace.get("__name__")), place.name
     return place.name if isinstance(place, Root) else place
 

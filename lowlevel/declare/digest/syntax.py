@@ -49,7 +49,7 @@ class Syntax:
         self.finds_own_folder = not names.isdisjoint(_FINDS_OWN_FOLDER)
         self.writes_files = not (names.isdisjoint(_WRITES) and self.strings.isdisjoint(_WRITE_MODES))
         self.volatile = {} if names.isdisjoint(_DIFFERS_EACH_TIME) else _volatile(tree)
-        """The variables that it sets from the clock or from chance, each with the others that go into it."""
+        """The variables that it sets from the clock or at random, each with the others that go into it."""
 
     @cached_property
     def functions(self) -> dict[CodeType, str]:

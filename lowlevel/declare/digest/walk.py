@@ -22,7 +22,7 @@ class Parts(NamedTuple):
     """None for a container, which belongs to whoever holds it."""
 
 
-class Digest(NamedTuple):
+class ObjectDigest(NamedTuple):
     """An object's hash, and the `needs` of all that it holds."""
 
     text: str
@@ -54,14 +54,14 @@ class _Frame:
         self.texts = list(map(_atom, parts.items)) if is_flat else []
         self.items = iter(() if is_flat else parts.items)
 
-    def add(self, digest: Digest, is_cyclic: bool) -> None:
+    def add(self, digest: ObjectDigest, is_cyclic: bool) -> None:
         self.texts.append(digest.text)
         self.needs |= digest.needs
         self.is_cyclic |= is_cyclic
 
-    def finish(self) -> Digest:
+    def finish(self) -> ObjectDigest:
         texts = sorted(self.texts) if self.parts.is_unordered else self.texts
-        return Digest(hash_of(ascii(self.parts.label), str(self.cycle), *texts), frozenset(self.needs))
+        return ObjectDigest(hash_of(ascii(self.parts.label), str(self.cycle), *texts), frozenset(self.needs))
 
 
 class Walker:
@@ -70,14 +70,14 @@ class Walker:
     def __init__(self, describe: Callable[[object], Parts | None]) -> None:
         self._describe = describe
         # Each object is kept, so that no other gets its id.
-        self._done: dict[int, tuple[object, Digest]] = {}
+        self._done: dict[int, tuple[object, ObjectDigest]] = {}
 
-    def digest(self, root: object) -> Digest:
+    def digest(self, root: object) -> ObjectDigest:
         """The same, whatever was digested before."""
         stack = [_Frame(None, Parts("", [root]))]
         unfinished: dict[int, _Frame] = {}
         # The digest of a part of a cycle depends on where the cycle was entered, so it holds only for this root.
-        cyclic: dict[int, tuple[object, Digest]] = {}
+        cyclic: dict[int, tuple[object, ObjectDigest]] = {}
         cycles = 0
         while True:
             frame = stack[-1]
@@ -89,7 +89,7 @@ class Walker:
                 elif above := unfinished.get(id(item)):
                     if above.cycle is None:
                         above.cycle = cycles = cycles + 1
-                    frame.add(Digest(f"^{above.cycle}", frozenset()), is_cyclic=True)
+                    frame.add(ObjectDigest(f"^{above.cycle}", frozenset()), is_cyclic=True)
                 else:
                     parts = self._describe(item) if len(stack) < _MAX_DEPTH else None
                     if parts and not parts.items and not parts.needs:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from lowlevel.contract.errors import InvalidValueError
 from lowlevel.engines import partitions
 from lowlevel.engines.arrow.sizes import bounded, rows_that_fit
-from lowlevel.engines.arrow.types import conform, roomy
+from lowlevel.engines.arrow.types import conform, large_type
 from lowlevel.engines.arrow.writing import gather, write_file
 from lowlevel.engines.files import Destination, Written
 
@@ -24,7 +24,7 @@ def write_arranged(destination: Destination, schema: pa.Schema, batches: Iterabl
     # A bucket or an order spans the whole write, whereas a partition may well have several files.
     needs_all_rows = settings.bucket_columns or settings.sort_columns
     # Rows are picked from one array for each column, which may pass 2 GiB.
-    wide = pa.schema([(field.name, roomy(field.type)) for field in schema])
+    wide = pa.schema([(field.name, large_type(field.type)) for field in schema])
     widened = (conform(batch, wide) for batch in _counted(batches, settings.partition_columns))
     folder = destination.new_folder()
     written: list[Written] = []

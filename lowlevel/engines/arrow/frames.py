@@ -10,13 +10,13 @@ import pyarrow.parquet as pq
 
 from lowlevel.contract.errors import SchemaMismatchError
 from lowlevel.contract.schema import Scalar, Schema
-from lowlevel.contract.tables import misfits
+from lowlevel.contract.tables import type_mismatches
 from lowlevel.engines.arrow.arranging import write_arranged
 from lowlevel.engines.arrow.readers import BatchReader, all_batches
 from lowlevel.engines.arrow.reading import read_batches, read_table, stream
 from lowlevel.engines.arrow.sizes import bounded
 from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, to_arrow
-from lowlevel.engines.arrow.values import check_values, may_be_flawed
+from lowlevel.engines.arrow.values import check_values, may_hold_bad_value
 from lowlevel.engines.arrow.writing import write_file
 from lowlevel.engines.files import Destination, FileSlice, Scan, Written
 from lowlevel.engines.protocol import Engine
@@ -54,7 +54,7 @@ class ArrowRows:
         )
 
     def _cast(self, target: Schema, on_disk: pa.Schema) -> Iterator[pa.RecordBatch]:
-        only_if_null = misfits(self.schema, target)
+        only_if_null = type_mismatches(self.schema, target)
         for whole in self._batches:
             for name, error in only_if_null.items():
                 if whole.column(name).null_count < whole.num_rows:
@@ -74,8 +74,8 @@ def adopt(destination: Destination, key: str) -> list[Written]:
     if any(footer.row_group(n).total_byte_size > _LARGEST_ROW_GROUP_BYTES for n in range(footer.num_row_groups)):
         return ArrowRows(to_arrow(schema), stream(Scan(files, slices, schema))).write(destination)
     checked = _check_dictionaries(destination, key, footer)
-    doubtful = tuple((name, kind) for name, kind in schema if may_be_flawed(kind) and name not in checked)
-    for batch in stream(Scan(files, slices, Schema(doubtful))) if doubtful else ():
+    to_check = tuple((name, kind) for name, kind in schema if may_hold_bad_value(kind) and name not in checked)
+    for batch in stream(Scan(files, slices, Schema(to_check))) if to_check else ():
         check_values(batch)
     return [Written(key, footer.num_rows)]
 

@@ -1,4 +1,4 @@
-"""Python objects as Arrow values. pyarrow cuts off a fraction, a time, a zone or a field without a word."""
+"""Python objects as Arrow values. pyarrow cuts off a fraction, a time, a zone or a field silently."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Batch readers that are never taken for whole once a part is gone.
+"""Batch readers that raise an error if they are used as a whole after some batches were read.
 
 A reader yields each batch once. What is left of one would pass for all its rows, and a build would succeed without
 the others. So a reader may be stepped through by hand, but whatever takes all of it needs a fresh one.

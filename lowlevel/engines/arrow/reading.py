@@ -57,7 +57,7 @@ def count_rows(files: Files, key: str) -> int:
         return int(pq.read_metadata(source).num_rows)
 
 
-def has_sound_pages(files: Files, key: str) -> bool:
+def has_valid_page_checksums(files: Files, key: str) -> bool:
     """Read a whole file, and tell whether each page matches the CRC that its writer gave it."""
     try:
         with files.open(key) as source:

@@ -123,19 +123,19 @@ def conform_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
         return column
     if pa.types.is_dictionary(column.type):
         # Decoding has no kernel for view strings, so the values are cast first.
-        return column.dictionary.cast(roomy(field.type)).take(column.indices).cast(field.type)
+        return column.dictionary.cast(large_type(field.type)).take(column.indices).cast(field.type)
     if column.get_total_buffer_size() > BATCH_BYTES:
         # A slice has the offsets and the elements of the whole array, which the new type may have no room for.
         column = pa.concat_arrays([column])
     return column.cast(field.type)
 
 
-def roomy(kind: pa.DataType) -> pa.DataType:
+def large_type(kind: pa.DataType) -> pa.DataType:
     """The form of a stored type whose arrays may pass 2 GiB. Parquet stores the two alike."""
     if pa.types.is_map(kind):
-        return pa.map_(roomy(kind.key_type), roomy(kind.item_type))
+        return pa.map_(large_type(kind.key_type), large_type(kind.item_type))
     if pa.types.is_list(kind):
-        return pa.large_list(roomy(kind.value_type))
+        return pa.large_list(large_type(kind.value_type))
     if pa.types.is_struct(kind):
-        return pa.struct([(field.name, roomy(field.type)) for field in kind])
+        return pa.struct([(field.name, large_type(field.type)) for field in kind])
     return {pa.string(): pa.large_string(), pa.binary(): pa.large_binary()}.get(kind, kind)

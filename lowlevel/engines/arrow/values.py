@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import pyarrow as pa
 
-from lowlevel.contract.schema import DataType, Decimal, Flaw, Map, Scalar, parts_of
+from lowlevel.contract.schema import BadValue, DataType, Decimal, Map, Scalar, parts_of
 from lowlevel.engines.arrow.sizes import elements
 
 
-def may_be_flawed(kind: DataType) -> bool:
+def may_hold_bad_value(kind: DataType) -> bool:
     """Whether a column of this type can hold such a value."""
     return any(part is Scalar.STRING or isinstance(part, Map | Decimal) for part in parts_of(kind))
 
@@ -28,7 +28,7 @@ def _check(column: str, array: pa.Array) -> None:
         maps = array.drop_null()
         _check(column, elements(maps))
         if _repeats_a_key(maps):
-            raise Flaw.REPEATED_KEY.error(column)
+            raise BadValue.REPEATED_KEY.error(column)
     elif pa.types.is_dictionary(kind):
         _check(column, array.dictionary)
     elif pa.types.is_list(kind):
@@ -37,7 +37,7 @@ def _check(column: str, array: pa.Array) -> None:
         try:
             array.validate(full=True)
         except pa.ArrowInvalid:
-            raise (Flaw.NOT_UTF8 if pa.types.is_string(kind) else Flaw.TOO_MANY_DIGITS).error(column) from None
+            raise (BadValue.NOT_UTF8 if pa.types.is_string(kind) else BadValue.TOO_MANY_DIGITS).error(column) from None
 
 
 def _repeats_a_key(maps: pa.MapArray) -> bool:

@@ -10,9 +10,9 @@ import pyspark
 from pyspark.sql import DataFrame
 
 from lowlevel.contract.errors import LowLevelError
-from lowlevel.contract.schema import DataType, Flaw, List, Map, Scalar, Schema, Struct
+from lowlevel.contract.schema import BadValue, DataType, List, Map, Scalar, Schema, Struct
 
-_FLAWS = (Flaw.NOT_UTF8, Flaw.REPEATED_KEY)
+_BAD_VALUES = (BadValue.NOT_UTF8, BadValue.REPEATED_KEY)
 _WORD = re.compile(r"\w+", re.ASCII)
 # An error may also quote the plan, where the message is followed by a comma, a parenthesis or a quote.
 _RAISED = re.compile(r"lowlevel refusal (\d+)\.(?![,)'])")
@@ -59,30 +59,32 @@ class Checks:
 
     def _column(self, source: str, name: str, kind: DataType) -> str:
         cases = [
-            f"WHEN {condition} THEN {self.refuse(flaw.error(name))}"
-            for flaw in _FLAWS
-            if (condition := _has(flaw, source, kind, 0))
+            f"WHEN {condition} THEN {self.refuse(problem.error(name))}"
+            for problem in _BAD_VALUES
+            if (condition := _has(problem, source, kind, 0))
         ]
         value = f"CASE {' '.join(cases)} ELSE {source} END" if cases else source
         return f"{value} AS {quoted(name)}"
 
 
-def _has(flaw: Flaw, value: str, kind: DataType, depth: int) -> str:
-    """The SQL condition that a value has the flaw; empty if no value of its type can."""
+def _has(problem: BadValue, value: str, kind: DataType, depth: int) -> str:
+    """The SQL condition that a value has this problem; empty if no value of its type can."""
     match kind:
-        case Scalar.STRING if flaw is Flaw.NOT_UTF8:
+        case Scalar.STRING if problem is BadValue.NOT_UTF8:
             if pyspark.__version__.startswith("3."):
                 return f"decode(CAST({value} AS BINARY), 'UTF-8') != {value}"
             return f"NOT is_valid_utf8({value})"
         case List():
-            inner = _has(flaw, f"e{depth}", kind.element, depth + 1)
+            inner = _has(problem, f"e{depth}", kind.element, depth + 1)
             return inner and f"exists({value}, e{depth} -> {inner})"
         case Map():
             keys, items = f"map_keys({value})", f"map_values({value})"
-            repeats = f"size(array_distinct({keys})) < size({value})" if flaw is Flaw.REPEATED_KEY else ""
-            return _any([repeats, _has(flaw, keys, List(kind.key), depth), _has(flaw, items, List(kind.value), depth)])
+            repeats = f"size(array_distinct({keys})) < size({value})" if problem is BadValue.REPEATED_KEY else ""
+            return _any(
+                [repeats, _has(problem, keys, List(kind.key), depth), _has(problem, items, List(kind.value), depth)]
+            )
         case Struct():
-            return _any([_has(flaw, f"{value}.{quoted(name)}", field, depth) for name, field in kind])
+            return _any([_has(problem, f"{value}.{quoted(name)}", field, depth) for name, field in kind])
     return ""
 
 

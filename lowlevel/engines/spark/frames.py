@@ -14,7 +14,7 @@ from pyspark.sql.types import StructType
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.contract.schema import Scalar, Schema, check_spark_can_read
-from lowlevel.contract.tables import misfits
+from lowlevel.contract.tables import type_mismatches
 from lowlevel.engines import partitions
 from lowlevel.engines.arrow.reading import count_rows
 from lowlevel.engines.files import (
@@ -116,9 +116,9 @@ class _SparkRows:
         frame = _arranged(frame, settings, fields, checks)
         with ExitStack() as cleanup, checks.explained(), hadoop.explained():
             # Executors that do not share a local store's folder would each write to a disk of their own, and succeed.
-            tally = None
+            row_count = None
             if files.is_local and not is_on_this_machine(frame.sparkSession):
-                frame, tally = _tallied(frame, cleanup)
+                frame, row_count = _with_row_count(frame, cleanup)
             folder = destination.new_folder()
             with partition_limit(frame.sparkSession, files, folder, settings.partition_columns):
                 _write_parquet(frame, hadoop.root(frame.sparkSession, files) + folder, fields)
@@ -126,7 +126,7 @@ class _SparkRows:
             keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_" not in key]
             written = in_parallel(lambda key: Written(key, count_rows(files, key)), sorted(keys))
             found = sum(file.rows for file in written)
-            if (found < tally()) if tally else (not keys and not frame.isEmpty()):
+            if (found < row_count()) if row_count else (not keys and not frame.isEmpty()):
                 raise StoreError(
                     f"Spark wrote rows to {files.uri(folder)} that this process cannot find there. "
                     "Keep the store on S3, or in a folder that every machine mounts under the same path."
@@ -138,7 +138,7 @@ class _SparkRows:
         if self.schema == target.on_disk() and "${" not in self._frame.schema.json():
             return self._frame
         held = {name: _column(name) for name in self.schema.names}
-        for name, error in misfits(self.schema, target).items():
+        for name, error in type_mismatches(self.schema, target).items():
             if not self._frame.where(held.pop(name).isNotNull()).isEmpty():
                 raise error
         return self._frame.select(_cast(held, target.on_disk()))
@@ -156,7 +156,7 @@ def _arranged(frame: DataFrame, settings: DatasetFormatSettings, fields: list[st
     return frame
 
 
-def _tallied(frame: DataFrame, cleanup: ExitStack) -> tuple[DataFrame, Callable[[], int]]:
+def _with_row_count(frame: DataFrame, cleanup: ExitStack) -> tuple[DataFrame, Callable[[], int]]:
     """The frame to write, and how to learn afterwards how many rows it had."""
     if pyspark.__version__.startswith("3.") and ".connect." in type(frame).__module__:
         # That client has no Observation. Without the cache, a second evaluation could give other rows.

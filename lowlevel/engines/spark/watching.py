@@ -14,7 +14,7 @@ from lowlevel.contract.errors import InvalidValueError, StoreError
 from lowlevel.engines import partitions
 from lowlevel.engines.files import Files
 
-_SECONDS_BETWEEN_LOOKS = 5
+_POLL_SECONDS = 5
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def partition_limit(spark: SparkSession, files: Files, folder: str, columns: Seq
 
     def watch() -> None:
         try:
-            while not has_ended.wait(_SECONDS_BETWEEN_LOOKS):
+            while not has_ended.wait(_POLL_SECONDS):
                 with suppress(OSError, StoreError):  # Spark moves files while they are listed.
                     check()
         except InvalidValueError as error:

@@ -126,7 +126,7 @@ class Postgres:
 class _Holder:
     """An advisory lock, which the server drops however the process ends.
 
-    A restart drops it too, so a thread takes it again. If `gc` comes in between, it reaps this process's leases, and
+    A restart drops it too, so a thread takes it again. If `gc` comes in between, it removes this process's leases, and
     their commits are refused.
     """
 
@@ -142,7 +142,7 @@ class _Holder:
         self._released.set()
         with self._lock, suppress(psycopg.Error):
             try:
-                self._connection.let_go()
+                self._connection.release()
             finally:
                 self._connection.close()
 
@@ -164,7 +164,7 @@ class _Holder:
 
     def _is_lost(self) -> bool:
         raw = self._connection.raw
-        # The server says nothing on an idle connection but goodbye.
+        # On an idle connection, the server sends something only when it disconnects.
         with suppress(psycopg.Error):
             raw.pgconn.consume_input()
         return raw.closed

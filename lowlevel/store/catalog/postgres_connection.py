@@ -48,7 +48,7 @@ _TRANSACTION_SETTINGS = {
     "join_collapse_limit": "1",
     "jit": "off",
 }
-# gc deletes files on the word of a commit, so a server that answers before it has flushed is overruled.
+# gc deletes files once a commit returns, so the commit must be flushed even if the server's default is not to.
 _FLUSH = "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
 _NO_TIME_LIMIT = """
     SELECT set_config(name, '0', true)
@@ -64,7 +64,7 @@ class Address:
         self.schema = chosen[1] if chosen else "lowlevel"
         self._given = _parse(_SCHEMA.sub("", url).rstrip("?&") if chosen else url)
         if not re.fullmatch(r"[a-z_][a-z0-9_]{0,62}", self.schema):
-            raise InvalidValueError("The catalog's schema must be a name of up to 63 small letters, digits and _.")
+            raise InvalidValueError("The catalog's schema must be a name of up to 63 lowercase letters, digits and _.")
 
     def __repr__(self) -> str:
         host, port, database = (self._given.get(name, "") for name in ("host", "port", "dbname"))
@@ -116,7 +116,7 @@ class Connection:
         return self
 
     def hold(self, name: str) -> None:
-        """Hold a shared advisory lock until `let_go`, or until this connection ends in any way."""
+        """Hold a shared advisory lock until `release`, or until this connection ends in any way."""
         key = self._address.key(name)
         if self.is_pooled:
             # A pooler may pass on a killed client's session, locks and all, but never its open transaction.
@@ -125,7 +125,7 @@ class Connection:
         else:
             self.execute("SELECT pg_advisory_lock_shared(:key)", key=key)
 
-    def let_go(self) -> None:
+    def release(self) -> None:
         """Undo `hold` at once. Closing would do so too, but only some time after it returns."""
         self.execute("ROLLBACK" if self.is_pooled else "SELECT pg_advisory_unlock_all()")
 

@@ -66,7 +66,7 @@ class SQLite:
                 lock.acquire(blocking=False)
             except Timeout:
                 return True
-            _let_go(lock, os.getpid())
+            _release_lock(lock, os.getpid())
             return False
 
     def close(self) -> None:
@@ -108,10 +108,10 @@ class _Holder:
         self.name = secrets.token_hex(8)
         lock = FileLock(folder / self.name, thread_local=False)
         lock.acquire()
-        weakref.finalize(self, _let_go, lock, self.pid)
+        weakref.finalize(self, _release_lock, lock, self.pid)
 
 
-def _let_go(lock: FileLock, pid: int) -> None:
+def _release_lock(lock: FileLock, pid: int) -> None:
     if pid == os.getpid():
         lock.release()
         with suppress(OSError):

@@ -18,8 +18,8 @@ from lowlevel.store.catalog.database import Parameters, Row
 from lowlevel.store.catalog.sqlite_lock import write_lock
 
 LOCK_WAIT_SECONDS = 30.0
-# SQLite waits in C, deaf to Ctrl-C and with ever longer naps that starve a writer, so it is asked in short turns.
-_LOCK_TURN_SECONDS = 0.02
+# SQLite's own wait ignores Ctrl-C, and its backoff starves a writer, so it gets a short timeout and is retried.
+_BUSY_TIMEOUT_SECONDS = 0.02
 
 
 class Connection:
@@ -114,7 +114,7 @@ class Connection:
     def _open(self) -> None:
         with sqlite_machine.claim(self._machine_file) as opened:
             self._raw = sqlite3.connect(
-                self._uri, uri=True, timeout=_LOCK_TURN_SECONDS, isolation_level=None, check_same_thread=False
+                self._uri, uri=True, timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
             )
             opened.callback(self._raw.close)
             # On macOS a plain fsync stops at the drive's cache.

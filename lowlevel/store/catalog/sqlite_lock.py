@@ -16,7 +16,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-_NAP_SECONDS = 0.001
+_POLL_SECONDS = 0.001
 
 if sys.platform == "win32":
     import msvcrt
@@ -57,7 +57,7 @@ def write_lock(path: str, give_up: float) -> Iterator[None]:
             while not _try_lock(descriptor):
                 if time.monotonic() > give_up:
                     raise sqlite3.OperationalError("database is locked")
-                time.sleep(_NAP_SECONDS)
+                time.sleep(_POLL_SECONDS)
         except OSError as error:
             raise sqlite3.OperationalError(str(error)) from error
         yield

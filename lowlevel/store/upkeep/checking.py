@@ -96,8 +96,8 @@ def _fault(storage: Storage, listed: Blob | None, key: str) -> str | None:
     if found.checksum != listed.checksum:
         return f"{key} has the checksum {found.checksum}, not {listed.checksum}"
     if checksums.is_of_tail(listed.checksum):
-        from lowlevel.engines.arrow.reading import has_sound_pages
+        from lowlevel.engines.arrow.reading import has_valid_page_checksums
 
-        if not has_sound_pages(storage, key):
+        if not has_valid_page_checksums(storage, key):
             return f"{key} has a page that does not match its checksum"
     return None

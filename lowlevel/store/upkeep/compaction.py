@@ -1,6 +1,6 @@
 """Compaction: many small table files move into one, and each keeps its path and a row range there.
 
-No transaction is committed and no logical file changes, so no consumer can tell.
+No transaction is committed and no logical file changes, so consumers see no change.
 """
 
 from __future__ import annotations
