@@ -14,17 +14,24 @@ from lowlevel.store.records import DEFAULT_BRANCH
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
-branch_option = click.option("--branch", "-b", default=DEFAULT_BRANCH, show_default=True, metavar="NAME")
+branch_option = click.option(
+    "--branch", "-b", default=DEFAULT_BRANCH, show_default=True, metavar="NAME", help="The branch to use."
+)
 fallback_option = click.option(
     "--fallback",
     multiple=True,
     default=[DEFAULT_BRANCH],
     show_default=True,
     metavar="NAME",
-    help="Where to find a dataset that the branch lacks. Repeat it for more, in order.",
+    help="Branch to read if a dataset is not on --branch. Repeatable; tried in order.",
 )
 format_option = click.option(
-    "--format", "output_format", type=click.Choice(["table", "json"]), default="table", show_default=True
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "json"]),
+    default="table",
+    show_default=True,
+    help="Output format.",
 )
 
 
@@ -45,11 +52,12 @@ def build_options(command: _Command) -> _Command:
 
 
 class Count(click.IntRange):
-    """A whole number from some least one up, that fits the 64 bits of SQL, Arrow and `islice`."""
+    """An integer with a minimum, that fits the 64 bits of SQL, Arrow and `islice`."""
 
     name = "integer"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        """Parse it as `IntRange` does, and refuse more than 10**18."""
         number = int(super().convert(value, param, ctx))
         if number > 10**18:
             self.fail(f"{number} is too large. The limit is 10**18.", param, ctx)

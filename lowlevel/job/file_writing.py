@@ -17,7 +17,7 @@ from lowlevel.contract.errors import ContractError, InvalidValueError, Transform
 from lowlevel.contract.names import check_path
 from lowlevel.contract.writes import check_path_unused
 from lowlevel.engines.files import Attempt
-from lowlevel.job.receipts import Receipt, settle
+from lowlevel.job.receipts import Receipt, deduplicate
 from lowlevel.store.records import StagedFile
 from lowlevel.store.staging import extension_of
 from lowlevel.store.storage import Storage
@@ -60,7 +60,7 @@ class WriteOnlyLogicalFileSystem:
         Args:
             path: The file's logical path.
             mode: `"wb"` for bytes, or `"w"` for text.
-            encoding: That of the text.
+            encoding: The text's encoding.
         """
         if mode not in ("wb", "w"):
             raise InvalidValueError(f"An output's file opens with the mode 'wb' or 'w', not {mode!r}.")
@@ -85,6 +85,7 @@ class FileSink:
         return {"storage": self.storage, "_dataset": self._dataset, "_folder": self._folder, "_owner": None}
 
     def open(self, path: str) -> _NewFile:
+        """Start a file at a logical path. In the job's own process, a path that is taken fails at once."""
         key = f"{self._folder}/{secrets.token_hex(8)}{extension_of(path)}"
         if self._owner != os.getpid():
             receipt = Receipt(path, _current_attempt())
@@ -99,6 +100,7 @@ class FileSink:
         return file
 
     def record(self, key: str, receipt: Receipt) -> None:
+        """Save a file's receipt: in memory in the job's own process, and as a file in any other."""
         if self._owner == os.getpid():
             self._receipts[receipt.path] = receipt
             del self._open_files[receipt.path]
@@ -107,12 +109,14 @@ class FileSink:
                 stream.write(receipt.to_bytes())
 
     def forget(self, key: str, path: str) -> None:
+        """Remove the receipt of a dropped file, so that its path is free again."""
         if self._owner == os.getpid():
             del self._receipts[path], self._open_files[path]
         else:
             self.storage.delete(self._receipt_key(key))
 
     def finish(self, accepted: Collection[Attempt]) -> list[StagedFile]:
+        """Close the open files, and return one file for each path from the receipts of all processes."""
         self._is_finished = True
         for file in list(self._open_files.values()):
             file.close()
@@ -120,9 +124,10 @@ class FileSink:
         for key in self.storage.list(f"{self._folder}/receipts"):
             with self.storage.open(key) as stream:
                 receipts += filter(None, [Receipt.from_bytes(stream.read())])
-        return settle(self._dataset, receipts, accepted)
+        return deduplicate(self._dataset, receipts, accepted)
 
     def abandon(self) -> None:
+        """Drop the open files, and take no more."""
         self._is_finished = True
         for file in list(self._open_files.values()):
             file.drop()

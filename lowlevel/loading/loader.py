@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal
 
 import attrs
 
@@ -12,9 +13,6 @@ from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import ArgumentError, InvalidValueError, SchemaMismatchError
 from lowlevel.loading.files import InputFile, Paths, existing_paths, find_raw_files, find_table_files
 from lowlevel.loading.options import (
-    DateOrder,
-    DecimalMark,
-    FileFormat,
     PutMode,
     ReadOptions,
     check_choice,
@@ -33,12 +31,12 @@ _log = logging.getLogger(__name__)
 
 def put(
     dataset: Dataset,
-    paths: Paths,
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
-    mode: PutMode = "append",
+    mode: Literal["append", "snapshot", "update"] = "append",
     raw: bool = False,
     prefix: str | None = None,
-    format: FileFormat | None = None,
+    format: Literal["csv", "jsonl", "parquet"] | None = None,
     encoding: str = "utf-8",
     separator: str | None = None,
     quote: str = '"',
@@ -46,8 +44,8 @@ def put(
     header_line: int | None = None,
     columns: Sequence[str] = (),
     skip_footer: int | None = None,
-    decimal: DecimalMark | None = None,
-    date_order: DateOrder | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     earliest_year: int | None = None,
     timezone: str | None = None,
     nulls: Sequence[str] = (),

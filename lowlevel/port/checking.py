@@ -19,7 +19,7 @@ from lowlevel.port.checks.compiling import Classes
 from lowlevel.port.checks.playing import play
 from lowlevel.port.source.reading import java_files
 from lowlevel.testing.histories import CHANGES, generate
-from lowlevel.testing.scenario import Scenario
+from lowlevel.testing.scenario import Data, Scenario
 
 
 @frozen
@@ -65,7 +65,7 @@ def ported_transforms(package: str) -> list[Transform]:
 def check(
     original: Transform,
     ports: object,
-    inputs: Mapping[str, object],
+    inputs: Mapping[str, Data],
     *,
     seed: int = 0,
     changes: Collection[str] = CHANGES,

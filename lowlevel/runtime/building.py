@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from attrs import evolve, frozen
 
@@ -18,7 +19,7 @@ from lowlevel.runtime.events import Listener
 from lowlevel.runtime.graph import Scheduled, check_inputs_exist, schedule
 from lowlevel.runtime.jobs import Job
 from lowlevel.runtime.planning import Heads, JobPlan, Logic, plan_job
-from lowlevel.runtime.request import Request, Settings
+from lowlevel.runtime.request import Request
 from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, attach_result
 from lowlevel.store.branching import fork_missing
 from lowlevel.store.leases import Lease
@@ -37,9 +38,9 @@ def build(
     branch: str = DEFAULT_BRANCH,
     fallback: Sequence[str] = (DEFAULT_BRANCH,),
     targets: Sequence[str] = (),
-    parameters: Settings | None = None,
-    spark: Settings | None = None,
-    profiles: Mapping[str, Settings] | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    spark: Mapping[str, Any] | None = None,
+    profiles: Mapping[str, Mapping[str, Any]] | None = None,
     listener: Listener | None = None,
     raise_errors: bool = True,
 ) -> BuildResult:

@@ -6,9 +6,10 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -22,7 +23,7 @@ from lowlevel.runtime.events import Listener
 from lowlevel.runtime.forecast import PlannedJob, plan_request
 from lowlevel.runtime.graph import schedule
 from lowlevel.runtime.planning import Heads, Logic, plan_job
-from lowlevel.runtime.request import Request, Settings
+from lowlevel.runtime.request import Request
 from lowlevel.runtime.results import BuildResult
 from lowlevel.store.records import DEFAULT_BRANCH
 from lowlevel.store.store import Store
@@ -103,7 +104,7 @@ class Project:
         snapshot: bool = False,
         branch: str = DEFAULT_BRANCH,
         fallback: Sequence[str] = (DEFAULT_BRANCH,),
-        parameters: Settings | None = None,
+        parameters: Mapping[str, Any] | None = None,
         listener: Listener | None = None,
         raise_errors: bool = True,
     ) -> BuildResult:
@@ -132,7 +133,7 @@ class Project:
         snapshot: bool = False,
         branch: str = DEFAULT_BRANCH,
         fallback: Sequence[str] = (DEFAULT_BRANCH,),
-        parameters: Settings | None = None,
+        parameters: Mapping[str, Any] | None = None,
     ) -> list[PlannedJob]:
         """Tell what `build` would do with the same arguments, as `lowlevel plan` does. It writes nothing.
 
@@ -155,7 +156,7 @@ class Project:
         *,
         branch: str = DEFAULT_BRANCH,
         fallback: Sequence[str] = (DEFAULT_BRANCH,),
-        parameters: Settings | None = None,
+        parameters: Mapping[str, Any] | None = None,
     ) -> str:
         """The lineage, timelines and builds as one HTML page, as `lowlevel report` writes it.
 
@@ -217,7 +218,7 @@ class Project:
 
     def request(
         self,
-        parameters: Settings | None = None,
+        parameters: Mapping[str, Any] | None = None,
         *,
         force: bool = False,
         snapshot: bool = False,

@@ -84,20 +84,24 @@ class Lease:
         return view
 
     def pin_every_blob(self, dataset: str) -> None:
+        """Keep `gc` from deleting any of a dataset's data files, whichever view they are in."""
         with self.database.writing(durable=False) as session:
             session.lock([dataset], shared=True)
             self._save(session, {dataset: pins.EVERY_BLOB})
 
     def new_name(self) -> str:
+        """A name that is unique in the store, and starts with the lease's own."""
         return f"{self.name}-{next(self._numbers):05}"
 
     def new_file(self, extension: str = ".parquet") -> str:
+        """The key for a new file, which is deleted with the lease unless a commit names it."""
         key = f"{_todays_folder()}/{self.new_name()}{extension}"
         self._files.add(key)
         self.storage.make_folder_for(key)
         return key
 
     def new_folder(self, *, partitioned: bool = False) -> str:
+        """The key for a new folder, whose files are deleted with the lease unless a commit names them."""
         start = f"{partitions.BASE_FOLDER}/{partitions.WRITE_FIELD}=" if partitioned else f"{_todays_folder()}/"
         folder = start + self.new_name()
         self._folders.add(folder)
@@ -136,7 +140,7 @@ class Lease:
             if not last:
                 self.renew(session)
             elif self._registered and not pins.delete_lease(session, self.name):
-                raise _reaped()
+                raise _lease_lost()
             result = change(session)
             # From here on the outcome may never be known, so the files must stay.
             self._kept.update(keys)
@@ -158,7 +162,7 @@ class Lease:
             self._registered = True
             pins.add_lease(session, self.name, self.database.holder(), self._pins)
         elif not pins.update_lease(session, self.name, self._pins):
-            raise _reaped()
+            raise _lease_lost()
 
 
 def change_once(
@@ -197,7 +201,7 @@ def owner_of(key: str) -> str | None:
     return match[1] if match else None
 
 
-def _reaped() -> ConflictError:
+def _lease_lost() -> ConflictError:
     return ConflictError("gc took this process for dead, and may have freed its files. Try again.")
 
 

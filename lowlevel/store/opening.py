@@ -31,7 +31,7 @@ def create_catalog(storage: Storage, url: str | None, *, for_copy: bool = False)
     if any(map(owner_of, storage.list(DATA_FOLDER))) or (url and storage.exists(SQLITE_FILE)):
         raise StoreError(f"{storage} holds the files of a store whose catalog or {MARKER} is missing. Restore it.")
     if url:
-        # A server that is away, or a pooler that is refused, must leave no folder behind.
+        # An unreachable server, or a pooler that is refused, must leave no folder behind.
         with database.reading():
             pass
     storage.make_folder_for(f"{DATA_FOLDER}/{MARKER}")
@@ -51,6 +51,7 @@ def create_catalog(storage: Storage, url: str | None, *, for_copy: bool = False)
 
 
 def open_catalog(storage: Storage, url: str | None, *, for_copy: bool = False) -> Database:
+    """Connect to a store's catalog, and migrate it. An unfinished copy opens only `for_copy`."""
     store_id, is_shared = _read_marker(storage)
     if url and not is_shared:
         raise InvalidValueError(

@@ -40,6 +40,7 @@ def stream(scan: Scan) -> Iterator[pa.RecordBatch]:
 
 
 def select(schema: Schema, columns: Sequence[str] | None) -> Schema:
+    """The schema of these columns, in this order; None means all. An unknown name is an error."""
     if columns is None:
         return schema
     columns = [columns] if isinstance(columns, str) else columns
@@ -51,11 +52,12 @@ def select(schema: Schema, columns: Sequence[str] | None) -> Schema:
 
 
 def count_rows(files: Files, key: str) -> int:
+    """From a Parquet file's footer alone."""
     with files.open(key) as source:
         return int(pq.read_metadata(source).num_rows)
 
 
-def has_sound_pages(files: Files, key: str) -> bool:
+def has_valid_page_checksums(files: Files, key: str) -> bool:
     """Read a whole file, and tell whether each page matches the CRC that its writer gave it."""
     try:
         with files.open(key) as source:

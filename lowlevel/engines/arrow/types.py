@@ -47,6 +47,7 @@ _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
 
 def from_arrow(schema: pa.Schema) -> Schema:
+    """The stored schema for an Arrow one. A type that has no stored equivalent is an error."""
     if not isinstance(schema, pa.Schema):
         raise TransformTypeError(f"Expected a pyarrow.Schema, but got {type(schema)}.")
     return Schema(tuple((field.name, _stored_type(field.name, field.type, 0)) for field in schema))
@@ -75,6 +76,7 @@ def _stored_type(column: str, kind: pa.DataType, depth: int) -> DataType:
 
 @lru_cache(maxsize=256)
 def to_arrow(schema: Schema) -> pa.Schema:
+    """The Arrow schema that a stored one is read as."""
     return pa.schema([(name, _arrow_type(kind)) for name, kind in schema])
 
 
@@ -112,6 +114,7 @@ def conform(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
 
 
 def conform_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
+    """The batch's column of that name, cast to the field's type; all nulls if there is none."""
     index = batch.schema.get_field_index(field.name)
     if index < 0 or batch.column(index).null_count == batch.num_rows:
         return pa.nulls(batch.num_rows, field.type)
@@ -120,19 +123,19 @@ def conform_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
         return column
     if pa.types.is_dictionary(column.type):
         # Decoding has no kernel for view strings, so the values are cast first.
-        return column.dictionary.cast(roomy(field.type)).take(column.indices).cast(field.type)
+        return column.dictionary.cast(large_type(field.type)).take(column.indices).cast(field.type)
     if column.get_total_buffer_size() > BATCH_BYTES:
         # A slice has the offsets and the elements of the whole array, which the new type may have no room for.
         column = pa.concat_arrays([column])
     return column.cast(field.type)
 
 
-def roomy(kind: pa.DataType) -> pa.DataType:
+def large_type(kind: pa.DataType) -> pa.DataType:
     """The form of a stored type whose arrays may pass 2 GiB. Parquet stores the two alike."""
     if pa.types.is_map(kind):
-        return pa.map_(roomy(kind.key_type), roomy(kind.item_type))
+        return pa.map_(large_type(kind.key_type), large_type(kind.item_type))
     if pa.types.is_list(kind):
-        return pa.large_list(roomy(kind.value_type))
+        return pa.large_list(large_type(kind.value_type))
     if pa.types.is_struct(kind):
-        return pa.struct([(field.name, roomy(field.type)) for field in kind])
+        return pa.struct([(field.name, large_type(field.type)) for field in kind])
     return {pa.string(): pa.large_string(), pa.binary(): pa.large_binary()}.get(kind, kind)

@@ -85,7 +85,7 @@ def _describe(step: Step) -> str:
 
 def _by_dataset(transform: Transform, built: Built) -> dict[str, str]:
     """What a build did, in words. The two versions may call their parameters differently."""
-    decisions = {"The build is": built.status}
+    decisions: dict[str, str] = {"The build is": built.status}
     for path in transform.input_paths:
         read = {
             part

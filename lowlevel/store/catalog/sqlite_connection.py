@@ -18,11 +18,13 @@ from lowlevel.store.catalog.database import Parameters, Row
 from lowlevel.store.catalog.sqlite_lock import write_lock
 
 LOCK_WAIT_SECONDS = 30.0
-# SQLite waits in C, deaf to Ctrl-C and with ever longer naps that starve a writer, so it is asked in short turns.
-_LOCK_TURN_SECONDS = 0.02
+# SQLite's own wait ignores Ctrl-C, and its backoff starves a writer, so it gets a short timeout and is retried.
+_BUSY_TIMEOUT_SECONDS = 0.02
 
 
 class Connection:
+    """The `Session` for SQLite. It opens the file on first use."""
+
     def __init__(self, path: Path) -> None:
         self.is_in_use = False
         self._uri = f"{path.as_uri()}?mode=rw"
@@ -61,33 +63,42 @@ class Connection:
             close()
 
     def commit(self) -> None:
+        """Call this inside `in_use`, which otherwise rolls back."""
         self._raw.commit()
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:
+        """All rows of a statement, which is retried while the database is locked."""
         return self._retry_while_locked(sql, parameters).fetchall()
 
     def execute(self, sql: str, **parameters: Any) -> int:
+        """Run a statement, and return the number of rows that it changed."""
         return self._raw.execute(sql, parameters).rowcount
 
     def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None:
+        """Run a statement once for each set of parameters."""
         self._raw.executemany(sql, rows)
 
     def insert(self, sql: str, **parameters: Any) -> int:
+        """Insert one row, and return its rowid."""
         return cast(int, self._raw.execute(sql, parameters).lastrowid)
 
     def lock(self, datasets: Iterable[str], *, shared: bool = False) -> None:
         """SQLite has one writer at a time, so a writing transaction already holds every dataset."""
 
     def lock_store(self) -> None:
+        """Does nothing, for the same reason as `lock`."""
         self.lock(())
 
     def create_namespace(self) -> bool:
+        """Whether the file has no tables. There is nothing to create, as the file is the namespace."""
         return not self.query("SELECT 1 FROM sqlite_master LIMIT 1")
 
     def dump(self, table: str) -> Iterator[Row]:
+        """A cursor over a table's rows."""
         return self._retry_while_locked(f"SELECT * FROM {table}")
 
     def load(self, table: str, rows: Iterable[Row]) -> None:
+        """Insert rows by column position. SQLite numbers later rows above them by itself."""
         places = ", ".join("?" for _ in self.query(f"PRAGMA table_info({table})"))
         self._raw.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
 
@@ -103,7 +114,7 @@ class Connection:
     def _open(self) -> None:
         with sqlite_machine.claim(self._machine_file) as opened:
             self._raw = sqlite3.connect(
-                self._uri, uri=True, timeout=_LOCK_TURN_SECONDS, isolation_level=None, check_same_thread=False
+                self._uri, uri=True, timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
             )
             opened.callback(self._raw.close)
             # On macOS a plain fsync stops at the drive's cache.

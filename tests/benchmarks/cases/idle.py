@@ -38,7 +38,7 @@ def run(folder, quick):
     took = take_turns(peers, rounds=1 if quick else 5, warm_up=0)
     return [
         Row(
-            f"`lowlevel {name}`, {transforms} fresh transforms; no JVM, no engine imported",
+            f"`lowlevel {name}`, {transforms} up-to-date transforms; no JVM, no engine imported",
             took[name],
             "importing PySpark and pyarrow",
             took["engines"],
