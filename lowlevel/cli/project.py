@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
 from lowlevel.cli.failures import describe_failure, wants_traceback
 from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import LowLevelError, NotFoundError, SetupError
-from lowlevel.declare.pipeline import Pipeline
 from lowlevel.runtime.project import Project
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.store import Store
+
+if TYPE_CHECKING:
+    from lowlevel.declare.pipeline import Pipeline
 
 
 def current_project() -> Project:

@@ -9,25 +9,24 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
 from lowlevel.contract.errors import ArgumentError, LowLevelError, NotFoundError
-from lowlevel.declare.digest.code import Digests
-from lowlevel.declare.pipeline import Pipeline
-from lowlevel.runtime import importing, typos
-from lowlevel.runtime.building import build_request
+from lowlevel.runtime import typos
 from lowlevel.runtime.config import CONFIG_FILE, Config
-from lowlevel.runtime.events import Listener
-from lowlevel.runtime.forecast import PlannedJob, plan_request
-from lowlevel.runtime.graph import schedule
-from lowlevel.runtime.planning import Heads, Logic, plan_job
 from lowlevel.runtime.request import Request
-from lowlevel.runtime.results import BuildResult
 from lowlevel.store.records import DEFAULT_BRANCH
 from lowlevel.store.store import Store
 from lowlevel.store.view import View, open_view
+
+# Whatever deals with transforms is imported on first use, since many commands need only the store.
+if TYPE_CHECKING:
+    from lowlevel.declare.pipeline import Pipeline
+    from lowlevel.runtime.events import Listener
+    from lowlevel.runtime.forecast import PlannedJob
+    from lowlevel.runtime.results import BuildResult
 
 _log = logging.getLogger(__name__)
 
@@ -120,6 +119,8 @@ class Project:
             listener: Is told of each job as the build goes.
             raise_errors: With False, a job's failure is left in the result.
         """
+        from lowlevel.runtime.building import build_request
+
         request = self.request(parameters, force=force, snapshot=snapshot, branch=branch, fallback=fallback)
         with self.imported() as pipeline:
             self._check(self.store, pipeline, request)
@@ -145,6 +146,8 @@ class Project:
             fallback: Where to find a dataset that `branch` lacks, in order.
             parameters: Those that the build would get.
         """
+        from lowlevel.runtime.forecast import plan_request
+
         request = self.request(parameters, force=force, snapshot=snapshot, branch=branch, fallback=fallback)
         with self.imported() as pipeline:
             self._check(self.existing_store(), pipeline, request)
@@ -185,6 +188,10 @@ class Project:
             branch: The branch of the build.
             fallback: Where to find a dataset that `branch` lacks, in order.
         """
+        from lowlevel.declare.digest.code import Digests
+        from lowlevel.runtime.graph import schedule
+        from lowlevel.runtime.planning import Heads, Logic, plan_job
+
         store, request = self.existing_store(), self.request(branch=branch, fallback=fallback)
         typos.warn_of_unknown_branches(store, request.branch, *request.fallback)
         with self.imported() as pipeline:
@@ -207,6 +214,8 @@ class Project:
     @contextmanager
     def imported(self) -> Iterator[Pipeline]:
         """Import the project's code for a `with` block, and give its transforms. Calls inside share that import."""
+        from lowlevel.runtime import importing
+
         if pipeline := getattr(self._this_thread, "pipeline", None):
             yield pipeline
             return

@@ -9,7 +9,6 @@ from attrs import evolve, field, frozen
 
 from lowlevel.contract.errors import TransformKeyError
 from lowlevel.contract.names import check_name, did_you_mean
-from lowlevel.declare.transforms import Transform
 from lowlevel.store.records import DEFAULT_BRANCH, Lookup
 
 Settings = Mapping[str, Any]

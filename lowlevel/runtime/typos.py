@@ -5,14 +5,16 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from lowlevel.contract.errors import ArgumentError
 from lowlevel.contract.names import did_you_mean
-from lowlevel.declare.digest.code import Digests
-from lowlevel.declare.pipeline import Pipeline
 from lowlevel.runtime.config import CONFIG_FILE
 from lowlevel.store.records import DEFAULT_BRANCH
 from lowlevel.store.store import Store
+
+if TYPE_CHECKING:
+    from lowlevel.declare.pipeline import Pipeline
 
 _log = logging.getLogger(__name__)
 
@@ -44,6 +46,8 @@ def check_parameter_names(given: Collection[str], declared: Collection[str], pip
 
 
 def _names_in_code(pipeline: Pipeline) -> set[str]:
+    from lowlevel.declare.digest.code import Digests
+
     digests = Digests()
     sources = {source for transform in pipeline.transforms for source in transform.code_in(digests).sources}
     return {text for source in sources for text in source.syntax.strings}

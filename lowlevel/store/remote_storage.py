@@ -8,10 +8,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, BinaryIO, cast
 
-from fsspec import AbstractFileSystem
-from fsspec.core import url_to_fs
-from fsspec.implementations.local import LocalFileSystem
-
 from lowlevel.contract.errors import InvalidValueError, SetupError
 from lowlevel.engines import s3
 from lowlevel.store import checksums
@@ -26,6 +22,10 @@ _PART_BYTES = 64 * 2**20
 
 def storage_at(location: str, options: Mapping[str, Any] | None = None) -> Storage:
     """The right kind of storage for a folder, an S3 location or another fsspec URL."""
+    # Here, as fsspec takes a fifth of the time of `lowlevel --help`.
+    from fsspec.core import url_to_fs
+    from fsspec.implementations.local import LocalFileSystem
+
     if location.startswith(s3.SCHEMES):
         return S3Storage(location, options or {})
     try:
@@ -61,6 +61,8 @@ class RemoteStorage(Storage):
     @property
     def filesystem(self) -> Any:
         """It keeps no listing, which would answer for files that other machines have written or deleted since."""
+        from fsspec import AbstractFileSystem
+
         layer = self._fs
         while isinstance(layer, AbstractFileSystem):
             # Not given as an option, since some file systems pass those on to a client that refuses it.
