@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, field, frozen
 
 from lowlevel.contract.errors import TransformKeyError
 from lowlevel.contract.names import check_name, did_you_mean
 from lowlevel.store.records import DEFAULT_BRANCH, Lookup
+
+if TYPE_CHECKING:
+    from lowlevel.declare.transforms import Transform
 
 Settings = Mapping[str, Any]
 
