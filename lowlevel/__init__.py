@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 else:
     # On first use, because pytest imports this package for its plugin in every project that shares the environment.
     def __getattr__(name: str) -> object:
+        if name in ("loading", "testing"):
+            return import_module(f"lowlevel.{name}")
         is_private_or_submodule = (name.startswith("_") and name != "__all__") or find_spec(f"lowlevel.{name}")
         if is_private_or_submodule or not hasattr(import_module("lowlevel._public"), name):
             raise AttributeError(f"module 'lowlevel' has no attribute {name!r}")

@@ -97,7 +97,6 @@ class _Code:
         candidates = (name for name in sys.modules.keys() - self._kept if name.partition(".")[0] != "lowlevel")
         for name in [name for name in candidates if _is_made_of(sys.modules[name], files, folders)]:
             del sys.modules[name]
-        digest.forget()
 
     def follow(self, pipeline: Pipeline) -> None:
         """Watch the files of these transforms too."""

@@ -73,6 +73,23 @@ def type_mismatches(offered: Schema, target: Schema) -> dict[str, SchemaMismatch
     return {name: _type_mismatch(name, types[name], kind) for name, kind in offered if not widens(kind, types[name])}
 
 
+def schema_to_read(dataset: str, table: TableSpec | None, wanted: Schema | None, *, is_plain: bool) -> Schema:
+    """The columns that a table handle gives: the table's, together with those that `read(schema)` asks for."""
+    if is_plain:
+        raise ContractError(f"{dataset} holds plain files, so it cannot be read as a table. Read it as files.")
+    if table is None:
+        if wanted is None:
+            raise ContractError(f"{dataset} has never had rows. To read it as an empty table, use read(schema=...).")
+        return wanted
+    if wanted is None:
+        return table.schema
+    types = dict(wanted)
+    for name, kind in table.schema:
+        if not widens(kind, types.setdefault(name, kind)):
+            raise SchemaMismatchError(f"Column {name!r} of {dataset} is {kind}, but `schema` says {types[name]}.")
+    return check_table(evolve(table, schema=Schema(tuple(types.items())))).schema
+
+
 def reshape(table: TableSpec, schema: Schema, *, has_files: bool) -> TableSpec:
     """The table after `set_schema`: columns may come, go and widen, since files stay as they were written."""
     if not has_files:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Literal
 import attrs
 
 from lowlevel.contract.enums import TransactionType
-from lowlevel.contract.errors import ArgumentError, InvalidValueError, SchemaMismatchError
+from lowlevel.contract.errors import ArgumentError, ContractError, InvalidValueError, SchemaMismatchError
+from lowlevel.contract.transactions import check_table_or_files, removed_paths
 from lowlevel.loading.files import InputFile, Paths, existing_paths, find_raw_files, find_table_files
 from lowlevel.loading.options import (
     PutMode,
@@ -166,18 +167,27 @@ class Loader:
         _log.warning("%s", text)
 
 
+# These two put the contract's rules ahead of reading any file, and in the words of `put`.
+
+
 def _check_kind(head: Transaction, raw: bool) -> None:
-    if head.plain and not raw:
-        raise InvalidValueError(f"{head.dataset} holds plain files. Add --raw, or start a table with --mode snapshot.")
-    if head.table and raw:
-        raise InvalidValueError(f"{head.dataset} is a table. Leave out --raw, or start again with --mode snapshot.")
+    try:
+        check_table_or_files(head.dataset, is_table=bool(head.table) or not raw, is_plain=head.plain or raw)
+    except SchemaMismatchError:
+        raise InvalidValueError(
+            f"{head.dataset} is a table. Leave out --raw, or start again with --mode snapshot."
+            if raw
+            else f"{head.dataset} holds plain files. Add --raw, or start a table with --mode snapshot."
+        ) from None
 
 
 def _check_paths_are_free(dataset: Dataset, files: list[InputFile]) -> None:
     present = set(dataset.files())
     for file in files:
-        if file.logical_path in present:
+        try:
+            removed_paths(dataset.path, TransactionType.APPEND, present, added=[file.logical_path], deleted=())
+        except ContractError:
             raise InvalidValueError(
                 f"{dataset.path} already has {file.logical_path!r}, so {file.path} was probably put before. "
                 "To replace it, pass --mode update. To add it as well, rename it or pass --prefix FOLDER."
-            )
+            ) from None

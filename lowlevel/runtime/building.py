@@ -9,7 +9,8 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from lowlevel.contract.errors import ArgumentError, ConflictError, LowLevelError, NotFoundError, StoreError
+from lowlevel.contract.errors import ArgumentError, LowLevelError, StoreError
+from lowlevel.contract.transactions import check_head_unchanged
 from lowlevel.declare.digest.code import Digests
 from lowlevel.declare.digest.walk import hash_of
 from lowlevel.declare.pipeline import Pipeline, Transforms
@@ -18,8 +19,8 @@ from lowlevel.engines.sessions import SparkSetup
 from lowlevel.runtime.events import Listener
 from lowlevel.runtime.graph import Scheduled, check_inputs_exist, schedule
 from lowlevel.runtime.jobs import Job
-from lowlevel.runtime.planning import Heads, JobPlan, Logic, plan_job
-from lowlevel.runtime.request import Request
+from lowlevel.runtime.planning import Heads, InputNotBuiltError, JobPlan, Logic, plan_job
+from lowlevel.runtime.request import Request, check_is_store
 from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, attach_result
 from lowlevel.store.branching import fork_missing
 from lowlevel.store.leases import Lease
@@ -77,6 +78,7 @@ def build_request(
     raise_errors: bool,
 ) -> BuildResult:
     """`build`, with its choices as one value."""
+    check_is_store(store)
     steps = schedule(pipeline.transforms, targets)
     transforms = [step.transform for step in steps]
     spark_settings = request.spark_start_settings(transforms)
@@ -137,7 +139,7 @@ class _Runner:
                 if heads != plan.heads:
                     plan = self._plan(logic, heads, request)
                 yield from self._run_pinned(lease, logic, plan, request)
-        except NotFoundError as unbuilt:
+        except InputNotBuiltError as unbuilt:
             yield JobResult(transform, JobStatus.BLOCKED, str(unbuilt))
         except LowLevelError as error:
             yield JobResult(transform, JobStatus.FAILED, "it could not be planned", error=error)
@@ -157,8 +159,9 @@ class _Runner:
             request = request.only_if_stale()
             outputs = tuple(lease.pin_heads(request.lookups(transform.output_paths)))
             # Another build may be past the pinned inputs by now, and going on would take the outputs back in time.
-            if tuple(head and head.transaction for head in outputs) != result.transactions:
-                raise ConflictError(f"Someone else wrote to the outputs of {transform.name} between two of its jobs.")
+            for head, made in zip(outputs, result.transactions, strict=True):
+                current = head.transaction.id if head else None
+                check_head_unchanged(made.dataset, made.branch, expected=made.id, current=current)
             plan = self._plan(logic, evolve(plan.heads, outputs=outputs), request)
         if elsewhere := _on_other_branches(plan, request):
             fork_missing(lease, request.branch, elsewhere)
@@ -169,10 +172,11 @@ class _Runner:
             return plan_job(reader, logic, heads, request)
 
 
-def _spark_setup(settings: Mapping[str, str], logics: Iterable[Logic]) -> SparkSetup:
+def _spark_setup(settings: Mapping[str, str], logics: Sequence[Logic]) -> SparkSetup:
     sources = {source for logic in logics for source in logic.code.sources}
     roots = sorted(str(root) for root in {source.root for source in sources} if not is_library(root))
-    return SparkSetup(settings, tuple(roots), hash_of(*sorted(source.digest for source in sources)))
+    digests = {source.digest for source in sources}.union(*(logic.code.data.values() for logic in logics))
+    return SparkSetup(settings, tuple(roots), hash_of(*sorted(digests)))
 
 
 def _on_other_branches(plan: JobPlan, request: Request) -> list[Head]:

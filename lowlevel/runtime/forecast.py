@@ -9,14 +9,13 @@ from typing import Any
 from attrs import field, frozen
 
 from lowlevel.contract.enums import ReadRange
-from lowlevel.contract.errors import NotFoundError
 from lowlevel.contract.inputs import InputStatus
 from lowlevel.declare.digest.code import Digests
 from lowlevel.declare.pipeline import Pipeline, Transforms
 from lowlevel.declare.transforms import Transform
 from lowlevel.runtime.graph import check_inputs_exist, schedule
-from lowlevel.runtime.planning import Heads, JobPlan, Logic, plan_job
-from lowlevel.runtime.request import Request
+from lowlevel.runtime.planning import Heads, InputNotBuiltError, JobPlan, Logic, plan_job
+from lowlevel.runtime.request import Request, check_is_store
 from lowlevel.store.reader import Reader
 from lowlevel.store.records import DEFAULT_BRANCH, Size
 from lowlevel.store.store import Store
@@ -76,6 +75,7 @@ def plan(
     fallback: Sequence[str] = (DEFAULT_BRANCH,),
     targets: Sequence[str] = (),
     parameters: Mapping[str, Any] | None = None,
+    spark: Mapping[str, Any] | None = None,
     profiles: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> list[PlannedJob]:
     """Report what `build` would do with the same arguments. It runs no transform, and writes nothing.
@@ -89,17 +89,19 @@ def plan(
         fallback: Where to find a dataset that `branch` lacks, in order.
         targets: Transform names or output paths, to plan with what they depend on. By default, all.
         parameters: Those that the build would get. A job whose parameters changed is stale.
+        spark: Those that the build would get. They make no job stale.
         profiles: Those that the build would get.
 
     Returns:
         One entry for each transform, in the order of a build, all from one moment of the store.
     """
-    request = Request(force, snapshot, branch, fallback, parameters or {}, {}, profiles or {})
+    request = Request(force, snapshot, branch, fallback, parameters or {}, spark or {}, profiles or {})
     return plan_request(store, Pipeline(transforms), request, targets)
 
 
 def plan_request(store: Store, pipeline: Pipeline, request: Request, targets: Sequence[str]) -> list[PlannedJob]:
     """`plan`, with its choices as one value."""
+    check_is_store(store)
     steps = schedule(pipeline.transforms, targets)
     entries: list[PlannedJob] = []
     may_change: set[str] = set()
@@ -110,7 +112,7 @@ def plan_request(store: Store, pipeline: Pipeline, request: Request, targets: Se
         for step, logic in zip(steps, logics, strict=True):
             transform, job_plan = step.transform, None
             asked = request if step.is_target else request.only_if_stale()
-            with suppress(NotFoundError):
+            with suppress(InputNotBuiltError):
                 job_plan = plan_job(reader, logic, Heads.read(reader, transform, asked), asked)
             waits_for = tuple(path for path in transform.input_paths if path in may_change)
             entries.append(PlannedJob(transform, waits_for, _sizes(reader, job_plan) if job_plan else {}, job_plan))

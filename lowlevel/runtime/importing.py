@@ -13,7 +13,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
 
-from lowlevel.contract.errors import SetupError
+from lowlevel.contract.errors import ArgumentError, SetupError
+from lowlevel.declare.digest.code import as_new_process
 from lowlevel.declare.pipeline import Pipeline
 from lowlevel.engines import bytecode, s3
 from lowlevel.engines.environment import variables_set
@@ -32,6 +33,7 @@ def imported(config: Config, spark_settings: Mapping[str, str]) -> Iterator[Pipe
         undo.enter_context(_first_on_path(str(config.folder)))
         undo.enter_context(bytecode.own_code_from_source())
         undo.enter_context(_own_modules(_top_level_names(config)))
+        undo.enter_context(as_new_process())
         importlib.invalidate_caches()
         linecache.checkcache()
         try:
@@ -45,6 +47,22 @@ def imported(config: Config, spark_settings: Mapping[str, str]) -> Iterator[Pipe
         if not pipeline.transforms:
             raise SetupError(f"The project has no transform. Is the [pipeline] table of {CONFIG_FILE} right?")
         yield pipeline
+
+
+def check_not_from_earlier_import(name: str, value: object, config: Config) -> None:
+    """Refuse a parameter of one of the project's own classes, which would equal nothing in the code just imported."""
+    if isinstance(value, Mapping | list | tuple | set | frozenset):
+        for item in (*value, *value.values()) if isinstance(value, Mapping) else value:
+            check_not_from_earlier_import(name, item, config)
+    kind = value if isinstance(value, type) else type(value)
+    current: object = sys.modules.get(kind.__module__)
+    for part in kind.__qualname__.split("."):
+        current = getattr(current, part, None)
+    if current is not kind and kind.__module__.partition(".")[0] in _top_level_names(config):
+        raise ArgumentError(
+            f"The parameter {name!r} holds a {kind.__qualname__} from an earlier import of the project, "
+            "whose code is imported afresh for each call. Pass a plain value, such as a string."
+        )
 
 
 def _register(config: Config) -> Pipeline:

@@ -19,6 +19,10 @@ from lowlevel.store.reader import Reader
 from lowlevel.store.records import Head, Transaction
 
 
+class InputNotBuiltError(NotFoundError):
+    """An input has no commit yet."""
+
+
 @frozen
 class Logic:
     """A transform with the digests of all but its inputs that decides its result."""
@@ -51,19 +55,19 @@ class Heads:
 
     @classmethod
     def read(cls, reader: Reader, transform: Transform, request: Request) -> Heads:
-        """As the reader sees them. Raises `NotFoundError` if an input has no commit."""
+        """As the reader sees them. Raises `InputNotBuiltError` if an input has no commit."""
         return cls._of(transform, reader.find_heads(request.lookups(transform.input_paths + transform.output_paths)))
 
     @classmethod
     def pin(cls, lease: Lease, transform: Transform, request: Request) -> Heads:
-        """As they are now, with their files kept from `gc`. Raises `NotFoundError` if an input has no commit."""
+        """As they are now, with their files kept from `gc`. Raises `InputNotBuiltError` if an input has no commit."""
         return cls._of(transform, lease.pin_heads(request.lookups(transform.input_paths + transform.output_paths)))
 
     @classmethod
     def _of(cls, transform: Transform, heads: Sequence[Head | None]) -> Heads:
         inputs, outputs = heads[: len(transform.inputs)], heads[len(transform.inputs) :]
         if None in inputs:
-            raise NotFoundError(f"{transform.input_paths[inputs.index(None)]} has no commit yet")
+            raise InputNotBuiltError(f"{transform.input_paths[inputs.index(None)]} has no commit yet")
         return cls(tuple(filter(None, inputs)), tuple(outputs))
 
 

@@ -34,8 +34,8 @@ _log = logging.getLogger(__name__)
 class Project:
     """The project of a `lowlevel.toml`. Get one from `Project.open`.
 
-    Each call imports the project's code afresh, as a command does, so an edit counts at once. Afterwards `sys.path`,
-    `sys.modules` and the environment are as they were. Such calls take turns within a process.
+    Each call reads that file and imports the project's code afresh, as a command does, so an edit counts at once.
+    Afterwards `sys.path`, `sys.modules` and the environment are as they were. Such calls take turns within a process.
     """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
@@ -121,8 +121,8 @@ class Project:
         """
         from lowlevel.runtime.building import build_request
 
-        request = self.request(parameters, force=force, snapshot=snapshot, branch=branch, fallback=fallback)
         with self.imported() as pipeline:
+            request = self.request(parameters, force=force, snapshot=snapshot, branch=branch, fallback=fallback)
             self._check(self.store, pipeline, request)
             return build_request(self.store, pipeline, request, targets, listener, raise_errors=raise_errors)
 
@@ -148,8 +148,8 @@ class Project:
         """
         from lowlevel.runtime.forecast import plan_request
 
-        request = self.request(parameters, force=force, snapshot=snapshot, branch=branch, fallback=fallback)
         with self.imported() as pipeline:
+            request = self.request(parameters, force=force, snapshot=snapshot, branch=branch, fallback=fallback)
             self._check(self.existing_store(), pipeline, request)
             return plan_request(self.store, pipeline, request, targets)
 
@@ -192,9 +192,9 @@ class Project:
         from lowlevel.runtime.graph import schedule
         from lowlevel.runtime.planning import Heads, Logic, plan_job
 
-        store, request = self.existing_store(), self.request(branch=branch, fallback=fallback)
-        typos.warn_of_unknown_branches(store, request.branch, *request.fallback)
         with self.imported() as pipeline:
+            store, request = self.existing_store(), self.request(branch=branch, fallback=fallback)
+            typos.warn_of_unknown_branches(store, request.branch, *request.fallback)
             named = [step.transform for step in schedule(pipeline.transforms, [transform]) if step.is_target]
             readers = [each for each in named if dataset in each.input_paths]
             if not readers:
@@ -219,6 +219,7 @@ class Project:
         if pipeline := getattr(self._this_thread, "pipeline", None):
             yield pipeline
             return
+        self._read_config_again()
         with importing.imported(self.config, self.request().spark_start_settings([])) as self._this_thread.pipeline:
             try:
                 yield self._this_thread.pipeline
@@ -245,11 +246,23 @@ class Project:
         if store is not None:
             store.close()
 
+    def _read_config_again(self) -> None:
+        old, self.config = self.config, Config.read(self.folder)
+        new = self.config
+        if (old.store_location, old.catalog, old.options) != (new.store_location, new.catalog, new.options):
+            self._store = None
+        elif self._store:
+            self._keep(self._store)
+
     def _keep(self, store: Store) -> Store:
         store.spark_settings = self.request().spark_start_settings([])
         self._store = store
         return store
 
     def _check(self, store: Store, pipeline: Pipeline, request: Request) -> None:
+        from lowlevel.runtime.importing import check_not_from_earlier_import
+
+        for name, value in request.parameters.items():
+            check_not_from_earlier_import(name, value, self.config)
         typos.check_parameter_names(request.parameters, self.config.parameters, pipeline)
         typos.warn_of_unknown_branches(store, request.branch, *request.fallback)

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, field, frozen
 
-from lowlevel.contract.errors import TransformKeyError
+from lowlevel.contract.errors import ArgumentError, TransformKeyError
 from lowlevel.contract.names import check_name, did_you_mean
 from lowlevel.store.records import DEFAULT_BRANCH, Lookup
+from lowlevel.store.store import Store
 
 if TYPE_CHECKING:
     from lowlevel.declare.transforms import Transform
@@ -58,6 +59,12 @@ class Request:
         profiles = [self.profile_of(transform) for transform in transforms]
         fixed = {key: value for profile in profiles for key, value in profile.items() if _is_for_start(key)}
         return _as_text(self.spark) | fixed
+
+
+def check_is_store(store: object) -> None:
+    """Refuse a first argument of `build` or `plan` that is no store."""
+    if not isinstance(store, Store):
+        raise ArgumentError(f"Expected a Store, but got {store!r}. A project has its own build() and plan().")
 
 
 def _is_for_start(key: str) -> bool:

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from attrs import evolve
-
 from lowlevel import engines
 from lowlevel.contract.enums import ModificationType, ReadRange, SchemaModificationType
-from lowlevel.contract.errors import ContractError, SchemaMismatchError, TransformTypeError
-from lowlevel.contract.schema import Schema, widens
-from lowlevel.contract.tables import check_table
+from lowlevel.contract.errors import TransformTypeError
+from lowlevel.contract.schema import Schema
+from lowlevel.contract.tables import schema_to_read
 from lowlevel.engines.files import Scan
 from lowlevel.store import reading
 from lowlevel.store.guidance import DriverObject
@@ -131,16 +129,5 @@ def table_scan(ranges: Ranges, part: ReadRange, wanted: Schema | None = None) ->
 
 
 def _schema(ranges: Ranges, wanted: Schema | None) -> Schema:
-    dataset, view = ranges.dataset, ranges.view
-    if view is None or not (view.table or view.plain):
-        if wanted is None:
-            raise ContractError(f"{dataset} has never had rows. To read it as an empty table, use read(schema=...).")
-        return wanted
-    stored = reading.table_schema(view)
-    if wanted is None or view.table is None:
-        return stored
-    types = dict(wanted)
-    for name, kind in stored:
-        if not widens(kind, types.setdefault(name, kind)):
-            raise SchemaMismatchError(f"Column {name!r} of {dataset} is {kind}, but `schema` says {types[name]}.")
-    return check_table(evolve(view.table, schema=Schema(tuple(types.items())))).schema
+    view = ranges.view
+    return schema_to_read(ranges.dataset, view.table if view else None, wanted, is_plain=bool(view and view.plain))

@@ -6,20 +6,12 @@ import tempfile
 from collections.abc import Iterable
 from typing import BinaryIO, cast
 
-from lowlevel.contract.errors import ContractError, SweptError
+from lowlevel.contract.errors import SweptError
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
 from lowlevel.engines.files import FileSlice, Scan
 from lowlevel.store.records import DataFile, Transaction
 from lowlevel.store.storage import Storage
-
-
-def table_schema(view: Transaction) -> Schema:
-    """A view's schema. Raises `ContractError` if the view is not a table."""
-    if view.schema is None:
-        holds = "holds plain files" if view.plain else "has never had rows or a schema"
-        raise ContractError(f"{view.dataset} {holds}, so it cannot be read as a table. Read it as files.")
-    return view.schema
 
 
 def check_unswept(view: Transaction, files: list[DataFile]) -> list[DataFile]:

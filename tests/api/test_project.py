@@ -78,6 +78,25 @@ def test_each_project_runs_its_own_code_as_it_is_now(tmp_path):
     assert ids_in(first.store.dataset("/out")) == [31]
 
 
+def test_settings_are_read_again_and_a_client_is_no_edit(tmp_path):
+    code = COPY.replace("@compute", "import sqlite3\nCLIENT = sqlite3.connect(':memory:')\n@compute")
+    project = make(tmp_path, code=code.replace("    rows = data", "    CLIENT.execute('SELECT 1')\n    rows = data"))
+    project.store.dataset("/in").append(ids(1))
+    assert [bool(project.build().built) for _ in range(2)] == [True, False]
+    (tmp_path / "lowlevel.toml").write_text("[parameters]\noffset = 5\n")
+    assert project.plan()[0].stale_because == "its parameters changed"
+
+
+def test_a_parameter_of_the_projects_own_class_is_refused(tmp_path):
+    project = make(tmp_path, step="0\nclass Offset(int): pass")
+    project.store.dataset("/in").append(ids(1))
+    with project.imported():
+        offset = sys.modules["transforms.numbers"].Offset(1)
+        assert project.build(parameters={"offset": offset}).built
+    with pytest.raises(ArgumentError, match="earlier import"):
+        project.build(parameters={"offset": [offset]})
+
+
 def test_the_process_is_left_as_it_was(tmp_path, monkeypatch):
     project, callers = make(tmp_path), type(sys)("transforms")
     callers.__file__ = str(tmp_path / "elsewhere/transforms.py")
@@ -112,7 +131,8 @@ def test_a_udf_that_imports_a_project_module_gets_it_as_it_is_now(tmp_path, spar
             return data.select(stepped("id").alias("id"))
         """
     for folder, step in [("first", 10), ("first", 20), ("second", 30)]:
-        project = make(tmp_path / folder, step, code)
+        project = make(tmp_path / folder, "int(open(__file__[:-2] + 'txt').read())", code)
+        (tmp_path / folder / "transforms/numbers.txt").write_text(str(step))
         project.store.dataset("/in").snapshot(ids(1))
         project.build()
         assert ids_in(project.store.dataset("/out")) == [1 + step]

@@ -437,6 +437,15 @@ def test_an_update_keeps_the_format_settings(settings):
         tables.check_settings_kept("/out", TableSpec(IDS), settings)
 
 
+@pytest.mark.parametrize(
+    ("table", "wanted", "expected"),
+    [(IDS, None, IDS), (None, IDS, IDS), (IDS, IDS_AND_NAMES, IDS_AND_NAMES), (None, None, None)],
+)
+def test_the_schema_of_a_read(table, wanted, expected):
+    with refused(expected is None):
+        assert tables.schema_to_read("/d", table and TableSpec(table), wanted, is_plain=False) == expected
+
+
 # Declared guards
 
 

@@ -6,9 +6,10 @@ import inspect
 import os
 import secrets
 import time
-from collections.abc import Callable, Collection, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from attrs import frozen
 
@@ -35,8 +36,8 @@ class Code:
     digest: str
     sources: frozenset[SourceFile]
     """The project's modules that the code is in or imports."""
-    data: frozenset[str]
-    """Their data files."""
+    data: Mapping[str, str]
+    """The digest of each of their data files, by path."""
     unreadable: frozenset[str]
     """The types of the values that make it stale in every new process."""
 
@@ -73,7 +74,7 @@ class Digests:
         if edited and REMEMBERS in needs:
             texts.append(_THIS_PROCESS)  # A cache may still hold the old files.
         digest = hash_of(declaration, *sorted({*texts, *data.values(), *(source.digest for source in counted)}))
-        return Code(digest, sources, frozenset(data), unreadable)
+        return Code(digest, sources, data, unreadable)
 
     def value(self, value: object, name: Hashable) -> str:
         """Of settings that a caller passed, which no source stands for."""
@@ -117,10 +118,19 @@ def are_alike(first: Callable[..., object], second: Callable[..., object]) -> bo
     return walker.digest(first).text == walker.digest(second).text
 
 
-def forget() -> None:
-    """Start as a new process would, for one that imports the project afresh."""
-    for memory in (changed_by_jobs, _opaque, _first_seen):
+@contextmanager
+def as_new_process() -> Iterator[None]:
+    """For a block that imports a project afresh: set aside what this process remembers of earlier builds."""
+    memories: list[dict[Any, Any]] = [changed_by_jobs, _opaque, _first_seen]
+    saved = [dict(memory) for memory in memories]
+    for memory in memories:
         memory.clear()
+    try:
+        yield
+    finally:
+        for memory, before in zip(memories, saved, strict=True):
+            memory.clear()
+            memory.update(before)
 
 
 def _own_package(function: Callable[..., object]) -> str:
