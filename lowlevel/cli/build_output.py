@@ -10,9 +10,10 @@ from attrs import asdict
 
 from lowlevel.cli.failures import describe_failure
 from lowlevel.cli.progress import Progress
-from lowlevel.cli.terminal import amount, printable, say
+from lowlevel.cli.terminal import amount, say
 from lowlevel.contract.enums import ModificationType
 from lowlevel.contract.inputs import InputStatus
+from lowlevel.contract.names import printable
 from lowlevel.runtime.events import JobProgress, Listener
 from lowlevel.runtime.planning import JobPlan
 from lowlevel.runtime.results import JobResult, JobStatus

@@ -15,8 +15,9 @@ from typing import Any
 import click
 
 from lowlevel.cli import commands, process
-from lowlevel.cli.terminal import printable, warn
+from lowlevel.cli.terminal import warn
 from lowlevel.contract.errors import ArgumentError, LowLevelError
+from lowlevel.contract.names import printable
 
 _LIBRARY_LOG = logging.getLogger("lowlevel")
 

@@ -73,3 +73,26 @@ def age(text: str) -> timedelta:
         return timedelta(**{_UNITS[match[2]]: float(match[1])})
     except OverflowError:
         raise click.BadParameter(f"{text} is too large. The limit is {timedelta.max.days}d.") from None
+
+
+def _split_at_commas(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str] | None:
+    return [part.strip() for part in text.split(",")] if text else None
+
+
+# These are for `verify` and `port --check`, which sample and compare in the same way.
+rows_option = click.option(
+    "--rows", default=300, show_default=True, type=Count(2), help="Rows to sample of each input."
+)
+changes_option = click.option(
+    "--changes",
+    metavar="KIND,...",
+    callback=_split_at_commas,
+    help="Test only these kinds of change: append, late, resend, empty, force, replace, delete, snapshot.",
+)
+ignore_column_option = click.option(
+    "--ignore-column",
+    "ignore_columns",
+    metavar="NAME",
+    multiple=True,
+    help="Column to leave out of the comparison. Repeatable.",
+)

@@ -9,7 +9,7 @@ from types import TracebackType
 
 import click
 
-from lowlevel.cli.terminal import printable
+from lowlevel.contract.names import printable
 
 _QUIET_SECONDS = 0.5
 _LOG_SECONDS = 15

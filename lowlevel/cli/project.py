@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from lowlevel.cli.failures import describe_failure, wants_traceback
-from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import LowLevelError, NotFoundError, SetupError
+from lowlevel.contract.names import printable
 from lowlevel.runtime.project import Project
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.store import Store

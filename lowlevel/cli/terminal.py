@@ -13,8 +13,6 @@ from rich.cells import cell_len
 
 from lowlevel.contract.names import count, printable
 
-__all__ = ["amount", "print_json", "print_records", "print_table", "printable", "say", "warn"]
-
 
 def say(text: str = "", **style: Any) -> None:
     """Print a line with its control characters escaped. `style` is as for `click.style`."""

@@ -13,8 +13,8 @@ from typing import TypeVar
 import click
 
 from lowlevel.cli.project import imported, store_to_write
-from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import LowLevelError
+from lowlevel.contract.names import printable
 from lowlevel.declare.digest import code as digest
 from lowlevel.declare.digest.files import data_in, python_files_in
 from lowlevel.declare.pipeline import Pipeline

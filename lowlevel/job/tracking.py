@@ -62,10 +62,12 @@ class TrackedRanges(Ranges):
 
     def use(self) -> InputUse:
         """What the job did with it."""
+        opened = frozenset(part for _, part in self._opened)
+        return InputUse(self.dataset, frozenset(self.ranges_read()), opened, self._has_earlier_files())
+
+    def _has_earlier_files(self) -> bool:
         if self.view is None or not self._listed:
-            return InputUse(self.dataset, frozenset(self.ranges_read()), frozenset(part for _, part in self._opened))
+            return False
         processed = Window(0, min(report.processed_through for report, _ in self._listed))
         with self.lease.reader() as reader:
-            has_earlier_files = reader.has_files(self.view, processed)
-        opened = frozenset(part for _, part in self._opened)
-        return InputUse(self.dataset, frozenset(self.ranges_read()), opened, has_earlier_files)
+            return reader.has_files(self.view, processed)

@@ -49,20 +49,30 @@ def imported(config: Config, spark_settings: Mapping[str, str]) -> Iterator[Pipe
         yield pipeline
 
 
-def check_not_from_earlier_import(name: str, value: object, config: Config) -> None:
+def check_not_from_earlier_import(parameters: Mapping[str, object], config: Config) -> None:
     """Refuse a parameter of one of the project's own classes, which would equal nothing in the code just imported."""
+    own_modules = _top_level_names(config) if parameters else set()
+    for name, value in parameters.items():
+        for kind in _classes_in(value):
+            if kind.__module__.partition(".")[0] in own_modules and not _is_current(kind):
+                raise ArgumentError(
+                    f"The parameter {name!r} holds a {kind.__qualname__} from an earlier import of the project, "
+                    "whose code is imported afresh for each call. Pass a plain value, such as a string."
+                )
+
+
+def _classes_in(value: object) -> Iterator[type]:
     if isinstance(value, Mapping | list | tuple | set | frozenset):
         for item in (*value, *value.values()) if isinstance(value, Mapping) else value:
-            check_not_from_earlier_import(name, item, config)
-    kind = value if isinstance(value, type) else type(value)
-    current: object = sys.modules.get(kind.__module__)
+            yield from _classes_in(item)
+    yield value if isinstance(value, type) else type(value)
+
+
+def _is_current(kind: type) -> bool:
+    found: object = sys.modules.get(kind.__module__)
     for part in kind.__qualname__.split("."):
-        current = getattr(current, part, None)
-    if current is not kind and kind.__module__.partition(".")[0] in _top_level_names(config):
-        raise ArgumentError(
-            f"The parameter {name!r} holds a {kind.__qualname__} from an earlier import of the project, "
-            "whose code is imported afresh for each call. Pass a plain value, such as a string."
-        )
+        found = getattr(found, part, None)
+    return found is kind
 
 
 def _register(config: Config) -> Pipeline:

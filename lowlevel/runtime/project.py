@@ -262,7 +262,6 @@ class Project:
     def _check(self, store: Store, pipeline: Pipeline, request: Request) -> None:
         from lowlevel.runtime.importing import check_not_from_earlier_import
 
-        for name, value in request.parameters.items():
-            check_not_from_earlier_import(name, value, self.config)
+        check_not_from_earlier_import(request.parameters, self.config)
         typos.check_parameter_names(request.parameters, self.config.parameters, pipeline)
         typos.warn_of_unknown_branches(store, request.branch, *request.fallback)

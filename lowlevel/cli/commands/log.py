@@ -19,7 +19,9 @@ from lowlevel.store.records import JobRecord, Transaction
 def command(dataset: str, branch: str, output_format: str) -> None:
     """List a dataset's transactions, oldest first."""
     target = existing_dataset(dataset, branch)
-    log, jobs = target.log(), target.jobs()
+    with target.store.reader() as reader:
+        log = reader.log(reader.head(dataset, branch))
+        jobs = reader.jobs(txn.job for txn in log)
     print_records([_describe(txn, jobs.get(txn.job or 0)) for txn in log], output_format)
 
 

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lowlevel.cli.failures import describe_failure
-from lowlevel.cli.options import Count, branch_option
+from lowlevel.cli.options import branch_option, changes_option, ignore_column_option, rows_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
-from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import InvalidValueError, SetupError
-from lowlevel.contract.names import count
+from lowlevel.contract.names import count, printable
 from lowlevel.runtime.typos import warn_of_unknown_branches
 
 if TYPE_CHECKING:
@@ -40,20 +39,10 @@ _EXISTING = click.Path(exists=True, path_type=Path)
 @click.option(
     "--jar", "jars", multiple=True, type=_EXISTING, help="A jar that the Java code needs for --check. Repeatable."
 )
-@click.option("--rows", default=300, show_default=True, type=Count(2), help="Rows to sample of each input.")
+@rows_option
 @click.option("--seed", default=0, show_default=True, help="Random seed for the sample and the history.")
-@click.option(
-    "--changes",
-    metavar="KIND,...",
-    help="Test only these kinds of change: append, late, resend, empty, force, replace, delete, snapshot.",
-)
-@click.option(
-    "--ignore-column",
-    "ignored",
-    metavar="NAME",
-    multiple=True,
-    help="Column to leave out of the comparison. Repeatable.",
-)
+@changes_option
+@ignore_column_option
 @branch_option
 def command(sources: tuple[Path, ...], out: Path, force: bool, encoding: str, checks: bool, **choices: Any) -> None:
     """Translate Java transforms into a Python package, or check such a package.
@@ -99,8 +88,8 @@ def _check(
     jars: tuple[Path, ...],
     rows: int,
     seed: int,
-    changes: str | None,
-    ignored: tuple[str, ...],
+    changes: list[str] | None,
+    ignore_columns: tuple[str, ...],
     branch: str,
 ) -> None:
     from lowlevel.port.checking import check, compile_java
@@ -120,12 +109,12 @@ def _check(
     if unknown := set(only).difference(classes, (each.rpartition(".")[2] for each in classes)):
         raise InvalidValueError(f"--only names {min(unknown)!r}, which is none of {', '.join(classes)}.")
     samples = InputSamples(store, request, originals, rows, seed)
-    kinds = [kind.strip() for kind in changes.split(",")] if changes else CHANGES
+    kinds = changes or CHANGES
     failed = 0
     for original in chosen:
         try:
             with Progress(f"checking {original.name}"):
-                settings: dict[str, Any] = {"ignore_columns": ignored, "parameters": request.parameters}
+                settings: dict[str, Any] = {"ignore_columns": ignore_columns, "parameters": request.parameters}
                 verdict = check(original, ports, samples.of(original), seed=seed, changes=kinds, **settings)
             fault, summary = verdict.fault, f"agrees in {count(verdict.builds, 'build')}"
             if verdict.failed_alike:

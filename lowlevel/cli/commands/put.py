@@ -10,8 +10,7 @@ from lowlevel.cli.notices import say_if_output_was_reset
 from lowlevel.cli.options import branch_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project, store_to_write
-from lowlevel.cli.terminal import printable
-from lowlevel.contract.names import count
+from lowlevel.contract.names import count, printable
 from lowlevel.loading.loader import Loader
 from lowlevel.loading.options import DateOrder, DecimalMark, FileFormat, PutMode, ReadOptions
 from lowlevel.runtime.typos import warn_of_unknown_branches

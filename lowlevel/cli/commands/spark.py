@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from lowlevel.cli.project import current_project
-from lowlevel.cli.terminal import printable
 from lowlevel.contract.errors import SetupError
+from lowlevel.contract.names import printable
 from lowlevel.engines.spark.startup import folders, warm
 from lowlevel.runtime.config import CONFIG_FILE
 

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lowlevel.cli.failures import describe_failure
-from lowlevel.cli.options import Count, branch_option
+from lowlevel.cli.options import Count, branch_option, changes_option, ignore_column_option, rows_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project, imported
-from lowlevel.cli.terminal import printable
-from lowlevel.contract.names import count
+from lowlevel.contract.names import count, printable
 from lowlevel.declare.transforms import Transform
 
 if TYPE_CHECKING:
@@ -21,26 +20,16 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
-@click.option("--rows", default=300, show_default=True, type=Count(2), help="Rows to sample of each input.")
+@rows_option
 @click.option("--seed", default=0, show_default=True, help="Random seed for the sample and the histories.")
 @click.option("--rounds", type=Count(1), help="Number of histories to test.  [default: 5, or 1 on Spark]")
-@click.option(
-    "--changes",
-    metavar="KIND,...",
-    help="Test only these kinds of change: append, late, resend, empty, force, replace, delete, snapshot.",
-)
+@changes_option
 @click.option(
     "--fixed", metavar="DATASET", multiple=True, help="An input to leave unchanged, such as a lookup table. Repeatable."
 )
-@click.option(
-    "--ignore-column",
-    "ignore_columns",
-    metavar="NAME",
-    multiple=True,
-    help="Column to leave out of the comparison. Repeatable.",
-)
+@ignore_column_option
 @branch_option
-def command(changes: str | None, **choices: Any) -> None:
+def command(changes: list[str] | None, **choices: Any) -> None:
     """Check that incremental builds give what a fresh build gives.
 
     Each TARGET is a transform's name or one of its outputs; by default, all. Samples of its inputs are appended, sent
@@ -49,7 +38,7 @@ def command(changes: str | None, **choices: Any) -> None:
     from lowlevel.testing.projects import verify_project
 
     if changes:
-        choices["changes"] = [kind.strip() for kind in changes.split(",")]
+        choices["changes"] = changes
     project = current_project()
     with imported(project), ExitStack() as spinner:
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import site
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +24,11 @@ NOT_A_SHELL = {"spark.app.name": "lowlevel", "spark.ui.showConsoleProgress": "fa
 def is_local(master: str) -> bool:
     """Whether this master runs the driver and the executor in one JVM."""
     return master == "local" or master.startswith("local[")
+
+
+def worker_python(master: str) -> str:
+    """The Python that runs UDFs: this one, unless the executors may be on other machines."""
+    return sys.executable if is_local(master) else os.environ.get("PYSPARK_PYTHON", "python3")
 
 
 def for_session(master: str, user_settings: Mapping[str, str], scratch: Path, cores: int) -> dict[str, str]:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import logging
-import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -134,8 +132,7 @@ class FastDriver:
         _, rest = jvm.split_settings(settings)
         conf.setAll([*defaults.NOT_A_SHELL.items(), *rest.items()])
 
-        python = sys.executable if defaults.is_local(master) else os.environ.get("PYSPARK_PYTHON", "python3")
-        with variables_set({"PYSPARK_PYTHON": conf.get("spark.pyspark.python", python)}):
+        with variables_set({"PYSPARK_PYTHON": conf.get("spark.pyspark.python", defaults.worker_python(master))}):
             return SparkSession(SparkContext(conf=conf))
 
     def _stop_python_workers(self) -> None:

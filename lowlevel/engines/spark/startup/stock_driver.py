@@ -7,7 +7,6 @@ import os
 import re
 import shlex
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Mapping
@@ -77,7 +76,6 @@ def _create_session(settings: Mapping[str, str], scratch: Path) -> SparkSession:
 
     known = {**installation.parse_properties(user_file), **settings}
     master = given.master or known.get("spark.master") or os.environ.get("MASTER", "local")
-    python = sys.executable if defaults.is_local(master) else os.environ.get("PYSPARK_PYTHON", "python3")
     for_submit, rest = jvm.split_settings(settings)
     ours = defaults.for_session(master, settings, scratch, _cores())
 
@@ -87,7 +85,7 @@ def _create_session(settings: Mapping[str, str], scratch: Path) -> SparkSession:
     variables = {
         **jvm.launch_variables(settings, installation.spark_home(), scratch),
         "PYSPARK_SUBMIT_ARGS": shlex.join(["--properties-file", str(properties), *arguments]),
-        "PYSPARK_PYTHON": known.get("spark.pyspark.python", python),
+        "PYSPARK_PYTHON": known.get("spark.pyspark.python", defaults.worker_python(master)),
         "SPARK_REMOTE": None,  # The builder would prefer it to spark.master.
     }
     not_a_shell = {key: settings.get(key, value) for key, value in defaults.NOT_A_SHELL.items()}
