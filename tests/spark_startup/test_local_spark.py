@@ -112,6 +112,24 @@ def test_many_small_files_are_not_passed_on_as_many_small_files(project):
     assert len(project.store.dataset("/out").files()) <= 3
 
 
+def test_a_stopped_jvm_is_not_asked_to_free_objects(project):
+    script = """
+        import logging, time
+        from lowlevel.engines.spark.startup import launch
+
+        frame = launch.get_session({}).range(1)
+        waiting = frame._jdf._gateway_client.finalizer_deque
+        launch.stop()
+        logging.basicConfig(level=logging.DEBUG)
+        del frame
+        while waiting:
+            time.sleep(0.05)
+        time.sleep(0.2)
+    """
+
+    assert "Traceback" not in project.python(script).stderr
+
+
 def test_a_jvm_that_cannot_start_says_why(project):
     script = "from lowlevel.engines.spark.startup import launch; launch.get_session({'spark.driver.memory': 'plenty'})"
 

@@ -61,6 +61,8 @@ def stop(gateway: Any) -> None:
     """End the JVM behind this Py4J gateway, and make PySpark launch a new one next time. Stop its context first."""
     private_api.require(SparkContext, "_gateway", "_jvm")
     if isinstance(gateway.proc, subprocess.Popen):
+        # Py4J frees Java objects from a thread of its own, which would log a traceback on losing the JVM.
+        gateway._gateway_client.is_connected = False
         gateway.close()
         with gateway.proc as process:
             process.kill()  # With no context running, an orderly exit has nothing left to save.
