@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -37,3 +38,10 @@ def spark(no_warm_spark):
     from lowlevel.engines.spark.startup.launch import get_session
 
     return get_session({})
+
+
+@pytest.fixture
+def blocks():
+    """For `with` blocks that last until the test ends."""
+    with ExitStack() as opened:
+        yield opened

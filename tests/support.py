@@ -56,6 +56,13 @@ def put(dataset, files, kind=TransactionType.UPDATE):
     return txn.committed
 
 
+def replace(dataset, table, keys, kind=TransactionType.UPDATE):
+    """Commit rows in place of those that match the keys."""
+    with dataset.transaction(kind) as txn:
+        txn.write_table(table, replacing=keys)
+    return txn.committed
+
+
 def delete(dataset, *paths):
     with dataset.transaction(TransactionType.DELETE) as txn:
         for path in paths:

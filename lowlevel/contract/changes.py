@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from attrs import frozen
+from attrs import field, frozen
 
 from lowlevel.contract.enums import IncrementalOptions, ModificationType, Removal, SchemaModificationType
 from lowlevel.contract.names import count
@@ -14,10 +14,16 @@ OptionSet = frozenset[IncrementalOptions]
 
 _TOLERATED_BY = {
     Removal.REPLACED: set(),
+    Removal.EMPTIED: set(),
     Removal.USER_DELETE: {IncrementalOptions.IGNORE_INCREMENTAL_DELETES, IncrementalOptions.ALLOW_USER_DELETES},
     Removal.RETENTION: {IncrementalOptions.IGNORE_INCREMENTAL_DELETES, IncrementalOptions.ALLOW_RETENTION},
 }
-_VERBS = {Removal.REPLACED: "replaced", Removal.USER_DELETE: "deleted", Removal.RETENTION: "expired"}
+_VERBS = {
+    Removal.REPLACED: "replaced",
+    Removal.USER_DELETE: "deleted",
+    Removal.RETENTION: "expired",
+    Removal.EMPTIED: "replaced all rows of",
+}
 
 
 @frozen
@@ -28,6 +34,9 @@ class FileRemoval:
     path: str
     written_in: int
     cause: Removal
+    file: int = 0
+    rows: int = 0
+    """How many rows it had at the baseline."""
 
 
 @frozen
@@ -37,6 +46,20 @@ class RemovedFile:
     path: str
     cause: Removal
     transaction: int
+    file: int = field(default=0, eq=False)
+    rows: int = field(default=0, eq=False)
+    """How many rows it had at the baseline."""
+
+
+@frozen
+class TrimmedFile:
+    """A file of the baseline, some of whose rows were replaced since."""
+
+    file: int
+    path: str
+    transaction: int
+    """The first that did so."""
+    rows: int
 
 
 @frozen
@@ -46,6 +69,8 @@ class Delta:
     written_in: tuple[int, ...]
     """For each file that was written since and is still there, its transaction."""
     lost: tuple[RemovedFile, ...]
+    trimmed: tuple[TrimmedFile, ...] = ()
+    """They may have been lost afterwards."""
 
 
 @frozen
@@ -67,17 +92,19 @@ def paths_lost(removals: Iterable[FileRemoval], taken_through: int) -> list[str]
 
 
 def net_removals(
-    removals: Iterable[FileRemoval], lost: Iterable[str], rewritten_in: Mapping[str, int]
+    removals: Sequence[FileRemoval], lost: Iterable[str], rewritten_in: Mapping[str, int]
 ) -> tuple[RemovedFile, ...]:
     """What became of each `lost` path: it is replaced if the view has it again, or else went with its first delete.
 
     `removals` are all since the baseline, oldest first. `rewritten_in` has the transaction of each path that is back.
     """
-    found = {path: RemovedFile(path, Removal.REPLACED, txn) for path, txn in rewritten_in.items()}
+    found = {path: (Removal.REPLACED, txn) for path, txn in rewritten_in.items()}
+    first: dict[str, FileRemoval] = {}
     for each in removals:
+        first.setdefault(each.path, each)
         if each.cause is not Removal.REPLACED:
-            found.setdefault(each.path, RemovedFile(each.path, each.cause, each.transaction))
-    return tuple(found[path] for path in lost)
+            found.setdefault(each.path, (each.cause, each.transaction))
+    return tuple(RemovedFile(path, *found[path], first[path].file, first[path].rows) for path in lost)
 
 
 def new_view(reason: str) -> Change:
@@ -86,8 +113,10 @@ def new_view(reason: str) -> Change:
 
 
 def files_change(delta: Delta, options: OptionSet) -> Change:
-    """The type of an input whose baseline lies within its current view."""
+    """The type of an input's files, if its baseline lies within its view. One that lost some rows was replaced."""
+    gone = {loss.file for loss in delta.lost}
     harmful = [loss for loss in delta.lost if not tolerates(options, loss.cause)]
+    harmful += [RemovedFile(f.path, Removal.REPLACED, f.transaction) for f in delta.trimmed if f.file not in gone]
     if harmful:
         first = harmful[0]
         others = f", and {count(len(harmful) - 1, 'more file')} changed" if len(harmful) > 1 else ""
@@ -96,9 +125,21 @@ def files_change(delta: Delta, options: OptionSet) -> Change:
     ignored = f"; {count(len(delta.lost), 'delete')} tolerated" if delta.lost else ""
     if not delta.written_in:
         return Change(ModificationType.UNCHANGED, f"no new files{ignored}")
-    oldest, newest = min(delta.written_in), max(delta.written_in)
-    where = f"transaction {oldest}" if oldest == newest else f"transactions {oldest} to {newest}"
-    return Change(ModificationType.APPENDED, f"{count(len(delta.written_in), 'new file')} in {where}{ignored}")
+    added = count(len(delta.written_in), "new file")
+    return Change(ModificationType.APPENDED, f"{added} in {_transactions(delta.written_in)}{ignored}")
+
+
+def rows_change(delta: Delta, options: OptionSet) -> Change:
+    """The type of an input's rows. If one of the baseline's was replaced, it is UPDATED whatever the options."""
+    emptied = {loss.file: loss for loss in delta.lost if loss.cause is Removal.EMPTIED}
+    replaced: list[RemovedFile | TrimmedFile] = [
+        *emptied.values(),
+        *(f for f in delta.trimmed if f.file not in emptied),
+    ]
+    if not replaced:
+        return files_change(delta, options)
+    rows = count(sum(each.rows for each in replaced), "row")
+    return Change(ModificationType.UPDATED, f"{_transactions([each.transaction for each in replaced])} replaced {rows}")
 
 
 def schema_change(before: Schema | None, now: Schema | None) -> SchemaModificationType:
@@ -114,6 +155,10 @@ def table_change(files: Change, before: Schema | None, now: Schema | None, optio
     if IncrementalOptions.USE_SCHEMA_MODIFICATION_TYPE in options:
         return Change(files.type, f"{files.reason}; {reason}")
     return new_view(reason)
+
+
+def _transactions(ids: Sequence[int]) -> str:
+    return f"transaction {ids[0]}" if min(ids) == max(ids) else f"transactions {min(ids)} to {max(ids)}"
 
 
 def _schema_difference(before: Schema | None, now: Schema | None) -> str:

@@ -24,7 +24,7 @@ class ModificationType(_NamedEnum):
     APPENDED = "APPENDED"
     """Files were added, and none of the baseline's was lost."""
     UPDATED = "UPDATED"
-    """A file of the baseline was replaced, or deleted without an option that tolerates it."""
+    """A file or a row of the baseline was replaced, or a file was deleted without an option that tolerates it."""
     NEW_VIEW = "NEW_VIEW"
     """There is no usable baseline, or a SNAPSHOT, a rollback or a new schema came since."""
 
@@ -76,6 +76,8 @@ class IncrementalOptions(_NamedEnum):
     """Tolerate retention's deletes."""
     ALLOW_USER_DELETES = "ALLOW_USER_DELETES"
     """Tolerate all other deletes."""
+    TRACK_REMOVED_ROWS = "TRACK_REMOVED_ROWS"
+    """The transform handles removed rows. `gc` keeps them for `read_removed()`, and UPDATED counts as incremental."""
 
 
 class TransactionType(_NamedEnum):
@@ -86,7 +88,7 @@ class TransactionType(_NamedEnum):
     APPEND = "APPEND"
     """Adds files, and may replace none."""
     UPDATE = "UPDATE"
-    """Adds files, and may replace some."""
+    """Adds files, and may replace files or rows."""
     DELETE = "DELETE"
     """Removes files."""
 
@@ -100,6 +102,8 @@ class Removal(_NamedEnum):
     """Someone deleted it."""
     RETENTION = "RETENTION"
     """Retention deleted it."""
+    EMPTIED = "EMPTIED"
+    """Its last rows were replaced."""
 
 
 _W = TypeVar("_W", bound=_NamedEnum)

@@ -62,14 +62,14 @@ class DatasetFormatSettings:
         return FormatSettingsBuilder()
 
     @property
-    def arranges_rows(self) -> bool:
-        """Internal: whether rows are partitioned, bucketed or sorted."""
-        return bool(self.partition_columns or self.bucket_columns or self.sort_columns)
+    def arranging_columns(self) -> tuple[str, ...]:
+        """Internal: the columns that rows are partitioned, sorted or bucketed by."""
+        return (*self.partition_columns, *self.sort_columns, *self.bucket_columns)
 
     def check_against(self, schema: Schema) -> None:
         """Internal: refuse settings that do not fit a table's columns."""
         types = dict(schema)
-        for column in (*self.partition_columns, *self.bucket_columns, *self.sort_columns):
+        for column in self.arranging_columns:
             if column not in types:
                 raise ContractError(
                     f"The format settings name the column {column!r}, which the table would not have."

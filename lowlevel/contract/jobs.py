@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from lowlevel.contract.baselines import Baseline, NoBaseline
-from lowlevel.contract.enums import ModificationType
+from lowlevel.contract.changes import OptionSet
+from lowlevel.contract.enums import IncrementalOptions, ModificationType
 from lowlevel.contract.errors import ContractError
 from lowlevel.contract.inputs import InputStatus
-
-_ONLY_ADDS = (ModificationType.UNCHANGED, ModificationType.APPENDED)
 
 
 @frozen
@@ -23,12 +22,18 @@ class Rebuild:
     """Whether it is a first build, has a new `semantic_version`, or runs with `snapshot=True`."""
 
 
-def rebuild_cause(last: Baseline | NoBaseline, inputs: Sequence[InputStatus]) -> Rebuild | None:
-    """None if the job is incremental: its baseline is usable, and its inputs, snapshot inputs aside, only grew."""
+def rebuild_cause(last: Baseline | NoBaseline, inputs: Sequence[InputStatus], options: OptionSet) -> Rebuild | None:
+    """None if the job is incremental: its baseline is usable, and its inputs, snapshot inputs aside, only grew.
+
+    A transform that tracks removed rows can also follow an UPDATED input.
+    """
+    harmless = [ModificationType.UNCHANGED, ModificationType.APPENDED]
+    if IncrementalOptions.TRACK_REMOVED_ROWS in options:
+        harmless.append(ModificationType.UPDATED)
     if isinstance(last, NoBaseline):
         return Rebuild(last.reason, last.intended)
     for each in inputs:
-        if not each.is_snapshot_input and each.type not in _ONLY_ADDS:
+        if not each.is_snapshot_input and each.type not in harmless:
             return Rebuild(f"{each.dataset} is {each.type}: {each.reason}")
     return None
 

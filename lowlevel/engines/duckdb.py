@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import base64
 import glob
 import re
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping
 from contextlib import closing
 
 import duckdb
@@ -13,9 +14,12 @@ import pyarrow as pa
 from lowlevel.contract.errors import ContractError, StoreError
 from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_names, unstorable
 from lowlevel.engines.arrow.frames import ArrowRows, adopt
+from lowlevel.engines.arrow.masks import mask_of
 from lowlevel.engines.arrow.readers import USED_UP
-from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Written, group_alike, in_ranges_sql
+from lowlevel.engines.files import Destination, Files, Scan, Written
 from lowlevel.engines.protocol import Engine
+from lowlevel.engines.row_sets import RowSet, row_range
+from lowlevel.engines.scans import FileGroup, file_groups
 from lowlevel.engines.sessions import EngineSessions
 
 Connection = duckdb.DuckDBPyConnection
@@ -31,6 +35,7 @@ _BATCH_ROWS = (16_384, 256, 1)
 _USED_UP = (USED_UP, "RecordBatchReader has already been consumed")
 # What DuckDB's error has become once it has passed through a reader, and through the file that was being written.
 _FAILURES = (duckdb.Error, OSError, pa.ArrowException, StoreError)
+_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _SQL_TYPES = {
     Scalar.NULL: '"NULL"',
     Scalar.BOOL: "BOOLEAN",
@@ -61,11 +66,15 @@ def connect(spill_folder: str, files: Files) -> Connection:
 
 class _DuckDBEngine(Engine[Relation]):
     def read(self, sessions: EngineSessions, scan: Scan) -> Relation:
-        parts = [_scan(scan.files, group, scan.schema) for group in group_alike(scan.slices)]
-        return sessions.duckdb().sql(" UNION ALL ".join(parts) or f"SELECT {_columns(scan.schema, held=[])} LIMIT 0")
+        parts = [_scan(scan.files, group, scan.schema) for group in file_groups(scan.slices)]
+        return sessions.duckdb().sql(" UNION ALL ".join(parts) or f"SELECT {_columns(scan.schema, {})} LIMIT 0")
 
     def rows_of(self, frame: Relation) -> ArrowRows:
         return _DuckDBRows(frame)
+
+    def collect_keys(self, frame: Relation) -> pa.Table:
+        _DuckDBRows(frame)
+        return frame.distinct().to_arrow_table()
 
     def column_names(self, frame: Relation) -> list[str]:
         return list(frame.columns)
@@ -77,17 +86,31 @@ class _DuckDBEngine(Engine[Relation]):
 ENGINE: Engine[Relation] = _DuckDBEngine()
 
 
-def _scan(files: Files, group: Sequence[FileSlice], schema: Schema) -> str:
-    first = group[0]
-    uris = ", ".join(_quote(glob.escape(files.uri(file.key)), "'") for file in group)
-    where = "" if first.ranges is None else f" WHERE {in_ranges_sql('file_row_number', first.ranges)}"
-    return (
-        f"SELECT {_columns(schema, first.schema.names)} FROM read_parquet([{uris}], hive_partitioning = false){where}"
-    )
+def _scan(files: Files, group: FileGroup, schema: Schema) -> str:
+    uris = ", ".join(_quote(glob.escape(files.uri(file.key)), "'") for file in group.slices)
+    # By position, since a column may have the name under which DuckDB numbers rows or files.
+    held = {name: f"c{position}" for position, name in enumerate(group.slices[0].schema.names)}
+    source = f"read_parquet([{uris}], hive_partitioning = false) AS file({', '.join(held.values())})"
+    rows = group.selection()
+    return f"SELECT {_columns(schema, held)} FROM {source}{'' if rows is None else _where(group, rows)}"
 
 
-def _columns(schema: Schema, held: Sequence[str]) -> str:
-    sources = {name: _quote(name) for name in held}
+def _where(group: FileGroup, rows: RowSet) -> str:
+    number = "file_row_number"
+    if len(group.slices) > 1:
+        number = f"(file_row_number + ('{group.offsets}'::BIGINT[])[file_index::BIGINT + 1])"
+    first, last = rows.min(), rows.max()
+    condition = f" WHERE {number} BETWEEN {first} AND {last}"
+    if gaps := row_range(first, last) - rows:
+        start, length = gaps.min(), gaps.max() + 1 - gaps.min()
+        # DuckDB counts the bits of a byte from the other end than Arrow does.
+        bits = mask_of(gaps.shift(-start), length).buffers()[1].to_pybytes().translate(_REVERSED_BITS)
+        is_gap = f"get_bit(from_base64('{base64.b64encode(bits).decode()}')::BIT, ({number} - {start})::INTEGER)"
+        condition += f" AND CASE WHEN {number} BETWEEN {start} AND {gaps.max()} THEN {is_gap} = 0 ELSE true END"
+    return condition
+
+
+def _columns(schema: Schema, sources: Mapping[str, str]) -> str:
     return ", ".join(
         f"CAST({sources.get(name, 'NULL')} AS {_sql_type(kind)}) AS {_quote(name)}" for name, kind in schema
     )
@@ -146,7 +169,8 @@ class _DuckDBRows(ArrowRows):
     def _write_file(self, destination: Destination) -> list[Written]:
         key = destination.new_file()
         # Without the casts, DuckDB would write the HUGEINT of a sum as a double.
-        self._relation.project(_columns(self.schema, self.schema.names)).write_parquet(destination.files.uri(key))
+        columns = _columns(self.schema, {name: _quote(name) for name in self.schema.names})
+        self._relation.project(columns).write_parquet(destination.files.uri(key))
         return adopt(destination, key)
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+import os
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import Any, BinaryIO, Protocol, TypeVar
@@ -11,12 +12,9 @@ from attrs import frozen
 
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.contract.schema import Schema
+from lowlevel.engines.bounds import Bounds
+from lowlevel.engines.row_sets import RowSet, row_range
 from lowlevel.engines.s3 import Bucket
-
-RowRanges = tuple[tuple[int, int], ...]
-
-# Spark and DuckDB number a file's rows under these names, so a table that uses one cannot be read by row range.
-ROW_NUMBER_COLUMNS = frozenset({"_metadata", "file_row_number"})
 
 _REQUESTS_AT_ONCE = 8
 _Item = TypeVar("_Item")
@@ -58,9 +56,15 @@ class FileSlice:
     key: str
     schema: Schema
     """The columns that the file holds, which may predate the table's."""
+    total_rows: int
     partition_columns: tuple[str, ...] = ()
-    ranges: RowRanges | None = None
-    """The ascending `[start, stop)` row numbers to take from a compacted file; None for all."""
+    rows: RowSet | None = None
+    """The rows to take, of which there is at least one; None for all."""
+
+    @property
+    def row_set(self) -> RowSet:
+        """The rows to take."""
+        return row_range(0, self.total_rows) if self.rows is None else self.rows
 
 
 @frozen
@@ -84,11 +88,21 @@ class Destination:
 
 
 @frozen
+class FileBounds:
+    """The bounds of a file's columns, by name."""
+
+    columns: Mapping[str, Bounds]
+    is_complete: bool
+    """Whether every column that can have bounds does."""
+
+
+@frozen
 class Written:
     """A Parquet file that an engine has written, and its number of rows."""
 
     key: str
     rows: int
+    bounds: FileBounds
 
 
 @frozen
@@ -100,27 +114,28 @@ class Attempt:
     id: int
 
 
-def in_parallel(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+def in_parallel(
+    function: Callable[[_Item], _Result], items: Sequence[_Item], threads: int = _REQUESTS_AT_ONCE
+) -> list[_Result]:
     """`map`, for work on each of many files that is mostly waiting for an object store or a disk."""
     if len(items) < 2:
         return list(map(function, items))
-    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(function, items))
 
 
-def group_alike(slices: Iterable[FileSlice], *, ranges_together: bool = False) -> list[list[FileSlice]]:
-    """Group the slices that one scan can read. Files that are read only in part are kept apart from whole ones."""
-    groups: dict[object, list[FileSlice]] = {}
-    for file in slices:
-        part = file.ranges and (ranges_together or file.key)
-        groups.setdefault((file.schema, file.partition_columns, part), []).append(file)
-    return list(groups.values())
+def on_cores(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """`map`, for work on each of many files that is mostly decoding."""
+    return in_parallel(function, items, os.cpu_count() or 1)
 
 
-def in_ranges_sql(row_number: str, ranges: RowRanges) -> str:
-    """A SQL condition on a row number, shaped as a binary search so that thousands of ranges stay cheap."""
-    if len(ranges) == 1:
-        return f"({row_number} >= {ranges[0][0]} AND {row_number} < {ranges[0][1]})"
-    middle = len(ranges) // 2
-    lower, upper = in_ranges_sql(row_number, ranges[:middle]), in_ranges_sql(row_number, ranges[middle:])
-    return f"(CASE WHEN {row_number} < {ranges[middle][0]} THEN {lower} ELSE {upper} END)"
+def local_workers(files: Files) -> Workers:
+    """This process's threads, as many as suit the files."""
+    return on_cores if files.is_local else in_parallel
+
+
+class Workers(Protocol):
+    """Where files are read: in this process's threads, or on a cluster's executors."""
+
+    def __call__(self, function: Callable[[_Item], _Result], items: Sequence[_Item], /) -> list[_Result]:
+        """`map`. The function and the items may have to travel."""

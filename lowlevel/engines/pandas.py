@@ -20,9 +20,13 @@ class _PandasEngine(Engine[pd.DataFrame]):
         return read_table(scan).to_pandas(types_mapper=pd.ArrowDtype)
 
     def rows_of(self, frame: pd.DataFrame) -> ArrowRows:
+        table = self.collect_keys(frame)
+        _check_index(frame)
+        return ArrowRows(table.schema, table.to_batches())
+
+    def collect_keys(self, frame: pd.DataFrame) -> pa.Table:
         names = self.column_names(frame)
         check_names(names)
-        _check_index(frame)
         try:
             table = pa.Table.from_pandas(frame, preserve_index=False)
         except (pa.ArrowException, OverflowError, TypeError) as error:
@@ -30,7 +34,7 @@ class _PandasEngine(Engine[pd.DataFrame]):
         for name in names:
             if frame[name].dtype == object:
                 check_unchanged(name, frame[name].tolist(), table[name])
-        return ArrowRows(table.schema, table.to_batches())
+        return table
 
     def column_names(self, frame: pd.DataFrame) -> list[str]:
         return list(frame.columns)

@@ -73,10 +73,15 @@ def tokens_in(key: str) -> tuple[str, ...]:
     return tuple(_TOKEN.findall(key))
 
 
+def values_in(columns: Sequence[str], key: str) -> dict[str, str | None]:
+    """The text of each partition column's value in a file's key."""
+    values = (None if token == NULL_TOKEN else bytes.fromhex(token[1:]).decode() for token in tokens_in(key))
+    return dict(zip(columns, values, strict=True))
+
+
 def logical_folders(columns: Sequence[str], key: str) -> str:
     """The readable `column=value/` folders of a file's logical path."""
-    values = (
-        "__HIVE_DEFAULT_PARTITION__" if token == NULL_TOKEN else quote(bytes.fromhex(token[1:]), safe=" ")
-        for token in tokens_in(key)
+    return "".join(
+        f"{quote(column, safe=' ')}={'__HIVE_DEFAULT_PARTITION__' if value is None else quote(value, safe=' ')}/"
+        for column, value in values_in(columns, key).items()
     )
-    return "".join(f"{quote(column, safe=' ')}={value}/" for column, value in zip(columns, values, strict=True))

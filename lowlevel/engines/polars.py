@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import polars as pl
@@ -10,9 +10,13 @@ import pyarrow as pa
 
 from lowlevel.contract.schema import Schema, unstorable
 from lowlevel.engines.arrow.frames import ArrowRows, adopt
+from lowlevel.engines.arrow.masks import mask_of
 from lowlevel.engines.arrow.types import from_arrow, may_hold_nan, to_arrow
-from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Written, group_alike
+from lowlevel.engines.arrow.values import holds_nan
+from lowlevel.engines.files import Destination, Files, Scan, Written
 from lowlevel.engines.protocol import Engine
+from lowlevel.engines.row_sets import RowSet
+from lowlevel.engines.scans import FileGroup, file_groups
 from lowlevel.engines.sessions import EngineSessions
 
 _AnyFrame = TypeVar("_AnyFrame", pl.LazyFrame, pl.DataFrame)
@@ -20,7 +24,7 @@ _AnyFrame = TypeVar("_AnyFrame", pl.LazyFrame, pl.DataFrame)
 
 class _PolarsEngine(Engine[pl.LazyFrame]):
     def read(self, sessions: EngineSessions, scan: Scan) -> pl.LazyFrame:
-        parts = [_scan(scan.files, group, scan.schema) for group in group_alike(scan.slices)]
+        parts = [_scan(scan.files, group, scan.schema) for group in file_groups(scan.slices)]
         return pl.concat(parts) if parts else pl.LazyFrame(schema=_polars_schema(scan.schema))
 
     def read_as(self, sessions: EngineSessions, scan: Scan, frame_class: str) -> object:
@@ -29,6 +33,10 @@ class _PolarsEngine(Engine[pl.LazyFrame]):
 
     def rows_of(self, frame: pl.LazyFrame | pl.DataFrame) -> ArrowRows:
         return _PolarsRows(frame.lazy())
+
+    def collect_keys(self, frame: pl.LazyFrame | pl.DataFrame) -> pa.Table:
+        _arrow_schema(frame.collect_schema())
+        return (frame if isinstance(frame, pl.DataFrame) else frame.unique().collect()).to_arrow()
 
     def column_names(self, frame: pl.LazyFrame | pl.DataFrame) -> list[str]:
         return frame.collect_schema().names()
@@ -43,27 +51,32 @@ class _PolarsEngine(Engine[pl.LazyFrame]):
 ENGINE: Engine[pl.LazyFrame] = _PolarsEngine()
 
 
-def _scan(files: Files, group: Sequence[FileSlice], schema: Schema) -> pl.LazyFrame:
-    first = group[0]
+def _scan(files: Files, group: FileGroup, schema: Schema) -> pl.LazyFrame:
+    first = group.slices[0]
     # Polars has a client of its own for S3, but knows neither fsspec nor its options.
     locate: Callable[[str], Any] = files.uri if files.is_local or files.bucket else files.open
     access = files.bucket.for_polars() if files.bucket else {}
-    sources = [locate(file.key) for file in group]
+    sources = [locate(file.key) for file in group.slices]
     frame = pl.scan_parquet(sources, schema=_polars_schema(first.schema), glob=False, hive_partitioning=False, **access)
-    if first.ranges is not None:
-        start, stop = first.ranges[0][0], first.ranges[-1][1]
-        frame = frame.slice(start, stop - start)
-        if len(first.ranges) > 1:
-            # A row is wanted if an odd number of range ends lie at or before it.
-            ends = pl.Series([end - start for span in first.ranges for end in span], dtype=pl.Int64)
-            row_number = pl.int_range(pl.len(), dtype=pl.Int64)
-            frame = frame.filter(pl.lit(ends).search_sorted(row_number, side="right") % 2 == 1)
+    if (rows := group.selection()) is not None:
+        frame = _selected(frame, rows, unused_name="#" * (1 + max(map(len, first.schema.names))))
     if first.schema == schema:
         return frame
     # By position, since pl.col takes some names for patterns.
     held = {name: pl.nth(position) for position, name in enumerate(first.schema.names)}
     nulls = pl.repeat(None, pl.len())
     return frame.select(held.get(name, nulls).cast(kind).alias(name) for name, kind in _polars_schema(schema).items())
+
+
+def _selected(frame: pl.LazyFrame, rows: RowSet, unused_name: str) -> pl.LazyFrame:
+    first, last, number = rows.min(), rows.max(), pl.col(unused_name)
+    frame = frame.with_row_index(unused_name).filter(number.is_between(first, last))
+    if len(rows) <= last - first:
+        mask = pl.Series(mask_of(rows, last + 1))
+        # Polars may test a row here before it tests its range.
+        kept = number.clip(upper_bound=last).map_batches(mask.gather, pl.Boolean, is_elementwise=True)
+        frame = frame.filter(kept)
+    return frame.drop(unused_name)
 
 
 def _polars_schema(schema: Schema) -> pl.Schema:
@@ -79,10 +92,24 @@ class _PolarsRows(ArrowRows):
         if not self.can_write_as_is(destination):
             return super().write(destination)
         key = destination.new_file()
-        self._frame.sink_parquet(
-            destination.files.uri(key), statistics=not any(map(may_hold_nan, self._arrow_schema.types))
-        )
-        return adopt(destination, key)
+        floats = [position for position, kind in enumerate(self._arrow_schema.types) if may_hold_nan(kind)]
+        has_nan: list[bool] = []
+
+        def watch(rows: pl.DataFrame) -> pl.DataFrame:
+            if not has_nan and any(_has_nan(rows.to_series(position)) for position in floats):
+                has_nan.append(True)
+            return rows
+
+        frame = self._frame.map_batches(watch, streamable=True) if floats else self._frame
+        frame.sink_parquet(destination.files.uri(key))
+        # Polars' statistics leave out NaN, so that a filter would skip its rows. Ours leave out such columns.
+        return adopt(destination, key, rewrite=bool(has_nan))
+
+
+def _has_nan(column: pl.Series) -> bool:
+    if column.dtype.is_float():
+        return bool(column.is_nan().any())
+    return column.dtype.is_nested() and holds_nan(column.to_arrow())
 
 
 def _arrow_schema(schema: pl.Schema) -> pa.Schema:

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from lowlevel.contract.errors import TransformTypeError
 from lowlevel.contract.schema import Schema
-from lowlevel.engines.files import Destination, Scan, Written
+from lowlevel.engines.files import Destination, Files, Scan, Workers, Written, local_workers
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from lowlevel.engines.sessions import EngineSessions
 
 _Frame = TypeVar("_Frame")
@@ -39,6 +41,9 @@ class Rows(Protocol):
     def write(self, destination: Destination) -> list[Written]:
         """Write Parquet files that hold exactly `destination.schema.on_disk()`."""
 
+    def workers(self, files: Files) -> Workers:
+        """Where to read the files that these rows are written to or compared with."""
+
 
 class Engine(Protocol[_Frame]):
     """Reads files as one library's frames, and writes those frames."""
@@ -49,6 +54,9 @@ class Engine(Protocol[_Frame]):
     def rows_of(self, frame: _Frame) -> Rows:
         """Prepare to write a frame of any of the engine's classes."""
 
+    def collect_keys(self, frame: _Frame) -> pa.Table:
+        """A frame's rows in memory. It may leave out repeats."""
+
     def column_names(self, frame: _Frame) -> list[str]:
         """A frame's column names, in order."""
 
@@ -58,6 +66,10 @@ class Engine(Protocol[_Frame]):
     def read_as(self, sessions: EngineSessions, scan: Scan, frame_class: str) -> object:
         """The rows of a scan in the class that a high-level transform asks for, if the engine has several."""
         return self.read(sessions, scan)
+
+    def workers(self, sessions: EngineSessions, files: Files) -> Workers:
+        """Where to search the files for rows that the engine is then to read."""
+        return local_workers(files)
 
     def stored_schema(self, schema: Any) -> Schema:
         """The stored types of the engine's own schema object, if it has a class for one."""

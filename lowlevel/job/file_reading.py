@@ -14,8 +14,8 @@ from lowlevel.engines.files import FileSlice, Scan
 from lowlevel.job.tracking import TrackedRanges
 from lowlevel.job.workspace import Workspace
 from lowlevel.store import reading
+from lowlevel.store.extents import DataFile
 from lowlevel.store.guidance import DriverObject
-from lowlevel.store.records import DataFile
 from lowlevel.store.staging import extension_of
 from lowlevel.store.storage import Storage
 
@@ -38,6 +38,11 @@ class FoundryFiles(DriverObject):
     def modification_type(self) -> ModificationType:
         """How the files changed since the last successful build. A schema plays no part in it."""
         return self._ranges.as_files.change.type
+
+    def removed_paths(self) -> list[str]:
+        """The sorted paths that the last successful build had, and that are gone. Tolerated deletes are left out."""
+        self._ranges.sessions.check_open()
+        return sorted(self._ranges.as_files.removed.paths)
 
     def get_file_system(self, range: ReadRange = ReadRange.ENTIRE_VIEW) -> ReadOnlyLogicalFileSystem:
         """The files of a range.
@@ -204,12 +209,11 @@ class PortableFiles:
         columns = tasks.schema_of(spark, schema)
         storage, folder = lease.storage, lease.new_folder()
 
-        def spill(file: PortableFile) -> str:
+        def spill(file: PortableFile) -> tuple[str, int]:
             key = f"{folder}/{secrets.token_hex(8)}.parquet"
-            tasks.spill_rows(storage, key, fn(file), columns)
-            return key
+            return key, tasks.spill_rows(storage, key, fn(file), columns)
 
-        slices = [FileSlice(key, columns.on_disk()) for key in self._run(spill)]
+        slices = [FileSlice(key, columns.on_disk(), rows) for key, rows in self._run(spill)]
         return engines.SPARK.load().read(self._workspace, Scan(storage, slices, columns))
 
     def _run(self, fn: Callable[[PortableFile], T]) -> list[T]:

@@ -28,8 +28,26 @@ T = TypeVar("T")
 class WriteOnlyLogicalFileSystem:
     """Takes an output's plain files. It can be captured in a function that runs on executors."""
 
-    def __init__(self, sink: FileSink) -> None:
+    def __init__(self, sink: FileSink, delete: Callable[[str], None]) -> None:
         self._sink = sink
+        self._delete: Callable[[str], None] | None = delete
+        self._process = os.getpid()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_delete": None}
+
+    def delete(self, path: str) -> None:
+        """Take a file out of the output as it was committed. Consumers see a user's delete.
+
+        Args:
+            path: The file's logical path.
+
+        Raises:
+            PathNotFoundError: The output has no such file.
+        """
+        if self._delete is None or self._process != os.getpid():
+            raise ContractError("delete() works in the transform itself, not on an executor.")
+        self._delete(check_path(path))
 
     def write_to(self, path: str, fn: Callable[[BinaryIO], T]) -> T:
         """Call a function with a new file's binary stream, close the stream, and return the function's result.
@@ -98,6 +116,10 @@ class FileSink:
             file = self._open_files[path] = _NewFile(self, key, Receipt(path, None))
             self._receipts[path] = Receipt(path, None)
         return file
+
+    def has_written(self, path: str) -> bool:
+        """Whether the job's own process has opened a file at this path."""
+        return path in self._receipts
 
     def record(self, key: str, receipt: Receipt) -> None:
         """Save a file's receipt: in memory in the job's own process, and as a file in any other."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lowlevel.contract.enums import ModificationType, ReadRange, SchemaModificationType
+from lowlevel.engines.protocol import Frame
 from lowlevel.job.file_reading import FoundryFiles
 from lowlevel.job.tracking import TrackedRanges
 from lowlevel.store.handles import TableHandles
@@ -39,18 +40,24 @@ class FoundryInput(TableHandles):
         """Whether its column names or types changed since the last successful build."""
         return self.as_dataframe().schema_modification_type()
 
-    def read_for_range(self, range: ReadRange) -> DataFrame:
+    def read_for_range(self, range: ReadRange, *, matching: Frame | None = None) -> DataFrame:
         """Short for `as_dataframe().read_for_range(range)`.
 
         Args:
             range: The part of the view to read.
+            matching: Keys: a frame of any engine with some of the table's columns. Only rows that equal one are read.
         """
-        return self.as_dataframe().read_for_range(range)
+        return self.as_dataframe().read_for_range(range, matching=matching)
 
-    def read(self, schema: pa.Schema | StructType | None = None) -> DataFrame:
+    def read(self, schema: pa.Schema | StructType | None = None, *, matching: Frame | None = None) -> DataFrame:
         """Short for `as_dataframe().read(schema)`.
 
         Args:
             schema: Columns that the result must have. One that the table lacks is null.
+            matching: Keys: a frame of any engine with some of the table's columns. Only rows that equal one are read.
         """
-        return self.as_dataframe().read(schema)
+        return self.as_dataframe().read(schema, matching=matching)
+
+    def read_removed(self) -> DataFrame:
+        """Short for `as_dataframe().read_removed()`."""
+        return self.as_dataframe().read_removed()

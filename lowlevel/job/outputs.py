@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
+
 from lowlevel import engines
 from lowlevel.contract.enums import WriteMode
 from lowlevel.contract.errors import ContractError, TransformTypeError
@@ -47,7 +50,7 @@ class FoundryOutput(DriverObject):
         Args:
             mode: Whether the files replace the output or add to it. None means SNAPSHOT.
         """
-        return WriteOnlyLogicalFileSystem(self._output.file_sink(mode))
+        return WriteOnlyLogicalFileSystem(self._output.file_sink(mode), partial(self._output.delete_file, mode))
 
     def previous(self, *, in_rebuild: bool = False) -> FoundryInput:
         """This output as it was committed when the build began, whether or not the job is incremental.
@@ -66,6 +69,7 @@ class DataFrameWriter:
         self._output = output
         self._frame = frame
         self._settings: DatasetFormatSettings | None = None
+        self._keys: Frame | Sequence[str] | None = None
         self._is_used = False
         output.count_idle_writers(1)
 
@@ -82,6 +86,24 @@ class DataFrameWriter:
         self._settings = settings
         return self
 
+    def replacing(self, keys: Frame | Sequence[str]) -> DataFrameWriter:
+        """Have the write take the rows that match these keys out of the output, in the same transaction.
+
+        A key with no written row is a delete. A written row that matches no key is refused. Null matches null, and NaN
+        matches NaN. The write must state its mode.
+
+        Args:
+            keys: A frame of any engine with some of the table's columns. Or a list of column names, which stands for
+                the keys of the rows that are written.
+        """
+        if self._is_used or self._keys is not None:
+            message = f"Call `replacing` once, and before `write`, on a writer for {self._output.dataset}."
+            raise self._output.refuse(ContractError(message))
+        if keys is None or isinstance(keys, str):
+            raise TransformTypeError(f"`replacing` takes a frame of keys, or column names in a list, not {keys!r}.")
+        self._keys = keys
+        return self
+
     def write(self, mode: WriteMode | None = None) -> None:
         """Compute the frame and stage its rows for the job's commit.
 
@@ -92,4 +114,4 @@ class DataFrameWriter:
             raise self._output.refuse(ContractError(f"A writer for {self._output.dataset} was told to write twice."))
         self._is_used = True
         self._output.count_idle_writers(-1)
-        self._output.write_table(self._frame, mode, self._settings)
+        self._output.write_table(self._frame, mode, self._settings, self._keys)

@@ -6,8 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lowlevel.contract import writes
-from lowlevel.contract.enums import WriteMode, expect
+from lowlevel.contract import replacements, transactions, writes
+from lowlevel.contract.enums import TransactionType, WriteMode, expect
 from lowlevel.contract.errors import ContractError
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.job.file_writing import FileSink
@@ -46,10 +46,14 @@ class StagedOutput:
         """Note that a writer was made, or that one has written."""
         self._idle_writers += change
 
-    def write_table(self, frame: object, mode: WriteMode | None, settings: DatasetFormatSettings | None) -> None:
+    def write_table(
+        self, frame: object, mode: WriteMode | None, settings: DatasetFormatSettings | None, replacing: object
+    ) -> None:
         """Stage a frame's rows."""
         with self._writing(mode) as stage, self._workspace.doing(Activity.WRITING, self.dataset):
-            stage.write_table(frame, settings=settings)
+            if replacing is not None:
+                self._check_may_remove(mode)
+            stage.write_table(frame, settings=settings, replacing=replacing)
 
     def file_sink(self, mode: WriteMode | None) -> FileSink:
         """Where plain files go."""
@@ -58,6 +62,18 @@ class StagedOutput:
             lease = self._workspace.lease
             self._sink = self._sink or FileSink(lease.storage, self.dataset, lease.new_folder())
             return self._sink
+
+    def delete_file(self, mode: WriteMode | None, path: str) -> None:
+        """Take a plain file out of the output as it was committed."""
+        with self._writing(mode) as stage:
+            self._check_may_remove(mode)
+            if self._sink and self._sink.has_written(path):
+                raise ContractError(f"This job wrote {path!r} of {self.dataset}, so it cannot delete it. Leave it out.")
+            if mode is WriteMode.UPDATE:
+                with self._workspace.lease.reader() as reader:
+                    present = [path] if self.head and reader.file_at(self.head.transaction, path) else []
+                transactions.removed_paths(self.dataset, TransactionType.UPDATE, present, added=(), deleted=[path])
+                stage.delete(path)
 
     def refuse(self, error: ContractError) -> ContractError:
         """Remember a refusal, so that the job fails even if its code swallows the error."""
@@ -86,7 +102,7 @@ class StagedOutput:
         stage = self._stage or self._new_stage(None)
         for file in self._sink.finish(self._workspace.accepted_attempts) if self._sink else ():
             stage.add(file)
-        return stage.draft(Expected(self.head))
+        return stage.draft_on(self.head, self._workspace.lease.reader, Expected(self.head))
 
     def close(self) -> None:
         """Drop the files that are still open."""
@@ -108,6 +124,10 @@ class StagedOutput:
                 raise
             self._stage, self._mode = stage, mode
             self._mode_left_out |= stated is None
+
+    def _check_may_remove(self, stated: WriteMode | None) -> None:
+        kind = writes.transaction_type(writes.write_mode(stated), strict_append=self._strict)
+        replacements.check_may_remove(self.dataset, kind, mode_left_out=stated is None)
 
     def _new_stage(self, mode: WriteMode | None) -> Stage:
         kind = writes.transaction_type(mode, strict_append=self._strict)

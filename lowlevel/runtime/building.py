@@ -19,7 +19,7 @@ from lowlevel.engines.sessions import SparkSetup
 from lowlevel.runtime.events import Listener
 from lowlevel.runtime.graph import Scheduled, check_inputs_exist, schedule
 from lowlevel.runtime.jobs import Job
-from lowlevel.runtime.planning import Heads, InputNotBuiltError, JobPlan, Logic, plan_job
+from lowlevel.runtime.planning import Heads, InputNotBuiltError, JobPlan, Logic, pin_plan, plan_job
 from lowlevel.runtime.request import Request, check_is_store
 from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, attach_result
 from lowlevel.store.branching import fork_missing
@@ -135,10 +135,7 @@ class _Runner:
                 yield JobResult(transform, JobStatus.SKIPPED, "up to date")
                 return
             with self.store.lease() as lease:
-                heads = Heads.pin(lease, transform, request)
-                if heads != plan.heads:
-                    plan = self._plan(logic, heads, request)
-                yield from self._run_pinned(lease, logic, plan, request)
+                yield from self._run_pinned(lease, logic, pin_plan(lease, logic, plan, request), request)
         except InputNotBuiltError as unbuilt:
             yield JobResult(transform, JobStatus.BLOCKED, str(unbuilt))
         except LowLevelError as error:

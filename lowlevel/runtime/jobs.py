@@ -30,6 +30,7 @@ from lowlevel.runtime.results import JobResult, JobStatus
 from lowlevel.store.drafts import Draft
 from lowlevel.store.handles import table_scan
 from lowlevel.store.leases import Lease
+from lowlevel.store.reading import key_of
 from lowlevel.store.records import Head, InputRecord, JobRecord, OutputRecord, Transaction
 
 
@@ -165,7 +166,8 @@ class Job:
             files = ranges.files_read()
             rows = sum(file.rows or 0 for file in files) if ranges.view and ranges.view.table else None
             told = (status.parameter, status.dataset, status.type, status.reason)
-            records.append(InputRecord(*told, ranges.ranges_read(), len(files), rows))
+            read = (ranges.ranges_read(), len(files), rows)
+            records.append(InputRecord(*told, *read, status.rows_removed, ranges.read_removed))
         return tuple(records)
 
     def _result(
@@ -206,8 +208,8 @@ class Job:
             text = str(error)
             for ranges in self._inputs.values():
                 # An engine that was handed a uri() knows the file only by its physical name.
-                for file in (file for file in ranges.files_read() if not file.table and str(file.key) in text):
-                    yield f"{file.key} is {file.path!r} of {ranges.dataset}."
+                for file in (file for file in ranges.files_read() if not file.table and key_of(file) in text):
+                    yield f"{key_of(file)} is {file.path!r} of {ranges.dataset}."
 
     def _seconds(self) -> float:
         return round(time.perf_counter() - self._started, 6)
@@ -215,4 +217,11 @@ class Job:
 
 def _output_record(use: writes.OutputUse, draft: Draft) -> OutputRecord:
     rows = sum(file.blob.rows or 0 for file in draft.added) if draft.table else None
-    return OutputRecord(draft.dataset, use.mode, len(draft.added), rows)
+    return OutputRecord(
+        draft.dataset,
+        use.mode,
+        len(draft.added),
+        rows,
+        sum(len(each.rows) for each in draft.replaced),
+        len(draft.deleted),
+    )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from attrs import field, frozen
 
@@ -59,9 +59,10 @@ class Heads:
         return cls._of(transform, reader.find_heads(request.lookups(transform.input_paths + transform.output_paths)))
 
     @classmethod
-    def pin(cls, lease: Lease, transform: Transform, request: Request) -> Heads:
+    def pin(cls, lease: Lease, transform: Transform, request: Request, baselines: Collection[tuple[str, int]]) -> Heads:
         """As they are now, with their files kept from `gc`. Raises `InputNotBuiltError` if an input has no commit."""
-        return cls._of(transform, lease.pin_heads(request.lookups(transform.input_paths + transform.output_paths)))
+        lookups = request.lookups(transform.input_paths + transform.output_paths)
+        return cls._of(transform, lease.pin_heads(lookups, baselines))
 
     @classmethod
     def _of(cls, transform: Transform, heads: Sequence[Head | None]) -> Heads:
@@ -102,6 +103,24 @@ class JobPlan:
         return jobs.require_incremental_error(self.transform.name, self.rebuild)
 
 
+def pin_plan(lease: Lease, logic: Logic, plan: JobPlan, request: Request) -> JobPlan:
+    """Pin all that a plan reads, and plan again if anything changed before the pin took hold."""
+    while True:
+        baselines = _tracked_baselines(plan)
+        heads = Heads.pin(lease, logic.transform, request, baselines)
+        # Until now, `gc` was free to take removed rows.
+        if baselines or heads != plan.heads:
+            with lease.reader() as reader:
+                plan = plan_job(reader, logic, heads, request)
+        if _tracked_baselines(plan) <= baselines:
+            return plan
+
+
+def _tracked_baselines(plan: JobPlan) -> set[tuple[str, int]]:
+    tracked = (each for each in plan.inputs if each.tracks_removed_rows and each.rows_removed)
+    return {(each.dataset, each.as_table.removed.since) for each in tracked}
+
+
 def plan_job(reader: Reader, logic: Logic, heads: Heads, request: Request) -> JobPlan:
     """Plan a job that starts from these heads."""
     transform, options = logic.transform, logic.transform.options
@@ -119,7 +138,7 @@ def plan_job(reader: Reader, logic: Logic, heads: Heads, request: Request) -> Jo
         pairs = zip(inputs, heads.inputs, strict=True)
         tracked |= {status.dataset: head.transaction for status, head in pairs if not status.is_snapshot_input}
         keeping = reader.outputs_keeping_deleted(heads.outputs, records, tracked, options)
-    rebuild = jobs.rebuild_cause(last, inputs)
+    rebuild = jobs.rebuild_cause(last, inputs, options)
     return JobPlan(transform, inputs, reason, logic.code, heads, last, upcoming, rebuild, keeping)
 
 
@@ -127,6 +146,6 @@ def _status(
     reader: Reader, transform: Transform, parameter: str, head: Head, last: Baseline | NoBaseline
 ) -> InputStatus:
     seen = last.seen_by(parameter, head.transaction.dataset, transform.inputs) if isinstance(last, Baseline) else None
-    facts = reader.input_facts(head, seen, transform.inputs[parameter].transaction_limit)
+    facts = reader.input_facts(head, seen, transform.inputs[parameter].transaction_limit, transform.options)
     is_snapshot_input = parameter in transform.guards.snapshot_inputs
     return input_status(parameter, facts, last, transform.options, is_snapshot_input=is_snapshot_input)

@@ -190,7 +190,7 @@ class Project:
         """
         from lowlevel.declare.digest.code import Digests
         from lowlevel.runtime.graph import schedule
-        from lowlevel.runtime.planning import Heads, Logic, plan_job
+        from lowlevel.runtime.planning import Heads, Logic, pin_plan, plan_job
 
         with self.imported() as pipeline:
             store, request = self.existing_store(), self.request(branch=branch, fallback=fallback)
@@ -204,11 +204,11 @@ class Project:
                 raise ArgumentError(f"Several transforms are called {transform}. Give the path of an output instead.")
             logic = Logic.of(readers[0], request, Digests())
         with store.lease() as lease:
-            heads = Heads.pin(lease, logic.transform, request)
             with lease.reader() as reader:
-                statuses = plan_job(reader, logic, heads, request).inputs
-            position = logic.transform.input_paths.index(dataset)
-            with open_view(lease, heads.inputs[position].transaction, store.spark_settings, statuses[position]) as view:
+                plan = plan_job(reader, logic, Heads.read(reader, logic.transform, request), request)
+            plan, position = pin_plan(lease, logic, plan, request), logic.transform.input_paths.index(dataset)
+            head, status = plan.heads.inputs[position], plan.inputs[position]
+            with open_view(lease, head.transaction, store.spark_settings, status) as view:
                 yield view
 
     @contextmanager

@@ -11,6 +11,7 @@ from lowlevel.contract import baselines
 from lowlevel.contract.baselines import InputPosition
 from lowlevel.contract.changes import OptionSet
 from lowlevel.contract.consumers import branch_read
+from lowlevel.contract.enums import IncrementalOptions
 from lowlevel.store.catalog import history
 from lowlevel.store.catalog.database import Session
 from lowlevel.store.records import DEFAULT_BRANCH, Transaction
@@ -65,6 +66,19 @@ def consumers_of(session: Session, dataset: str, branch: str, *, inheriting: boo
                     yield consumer
 
     return list(found())
+
+
+def tracking_consumers(session: Session, dataset: str) -> list[Consumer]:
+    """Those whose last build on any branch read the dataset, and tracked its removed rows."""
+    built = dict.fromkeys((head.branch, head.transaction.last_job or 0) for head in history.all_heads(session))
+    jobs = history.jobs(session, (job for _, job in built if job))
+    return [
+        Consumer(job.transform, branch, tuple(output.dataset for output in job.outputs), seen, job.options)
+        for branch, job in ((branch, jobs[job_id]) for branch, job_id in built if job_id)
+        if IncrementalOptions.TRACK_REMOVED_ROWS in (job.options or ())
+        for seen in job.baseline.inputs
+        if seen.dataset == dataset
+    ]
 
 
 def processed_through(session: Session, view: Transaction, seen: InputPosition) -> int:

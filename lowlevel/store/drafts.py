@@ -7,6 +7,7 @@ from attrs import frozen
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
+from lowlevel.engines.row_sets import RowSet
 from lowlevel.store.records import Head, StagedFile
 
 
@@ -15,6 +16,15 @@ class Expected:
     """The head that a job started from: its own branch's, a fallback's to fork from, or none."""
 
     head: Head | None
+
+
+@frozen
+class ReplacedRows:
+    """The rows that a transaction takes out of one file."""
+
+    file: int
+    rows: RowSet
+    empties_file: bool
 
 
 @frozen
@@ -27,6 +37,8 @@ class Draft:
     added: tuple[StagedFile, ...] = ()
     """Each replaces the file that the view has at its path, if any."""
     deleted: tuple[str, ...] = ()
+    replaced: tuple[ReplacedRows, ...] = ()
+    """As they were found in the head that the draft goes on."""
     by_retention: bool = False
     table: TableSpec | None = None
     """The table that the writer made or added to, even if with no row."""

@@ -11,8 +11,10 @@ from lowlevel.contract.errors import TransformTypeError
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import schema_to_read
 from lowlevel.engines.files import Scan
+from lowlevel.engines.protocol import Frame
 from lowlevel.store import reading
 from lowlevel.store.guidance import DriverObject
+from lowlevel.store.matching import collect_keys
 from lowlevel.store.ranges import Ranges
 
 if TYPE_CHECKING:
@@ -44,25 +46,49 @@ class TableHandle(DriverObject, Generic[FrameT]):
         """Whether its column names or types changed since the last successful build."""
         return self._ranges.schema_type
 
-    def read_for_range(self, range: ReadRange) -> FrameT:
+    def read_for_range(self, range: ReadRange, *, matching: Frame | None = None) -> FrameT:
         """The rows of a range, under the current schema.
 
         Args:
             range: The part of the view to read.
+            matching: Keys: a frame of any engine with some of the table's columns. Only rows that equal one are read.
         """
-        return self._read(table_scan(self._ranges, range))
+        return self._read(self._scan(range, None, matching))
 
-    def read(self, schema: pa.Schema | pl.Schema | StructType | None = None) -> FrameT:
+    def read(
+        self, schema: pa.Schema | pl.Schema | StructType | None = None, *, matching: Frame | None = None
+    ) -> FrameT:
         """The entire view.
 
         Args:
             schema: Columns that the result must have. One that the table lacks is null, so that an output that was
                 never built reads as an empty table.
+            matching: Keys: a frame of any engine with some of the table's columns. Only rows that equal one are read.
         """
         if isinstance(schema, ReadRange):
             raise TransformTypeError(f"read() takes no range. Write read_for_range({schema!r}).")
         wanted = None if schema is None else engines.stored_schema(schema)
-        return self._read(table_scan(self._ranges, ReadRange.ENTIRE_VIEW, wanted))
+        return self._read(self._scan(ReadRange.ENTIRE_VIEW, wanted, matching))
+
+    def read_removed(self) -> FrameT:
+        """The rows that the last successful build had, and that are gone, under the current schema.
+
+        They are replaced rows, and the old rows of replaced or deleted files. Tolerated deletes are left out. It is
+        empty for a NEW_VIEW and for a snapshot input. The transform needs `IncrementalOptions.TRACK_REMOVED_ROWS`.
+        """
+        ranges = self._ranges
+        return self._read(reading.scan(ranges.lease.storage, ranges.removed_rows(), _schema(ranges, None)))
+
+    def _scan(self, part: ReadRange, wanted: Schema | None, matching: Frame | None) -> Scan:
+        ranges = self._ranges
+        if matching is None:
+            return table_scan(ranges, part, wanted)
+        from lowlevel.engines.arrow.keys import Keys
+
+        schema, storage = _schema(ranges, wanted), ranges.lease.storage
+        keys = Keys(collect_keys(matching), ranges.dataset, schema)
+        workers = self._engine.load().workers(ranges.sessions, storage)
+        return reading.scan(storage, ranges.matching_rows(part, keys, workers), schema)
 
     def _read(self, scan: Scan) -> FrameT:
         return self._engine.load().read(self._ranges.sessions, scan)
@@ -72,7 +98,12 @@ class ArrowHandle(TableHandle["pa.Table"]):
     """The table handle for Arrow, which can also stream."""
 
     def batches_for_range(
-        self, range: ReadRange, columns: Sequence[str] | None = None, filter: pc.Expression | None = None
+        self,
+        range: ReadRange,
+        columns: Sequence[str] | None = None,
+        filter: pc.Expression | None = None,
+        *,
+        matching: Frame | None = None,
     ) -> pa.RecordBatchReader:
         """The rows of a range as a stream, which can be read once.
 
@@ -80,8 +111,9 @@ class ArrowHandle(TableHandle["pa.Table"]):
             range: The part of the view to read.
             columns: Read only these columns.
             filter: Give only the rows that match, and skip the row groups that cannot hold any.
+            matching: Keys: a frame of any engine with some of the table's columns. Only rows that equal one are read.
         """
-        scan = table_scan(self._ranges, range)
+        scan = self._scan(range, None, matching)
         if filter is None:
             from lowlevel.engines.arrow.reading import read_batches
 

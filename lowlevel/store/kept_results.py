@@ -14,7 +14,7 @@ from lowlevel.contract.consumers import (
     tolerates_deletes,
 )
 from lowlevel.contract.enums import ModificationType, ReadRange, WriteMode
-from lowlevel.store.catalog import history, views
+from lowlevel.store.catalog import history, removals
 from lowlevel.store.catalog.database import Session
 from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Transaction
 
@@ -42,7 +42,7 @@ def _removed_since(session: Session, job: JobRecord, inputs: Mapping[str, Transa
             inputs[seen.dataset] if seen.dataset in inputs else history.branches(session, seen.dataset).get(seen.branch)
         )
         if view and history.ancestor(session, view, seen.transaction):
-            yield from views.removed_since(session, view, seen)
+            yield from removals.lost_files(session, view, seen)
 
 
 def check_rollback(session: Session, branch: str, head: Transaction, target: Transaction) -> None:
@@ -61,10 +61,10 @@ def check_rollback(session: Session, branch: str, head: Transaction, target: Tra
         if not view or not saw:
             continue
         start = max([saw.view_after, *(each.through for each in earlier if each.dataset == seen.dataset)])
-        still_held = set(views.removed_since(session, view, evolve(seen, transaction=start, through=start)))
+        still_held = set(removals.lost_files(session, view, evolve(seen, transaction=start, through=start)))
         gone = [
             loss
-            for loss in views.removed_since(session, view, evolve(seen, transaction=start))
+            for loss in removals.lost_files(session, view, evolve(seen, transaction=start))
             if loss not in still_held
         ]
         check_rollback_loses_nothing(head.dataset, seen.dataset, gone, job.options, keeps_deleted=keeps)

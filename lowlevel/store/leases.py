@@ -10,7 +10,7 @@ import itertools
 import re
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, suppress
 from types import TracebackType
 from typing import TypeVar
@@ -64,13 +64,17 @@ class Lease:
         """One moment of the catalog, for a `with` block."""
         return read_catalog(self.database)
 
-    def pin_heads(self, lookups: Sequence[Lookup]) -> list[Head | None]:
-        """Where these datasets stand, all at one moment. Each replaces this lease's earlier pin on its dataset."""
+    def pin_heads(self, lookups: Sequence[Lookup], baselines: Collection[tuple[str, int]] = ()) -> list[Head | None]:
+        """Where these datasets stand, all at one moment. Each replaces this lease's earlier pin on its dataset.
+
+        `baselines` are earlier views to keep too, each as a dataset and a transaction.
+        """
         with self.database.writing(durable=False) as session:
             session.lock((dataset for dataset, _ in lookups), shared=True)
             heads = Reader(session).find_heads(lookups)
             views = [head.transaction for head in heads if head]
-            self._save(session, {view.dataset: pins.on_view(session, view) for view in views})
+            earlier = {view.dataset: [txn for name, txn in baselines if name == view.dataset] for view in views}
+            self._save(session, {view.dataset: pins.on_view(session, view, earlier[view.dataset]) for view in views})
         return heads
 
     def pin(self, dataset: str, branch: str, at: int | None = None) -> Transaction:
@@ -114,13 +118,23 @@ class Lease:
             self.storage.delete(key)
         self._files, self._folders, self._kept = set(), set(), set()
 
-    def commit(self, drafts: Sequence[Draft], job: JobRecord | None = None, *, last: bool = False) -> list[Transaction]:
-        """Commit drafts together. If this is the `last` use of the lease, the same database transaction ends it."""
+    def commit(
+        self,
+        drafts: Sequence[Draft],
+        job: JobRecord | None = None,
+        *,
+        last: bool = False,
+        revise: Callable[[Reader], Sequence[Draft]] | None = None,
+    ) -> list[Transaction]:
+        """Commit drafts together. If this is the `last` use of the lease, the same database transaction ends it.
+
+        `revise` gives the drafts anew once their datasets are locked, with the same files.
+        """
         token = self.new_name()
         return self.publish(
             [draft.dataset for draft in drafts],
             [file.blob.key for draft in drafts for file in draft.added],
-            change=lambda session: commits.apply(session, drafts, job, token),
+            change=lambda session: commits.apply(session, revise(Reader(session)) if revise else drafts, job, token),
             has_landed=lambda session, made: commits.has_landed(session, made[0], token),
             last=last,
         )

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from lowlevel.contract.enums import ReadRange, SchemaModificationType, expect
 from lowlevel.contract.inputs import InputStatus, Report, Window, as_committed
+from lowlevel.contract.replacements import check_tracks_removed_rows
+from lowlevel.engines.files import Workers
 from lowlevel.engines.sessions import EngineSessions
+from lowlevel.store.extents import DataFile
 from lowlevel.store.leases import Lease
-from lowlevel.store.records import DataFile, Transaction
+from lowlevel.store.matching import matching_rows
+from lowlevel.store.records import Transaction
+
+if TYPE_CHECKING:
+    from lowlevel.engines.arrow.keys import Keys
 
 
 class Ranges:
@@ -28,6 +37,7 @@ class Ranges:
         self.as_files = status.as_files if status else as_committed(view.id if view else 0)
         self.as_table = status.as_table if status else self.as_files
         self.schema_type = status.schema_type if status else SchemaModificationType.UNCHANGED
+        self._is_tracked = status is None or status.tracks_removed_rows
         self._listings: dict[Window, list[DataFile]] = {}
 
     def list_files(self, report: Report, part: ReadRange) -> list[DataFile]:
@@ -42,3 +52,20 @@ class Ranges:
     def table_files(self, part: ReadRange) -> list[DataFile]:
         """The files of a range, for a table handle, which opens them all."""
         return self.list_files(self.as_table, part)
+
+    def matching_rows(self, part: ReadRange, keys: Keys, workers: Workers) -> list[DataFile]:
+        """The rows of a range that match the keys."""
+        self.sessions.check_open()
+        window = self.as_table.window(expect(ReadRange, part))
+        with self.lease.reader() as reader:
+            files = reader.files_that_may_match(self.view, window, keys) if self.view else []
+        return matching_rows(self.lease.storage, files, keys, workers)
+
+    def removed_rows(self) -> list[DataFile]:
+        """The rows that the baseline had taken, and that the view no longer holds."""
+        self.sessions.check_open()
+        check_tracks_removed_rows(self.dataset, is_tracked=self._is_tracked)
+        if self.view is None or not self.as_table.removed.rows:
+            return []
+        with self.lease.reader() as reader:
+            return reader.removed_rows(self.view, self.as_table.removed)

@@ -4,16 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from lowlevel.contract import baselines, inputs
 from lowlevel.contract.baselines import InputPosition, OutputHistory, OutsideWrite
 from lowlevel.contract.changes import Delta, OptionSet
-from lowlevel.contract.inputs import InputFacts, Window
+from lowlevel.contract.enums import IncrementalOptions
+from lowlevel.contract.inputs import InputFacts, Removed, Window
+from lowlevel.engines.bounds import UNKNOWN, Bounds
 from lowlevel.store import kept_results
-from lowlevel.store.catalog import history, views
+from lowlevel.store.catalog import bounds, history, removals, views
 from lowlevel.store.catalog.database import Database, Session
+from lowlevel.store.extents import DataFile
 from lowlevel.store.reading import check_unswept
-from lowlevel.store.records import DataFile, Head, JobRecord, Lookup, Size, Transaction
+from lowlevel.store.records import Head, JobRecord, Lookup, Size, Transaction
+
+if TYPE_CHECKING:
+    from lowlevel.engines.arrow.keys import Keys
 
 
 @contextmanager
@@ -63,7 +70,32 @@ class Reader:
 
     def files(self, view: Transaction, window: Window | None = None) -> list[DataFile]:
         """The files of a view, to read under a pin. Raises `SweptError` if `gc` has freed one."""
-        return check_unswept(view, views.files(self._session, view, window))
+        files = views.files(self._session, view, window)
+        if window and (window.plus or window.minus):
+            earlier = views.files_among(self._session, view, window.plus)
+            files = [*earlier, *(file for file in files if file.id not in window.minus)]
+        return check_unswept(view, files)
+
+    def files_that_may_match(self, view: Transaction, window: Window | None, keys: Keys) -> list[DataFile]:
+        """The same, less the files whose bounds rule out every key."""
+        if not keys.count or view.table is None:
+            return []
+        arranged_by = view.table.settings.arranging_columns
+        columns = sorted(keys.schema.names, key=lambda name: (*arranged_by, name).index(name))
+        known: dict[str, Mapping[int, Bounds | None]] = {}
+        lead = next((name for name in columns if keys.range_of(name)), None)
+        # The index of bounds spans all transactions, so the few files of a recent window are found faster without it.
+        if lead and (span := keys.range_of(lead)) and not (window and window.after > view.view_after):
+            known[lead] = bounds.overlapping(self._session, lead, *span, **views.bounds_of(view, window))
+        ids = list(known[lead] if lead in known else views.file_ids(self._session, view, window))
+        for name in columns:
+            found = known[name] if name in known else bounds.of_files(self._session, name, ids)
+            ids = [file for file in ids if keys.may_match(name, found.get(file) or UNKNOWN)]
+        return check_unswept(view, views.files_among(self._session, view, ids))
+
+    def removed_rows(self, view: Transaction, removed: Removed) -> list[DataFile]:
+        """The rows that have left a view since a baseline, to read under a pin."""
+        return check_unswept(view, removals.removed_rows(self._session, view, removed))
 
     def paths(self, view: Transaction) -> list[str]:
         """A view's logical paths, sorted, whether or not their bytes are still there."""
@@ -90,7 +122,7 @@ class Reader:
         writes = tuple(OutsideWrite(txn.id, txn.delete_cause) for txn in since)
         return OutputHistory(dataset, True, job, jobs[job].baseline, writes)
 
-    def input_facts(self, head: Head, seen: InputPosition | None, limit: int | None) -> InputFacts:
+    def input_facts(self, head: Head, seen: InputPosition | None, limit: int | None, options: OptionSet) -> InputFacts:
         """What happened to an input since a baseline saw it, as far as a job with this `transaction_limit` gets."""
         session, view = self._session, head.transaction
         before = history.ancestor(session, view, seen.transaction) if seen else None
@@ -99,12 +131,21 @@ class Reader:
         if limit is not None:
             waiting = views.transactions_with_files(session, view, taken, limit + 1)
             through = inputs.limited_through(view.id, waiting, limit)
+        is_swept = False
         if seen and taken:
-            written = views.transactions_of_files(session, view, Window(taken, through))
-            delta = Delta(written, views.removed_since(session, view, seen))
+            written = tuple(views.file_ids(session, view, Window(taken, through)).values())
+            delta = Delta(written, (), ())
+            if seen.transaction < view.id:
+                trimmed = removals.trimmed_files(session, view, seen) if view.table else ()
+                delta = Delta(written, removals.lost_files(session, view, seen), trimmed)
+            if IncrementalOptions.TRACK_REMOVED_ROWS in options and view.table and (delta.lost or delta.trimmed):
+                removed = inputs.removed_since(delta, options, seen.transaction, through)
+                is_swept = removals.is_swept(session, view, removed)
         snapshot = history.view_start(session, view) if before and not taken else None
         seen_schema = before.schema if before else None
-        return InputFacts(view.dataset, head.branch, view.id, view.schema, through, seen, seen_schema, delta, snapshot)
+        return InputFacts(
+            view.dataset, head.branch, view.id, view.schema, through, seen, seen_schema, delta, snapshot, is_swept
+        )
 
     def outputs_keeping_deleted(
         self,

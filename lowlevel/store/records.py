@@ -13,6 +13,7 @@ from lowlevel.contract.enums import ModificationType, ReadRange, Removal, Transa
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
 from lowlevel.contract.transactions import delete_cause
+from lowlevel.engines.files import FileBounds
 
 DEFAULT_BRANCH = "master"
 
@@ -40,6 +41,8 @@ class Transaction:
     """How many files it replaced or deleted. A SNAPSHOT counts none."""
     rows_added: int
     """How many rows it wrote; 0 for plain files."""
+    rows_removed: int
+    """How many rows it replaced, with those of the files that it replaced or deleted. A SNAPSHOT counts none."""
     by_retention: bool
     """Whether it is a DELETE that retention made."""
     job: int | None
@@ -104,23 +107,7 @@ class StagedFile:
     path: str
     blob: Blob
     table: TableSpec | None = None
-
-
-@frozen
-class DataFile:
-    """A logical file, and where its bytes or rows lie at the moment."""
-
-    id: int
-    transaction: int
-    path: str
-    table: TableSpec | None
-    rows: int | None
-    size: int
-    """Its size when it was written."""
-    key: str | None
-    """None once `gc` has swept it."""
-    row_start: int
-    blob_rows: int | None
+    bounds: FileBounds | None = None
 
 
 @frozen
@@ -140,7 +127,11 @@ class InputRecord:
     files_read: int
     """The number of files in those ranges."""
     rows_read: int | None
-    """The rows in the files read; None for plain files."""
+    """The number of rows in those ranges, or of those that matched its keys; None for plain files."""
+    rows_removed: int = 0
+    """The number of rows that had been removed since the last build, as `read_removed()` gives them."""
+    read_removed: bool = False
+    """Whether the job called `read_removed()`."""
 
 
 @frozen
@@ -155,6 +146,10 @@ class OutputRecord:
     """The number of files written."""
     rows: int | None
     """The number of rows written; None for plain files."""
+    rows_removed: int = 0
+    """The number of rows that `replacing` took out."""
+    files_deleted: int = 0
+    """The number of plain files that it deleted."""
 
 
 @frozen

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import re
 import shutil
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from attrs import evolve
 
 from lowlevel import engines
-from lowlevel.contract import tables
+from lowlevel.contract import replacements, tables
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import TransformTypeError
 from lowlevel.contract.formats import FORMATS, DatasetFormatSettings, stored_settings
 from lowlevel.contract.names import check_path
-from lowlevel.contract.schema import Schema
+from lowlevel.contract.schema import Scalar, Schema, Struct
 from lowlevel.contract.tables import TableSpec
 from lowlevel.contract.transactions import check_table_or_files
 from lowlevel.contract.writes import check_path_unused
 from lowlevel.engines import partitions
-from lowlevel.engines.files import Destination, in_parallel
+from lowlevel.engines.files import Destination, FileSlice, Scan, Workers, Written, in_parallel
 from lowlevel.store.drafts import Draft, Expected
 from lowlevel.store.leases import Lease
+from lowlevel.store.matching import OpenReader, Replacement, collect_keys, replaced_rows
 from lowlevel.store.records import Head, StagedFile
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _EXTENSION = re.compile(r"(\.[A-Za-z0-9]{1,10}){1,2}\Z")
 
@@ -38,21 +42,43 @@ class Stage:
         self._earlier = head.transaction.table if head else None
         self._plain = bool(base and base.plain)
         self._files: dict[str, StagedFile] = {}
+        self._deleted: dict[str, None] = {}
+        self._replacements: list[Replacement] = []
+
+    @property
+    def replaces_rows(self) -> bool:
+        """Whether the draft depends on the rows of the head that it goes on."""
+        return bool(self._replacements)
 
     def draft(self, expected: Expected | None = None) -> Draft:
-        """What to commit. With `expected`, the commit fails if the branch has moved."""
-        return evolve(self._draft, added=tuple(self._files.values()), table=self._table, expected=expected)
+        """What to commit, before any rows are replaced. With `expected`, the commit fails if the branch has moved."""
+        added, deleted = tuple(self._files.values()), tuple(self._deleted)
+        return evolve(self._draft, added=added, deleted=deleted, table=self._table, expected=expected)
+
+    def draft_on(self, head: Head | None, open_reader: OpenReader, expected: Expected | None = None) -> Draft:
+        """What to commit on a head, with the rows that it replaces there. The head must be pinned or locked."""
+        draft = self.draft(expected)
+        if head is None or not self._replacements:
+            return draft
+        return evolve(draft, replaced=tuple(replaced_rows(self._replacements, open_reader, head.transaction)))
 
     def write_table(
-        self, frame: object, path: str | None = None, settings: DatasetFormatSettings | None = None
+        self,
+        frame: object,
+        path: str | None = None,
+        settings: DatasetFormatSettings | None = None,
+        replacing: object = None,
     ) -> None:
         """Stage rows: as one file at `path`, or as files with names of our own."""
+        if replacing is not None:
+            replacements.check_may_remove(self._draft.dataset, self._draft.type)
         check_table_or_files(self._draft.dataset, is_table=True, is_plain=self._plain)
         if path is not None:
             self._check_free(path)
         engine = engines.entry_for(frame)
         rows = engine.load().rows_of(frame)
         table = self._table_for(rows.schema, settings)
+        keys = None if replacing is None else self._keys(replacing, table.schema)
         layout = table.settings
         if path is not None:
             if engine is engines.SPARK:
@@ -66,7 +92,12 @@ class Stage:
         written = [file for file in rows.write(destination) if file.rows or path is not None]
         as_written = TableSpec(table.schema, layout)
         blobs = in_parallel(lambda file: lease.storage.seal(file.key, file.rows), written)
-        staged = [StagedFile(path or self._new_path(layout, blob.key), blob, as_written) for blob in blobs]
+        staged = [
+            StagedFile(path or self._new_path(layout, blob.key), blob, as_written, file.bounds)
+            for blob, file in zip(blobs, written, strict=True)
+        ]
+        if keys is not None:
+            self._replace(keys, written, as_written, rows.workers(lease.storage))
         for file in staged:
             self.add(file)
         # Writing no rows to a table changes nothing, its schema included.
@@ -87,6 +118,10 @@ class Stage:
                 shutil.copyfileobj(data, stream)
         self.add(StagedFile(path, self._lease.storage.seal(key)))
 
+    def delete(self, path: str) -> None:
+        """Take a file out of the view."""
+        self._deleted[check_path(path)] = None
+
     def add(self, file: StagedFile) -> None:
         """Include a file that is already stored. Its path must be new to this transaction."""
         self._check_free(file.path)
@@ -98,6 +133,39 @@ class Stage:
     def check_takes_files(self) -> None:
         """Refuse plain files if the view is a table."""
         check_table_or_files(self._draft.dataset, is_table=self._table is not None, is_plain=True)
+
+    def _keys(self, replacing: object, schema: Schema) -> Schema | pa.Table:
+        """The key columns, if they were named; or else the keys."""
+        if not isinstance(replacing, list | tuple):
+            return collect_keys(replacing)
+        if not all(isinstance(name, str) for name in replacing):
+            raise TransformTypeError(
+                f"`replacing` takes a frame of keys or a list of column names, not {replacing!r:.80}."
+            )
+        unknown = Schema(tuple((name, Scalar.NULL) for name in dict.fromkeys(replacing)))
+        return replacements.key_schema(self._draft.dataset, unknown, schema)
+
+    def _replace(self, keys: Schema | pa.Table, written: list[Written], table: TableSpec, workers: Workers) -> None:
+        """The keys come from the written files, or are checked against them. A frame may not give its rows twice."""
+        from lowlevel.engines.arrow.matching import find_rows, key_values
+
+        storage, dataset, columns = self._lease.storage, self._draft.dataset, table.schema.on_disk()
+        slices = [
+            FileSlice(file.key, columns, file.rows, table.settings.partition_columns) for file in written if file.rows
+        ]
+        is_snapshot = self._draft.type is TransactionType.SNAPSHOT
+        if isinstance(keys, Struct):
+            if is_snapshot:
+                return
+            replacement = Replacement(
+                storage, dataset, key_values(Scan(storage, slices, keys), workers), table.schema, workers
+            )
+        else:
+            replacement = Replacement(storage, dataset, keys, table.schema, workers)
+            matching = sum(map(len, find_rows(storage, slices, replacement.keys, workers)))
+            replacements.check_rows_match_keys(dataset, written=sum(file.rows for file in written), matching=matching)
+        if not is_snapshot:
+            self._replacements.append(replacement)
 
     def _check_free(self, path: str) -> None:
         check_path_unused(self._draft.dataset, check_path(path), self._files)

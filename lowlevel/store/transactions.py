@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import nullcontext
 from types import TracebackType
 from typing import BinaryIO
 
-from attrs import evolve
-
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import ContractError
-from lowlevel.contract.names import check_path
 from lowlevel.contract.transactions import check_action_allowed
 from lowlevel.engines.protocol import Frame
+from lowlevel.store.drafts import Draft
 from lowlevel.store.leases import Lease
+from lowlevel.store.reader import Reader
 from lowlevel.store.records import DEFAULT_BRANCH, Transaction
 from lowlevel.store.staging import Stage
 
@@ -26,8 +27,8 @@ class OpenTransaction:
         self._lease = lease
         self._dataset = dataset
         self._branch = branch
+        self._lookups = [(dataset, (branch, DEFAULT_BRANCH))]
         self._stage: Stage | None = None
-        self._deleted: dict[str, None] = {}
         self._used = False
         self._committed: Transaction | None = None
 
@@ -36,7 +37,7 @@ class OpenTransaction:
             raise ContractError("A transaction can be used only once. Ask the dataset for a new one.")
         self._used = True
         try:
-            [head] = self._lease.pin_heads([(self._dataset, (self._branch, DEFAULT_BRANCH))])
+            [head] = self._lease.pin_heads(self._lookups)
         except BaseException:
             self._lease.__exit__(None, None, None)
             raise
@@ -47,7 +48,7 @@ class OpenTransaction:
         stage, self._stage = self._stage, None
         with self._lease:
             if kind is None and stage is not None:
-                [self._committed] = self._lease.commit([evolve(stage.draft(), deleted=tuple(self._deleted))], last=True)
+                [self._committed] = self._commit(stage)
 
     @property
     def committed(self) -> Transaction:
@@ -61,14 +62,18 @@ class OpenTransaction:
         """The id of the committed transaction."""
         return self.committed.id
 
-    def write_table(self, table: Frame, path: str | None = None) -> None:
+    def write_table(
+        self, table: Frame, path: str | None = None, *, replacing: Frame | Sequence[str] | None = None
+    ) -> None:
         """Add rows.
 
         Args:
             table: A frame of any engine.
             path: A logical path, to write the rows as that one file. A Spark frame cannot have one.
+            replacing: Keys, or the names of key columns, as for `DataFrameWriter.replacing`. The rows that match are
+                taken out of the head that the commit finds. An APPEND cannot have it.
         """
-        self._open_stage(deleting=False).write_table(table, path)
+        self._open_stage(deleting=False).write_table(table, path, replacing=replacing)
 
     def write_file(self, path: str, data: bytes | BinaryIO) -> None:
         """Add a plain file.
@@ -85,8 +90,21 @@ class OpenTransaction:
         Args:
             path: Its logical path.
         """
-        self._open_stage(deleting=True)
-        self._deleted[check_path(path)] = None
+        self._open_stage(deleting=True).delete(path)
+
+    def _commit(self, stage: Stage) -> list[Transaction]:
+        lease = self._lease
+        if not stage.replaces_rows:
+            return lease.commit([stage.draft()], last=True)
+        # The search runs first without the lock, so that under it only the files that landed meanwhile are left.
+        [searched] = lease.pin_heads(self._lookups)
+        draft = stage.draft_on(searched, lease.reader)
+
+        def on_locked_head(reader: Reader) -> list[Draft]:
+            [head] = reader.find_heads(self._lookups)
+            return [draft if head == searched else stage.draft_on(head, lambda: nullcontext(reader))]
+
+        return lease.commit([draft], last=True, revise=on_locked_head)
 
     def _open_stage(self, *, deleting: bool) -> Stage:
         if self._stage is None:

@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 
 from lowlevel.contract.schema import Schema
 from lowlevel.engines.arrow.reading import read_batches
+from lowlevel.engines.row_sets import RowSet
 from lowlevel.store.dataset import Dataset
-from lowlevel.store.reading import scan, slices
-from lowlevel.store.records import DataFile
+from lowlevel.store.extents import DataFile, by_blob
+from lowlevel.store.reading import scan
 from lowlevel.store.storage import Storage
 from lowlevel.testing.histories import Content
 from lowlevel.testing.repeats import key_parts, positions, repeats
@@ -70,9 +71,8 @@ class _Rows:
 
     @classmethod
     def of(cls, storage: Storage, schema: Schema, files: list[DataFile]) -> _Rows:
-        order = {file.key: number for number, file in enumerate(slices(files))}
-        filled = (file for file in files if file.rows)
-        return cls(storage, schema, sorted(filled, key=lambda file: (order[file.key or ""], file.row_start)))
+        blobs = (sorted(parts, key=lambda part: part.extent.start) for parts in by_blob(files).values())
+        return cls(storage, schema, [part.file.only(part.row_set) for parts in blobs for part in parts])
 
     @property
     def sizes(self) -> list[int]:
@@ -88,7 +88,7 @@ class _Rows:
         for number, size in sorted(enumerate(self.sizes), key=lambda pair: (pair[1], -pair[0])):
             if (taken := min(size, limit)) > 0:
                 run = self.runs[number]
-                kept[number] = attrs.evolve(run, row_start=run.row_start + size - taken, rows=taken)
+                kept[number] = run.only(run.row_set[size - taken :])
             limit -= size
         return attrs.evolve(self, runs=[kept[number] for number in sorted(kept)])
 
@@ -98,7 +98,7 @@ class _Rows:
         for position in chosen:
             number = bisect_right(starts, position) - 1
             run = self.runs[number]
-            runs.append(attrs.evolve(run, row_start=run.row_start + position - starts[number], rows=1))
+            runs.append(run.only(RowSet([run.row_set[position - starts[number]]])))
         return attrs.evolve(self, runs=runs)
 
     def file_numbers(self) -> pa.Array:

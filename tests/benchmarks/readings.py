@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
 from lowlevel import Store, build, compute
+from lowlevel.store.reading import key_of
 from tests.benchmarks.measuring import Peer
 from tests.support import In, Out, range_and_mode
 
@@ -77,4 +78,4 @@ def data_files(store, path):
     """Where a dataset's rows lie, for an engine that is to read the very same files by itself."""
     head = store.dataset(path).head()
     with store.reader() as reader:
-        return list(dict.fromkeys(store.storage.uri(file.key) for file in reader.files(head)))
+        return list(dict.fromkeys(store.storage.uri(key_of(file)) for file in reader.files(head)))

@@ -30,7 +30,7 @@ from lowlevel.contract.writes import InputUse, OutputUse
 
 UNCHANGED, APPENDED, UPDATED, NEW_VIEW = ModificationType
 UNPROCESSED, PROCESSED, ENTIRE_VIEW = ReadRange
-REPLACED, USER_DELETE, RETENTION = Removal
+REPLACED, USER_DELETE, RETENTION, EMPTIED = Removal
 SNAPSHOT, UPDATE = WriteMode
 NONE = frozenset()
 ANY_DELETE = frozenset({IncrementalOptions.IGNORE_INCREMENTAL_DELETES})
@@ -459,7 +459,7 @@ def test_the_schema_of_a_read(table, wanted, expected):
     ],
 )
 def test_is_incremental(last, told, is_incremental):
-    assert (jobs.rebuild_cause(last, told) is None) == is_incremental
+    assert (jobs.rebuild_cause(last, told, NONE) is None) == is_incremental
 
 
 @pytest.mark.parametrize("rebuild", [None, ASKED_FOR, REBUILD])

@@ -37,7 +37,8 @@ def write_arranged(destination: Destination, schema: pa.Schema, batches: Iterabl
         for values, rows in _groups(keys, _order(table, settings.sort_columns)):
             tokens = list(map(partitions.token_for, settings.partition_columns, values))
             key = f"{folder}/{partitions.folders(tokens)}part-{len(written)}.parquet"
-            written.append(write_file(destination.files, key, wide, _taken(table, rows, step)))
+            taken = _taken(table, rows, step)
+            written.append(write_file(destination.files, key, wide, taken, settings.arranging_columns))
     return written
 
 

@@ -24,7 +24,7 @@ def read_filtered(scan: Scan, columns: Sequence[str] | None, condition: ds.Expre
     wanted = to_arrow(select(schema, columns))
 
     def read(file: FileSlice) -> Iterator[pa.RecordBatch]:
-        if file.ranges is None and file.schema == schema and _SCANNER_COLUMNS.isdisjoint(schema.names):
+        if file.rows is None and file.schema == schema and _SCANNER_COLUMNS.isdisjoint(schema.names):
             with pa.OSFile(files.uri(file.key)) if files.is_local else files.open(file.key) as source:
                 yield from _scan(ds.ParquetFileFormat().make_fragment(source), schema, wanted.names, condition)
         else:

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from lowlevel.contract.errors import SchemaMismatchError
 from lowlevel.contract.schema import Scalar, Schema
 from lowlevel.contract.tables import type_mismatches
+from lowlevel.engines.arrow import footers
 from lowlevel.engines.arrow.arranging import write_arranged
 from lowlevel.engines.arrow.readers import BatchReader, all_batches
 from lowlevel.engines.arrow.reading import read_batches, read_table, stream
@@ -18,7 +19,7 @@ from lowlevel.engines.arrow.sizes import bounded
 from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, to_arrow
 from lowlevel.engines.arrow.values import check_values, may_hold_bad_value
 from lowlevel.engines.arrow.writing import write_file
-from lowlevel.engines.files import Destination, FileSlice, Scan, Written
+from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Workers, Written, local_workers
 from lowlevel.engines.protocol import Engine
 from lowlevel.engines.sessions import EngineSessions
 
@@ -40,15 +41,19 @@ class ArrowRows:
         """Cast and check the batches, and write one file, or one for each partition and bucket."""
         schema = to_arrow(destination.schema.on_disk())
         batches = self._cast(destination.schema, schema)
-        if destination.settings.arranges_rows:
+        if destination.settings.arranging_columns:
             return write_arranged(destination, schema, batches)
         return [write_file(destination.files, destination.new_file(), schema, batches)]
+
+    def workers(self, files: Files) -> Workers:
+        """This process's threads."""
+        return local_workers(files)
 
     def can_write_as_is(self, destination: Destination) -> bool:
         """Whether an engine's own writer will do: the store is local, and nothing is cast or arranged."""
         return (
             destination.files.is_local
-            and not destination.settings.arranges_rows
+            and not destination.settings.arranging_columns
             and self.schema == destination.schema
             and all(map(needs_no_cast, self._arrow_schema.types))
         )
@@ -65,19 +70,21 @@ class ArrowRows:
                 yield cast
 
 
-def adopt(destination: Destination, key: str) -> list[Written]:
+def adopt(destination: Destination, key: str, *, rewrite: bool = False) -> list[Written]:
     """Hold a file from another engine's own writer to the rules of ours."""
     files, schema = destination.files, destination.schema
-    slices = [FileSlice(key, schema)]
     with files.open(key) as source:
         footer = pq.read_metadata(source)
-    if any(footer.row_group(n).total_byte_size > _LARGEST_ROW_GROUP_BYTES for n in range(footer.num_row_groups)):
+    slices = [FileSlice(key, schema, footer.num_rows)]
+    if rewrite or any(
+        footer.row_group(n).total_byte_size > _LARGEST_ROW_GROUP_BYTES for n in range(footer.num_row_groups)
+    ):
         return ArrowRows(to_arrow(schema), stream(Scan(files, slices, schema))).write(destination)
     checked = _check_dictionaries(destination, key, footer)
     to_check = tuple((name, kind) for name, kind in schema if may_hold_bad_value(kind) and name not in checked)
     for batch in stream(Scan(files, slices, Schema(to_check))) if to_check else ():
         check_values(batch)
-    return [Written(key, footer.num_rows)]
+    return [footers.written(key, footer)]
 
 
 def _check_dictionaries(destination: Destination, key: str, footer: pq.FileMetaData) -> list[str]:
@@ -123,6 +130,11 @@ class _ArrowEngine(Engine[_AnyFrame]):
         if isinstance(frame, pa.Table):
             return ArrowRows(frame.schema, frame.to_batches())
         return ArrowRows(frame.schema, all_batches(frame))
+
+    def collect_keys(self, frame: _AnyFrame) -> pa.Table:
+        if isinstance(frame, pa.RecordBatchReader):
+            return pa.Table.from_batches(all_batches(frame), frame.schema)
+        return frame if isinstance(frame, pa.Table) else pa.Table.from_batches([frame])
 
     def column_names(self, frame: _AnyFrame) -> list[str]:
         return list(frame.schema.names)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,10 +13,13 @@ from attrs import evolve
 from lowlevel.contract.errors import InvalidValueError, StoreError
 from lowlevel.contract.names import did_you_mean
 from lowlevel.contract.schema import Schema
+from lowlevel.engines.arrow import footers
+from lowlevel.engines.arrow.masks import mask_of
 from lowlevel.engines.arrow.readers import BatchReader
 from lowlevel.engines.arrow.sizes import BATCH_ROWS, read_without_overflow, rows_that_fit, size_of
 from lowlevel.engines.arrow.types import conform, to_arrow
-from lowlevel.engines.files import Files, FileSlice, RowRanges, Scan
+from lowlevel.engines.files import FileBounds, Files, FileSlice, Scan
+from lowlevel.engines.row_sets import RowSet, row_range
 
 _SAMPLE_ROWS = 1024
 
@@ -51,10 +53,18 @@ def select(schema: Schema, columns: Sequence[str] | None) -> Schema:
     return Schema(tuple((column, types[column]) for column in columns))
 
 
-def count_rows(files: Files, key: str) -> int:
-    """From a Parquet file's footer alone."""
-    with files.open(key) as source:
-        return int(pq.read_metadata(source).num_rows)
+def bounds_of(scan: Scan, first: Sequence[str]) -> FileBounds:
+    """The bounds of a scan's rows, as a file of just those rows would have them."""
+    if len(scan.slices) == 1 and scan.slices[0].rows is None:
+        return footers.read_written(scan.files, scan.slices[0].key, first).bounds
+    collected: list[pq.FileMetaData] = []
+    schema = to_arrow(scan.schema)
+    with pq.ParquetWriter(
+        pa.MockOutputStream(), schema, compression="none", use_dictionary=False, metadata_collector=collected
+    ) as writer:
+        for batch in stream(scan):
+            writer.write_batch(batch)
+    return footers.Footer(collected[0]).file_bounds(first)
 
 
 def has_valid_page_checksums(files: Files, key: str) -> bool:
@@ -62,7 +72,7 @@ def has_valid_page_checksums(files: Files, key: str) -> bool:
     try:
         with files.open(key) as source:
             parquet = pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True)
-            for _ in _read_ranges(parquet, None, None):
+            for _ in _read_rows(parquet, footers.Footer(parquet.metadata), None, None):
                 pass
     except StoreError:
         raise
@@ -74,38 +84,36 @@ def has_valid_page_checksums(files: Files, key: str) -> bool:
 def _read_slice(files: Files, file: FileSlice, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
     held = set(file.schema.names)
     names = [name for name in columns if name in held]
-    try:
-        with pa.OSFile(files.uri(file.key)) if files.is_local else files.open(file.key) as source:
-            # Reading ahead would hold the whole file in memory.
-            yield from _read_ranges(pq.ParquetFile(source, pre_buffer=False), file.ranges, names)
-    except StoreError:
-        raise
-    except (OSError, pa.ArrowInvalid) as error:
-        raise StoreError(f"Cannot read the data file {file.key}: {error}. Run `lowlevel check`.") from error
+    with footers.opened(files, file.key) as (parquet, footer):
+        yield from _read_rows(parquet, footer, file.rows, names)
 
 
-def _read_ranges(
-    parquet: pq.ParquetFile, ranges: RowRanges | None, columns: list[str] | None
+def _read_rows(
+    parquet: pq.ParquetFile, footer: footers.Footer, rows: RowSet | None, columns: list[str] | None
 ) -> Iterator[pa.RecordBatch]:
-    sizes = [parquet.metadata.row_group(group).num_rows for group in range(parquet.num_row_groups)]
-    ranges = ranges or ((0, sum(sizes)),)
-    stops = [stop for _, stop in ranges]
-
-    def overlaps(first: int, last: int) -> Iterator[tuple[int, int]]:
-        for index in range(bisect_right(stops, first), len(ranges)):
-            start, stop = ranges[index]
-            if start >= last:
-                return
-            yield max(start, first), min(stop, last)
-
-    for group, end in enumerate(accumulate(sizes)):
-        offset = end - sizes[group]
-        if next(overlaps(offset, end), None) is None:
+    for group, (start, stop) in enumerate(pairwise(footer.starts)):
+        wanted = stop - start if rows is None else rows.range_cardinality(start, stop)
+        if not wanted:
             continue
-        for batch in read_without_overflow(partial(_read_group, parquet, group, columns), BATCH_ROWS):
-            for start, stop in overlaps(offset, offset + batch.num_rows):
-                yield batch.slice(start - offset, stop - start)
-            offset += batch.num_rows
+        batches = read_without_overflow(partial(_read_group, parquet, group, columns), BATCH_ROWS)
+        if rows is None or wanted == stop - start:
+            yield from batches
+        else:
+            yield from _selected(batches, (rows & row_range(start, stop)).shift(-start))
+
+
+def _selected(batches: Iterable[pa.RecordBatch], rows: RowSet) -> Iterator[pa.RecordBatch]:
+    first, stop = rows.min(), rows.max() + 1
+    mask = None if len(rows) == stop - first else mask_of(rows, stop)
+    offset = 0
+    for batch in batches:
+        start, end = max(first, offset), min(stop, offset + batch.num_rows)
+        if start < end and rows.range_cardinality(start, end):
+            within = batch.slice(start - offset, end - start)
+            yield within if mask is None else within.filter(mask.slice(start, end - start))
+        offset += batch.num_rows
+        if offset >= stop:
+            return
 
 
 def _read_group(

@@ -22,17 +22,18 @@ from lowlevel.contract.schema import DataType, List, Map, Struct
 from lowlevel.engines.arrow.reading import read_batches
 from lowlevel.engines.arrow.sizes import BATCH_BYTES, BATCH_ROWS, size_of
 from lowlevel.engines.files import Files, FileSlice, Scan
+from lowlevel.engines.row_sets import row_range
 
 _BLOCK_BYTES = 8 * BATCH_BYTES
 
 
-def render(files: Files, file: FileSlice, file_format: str, stream: BinaryIO) -> None:
+def render(scan: Scan, file_format: str, stream: BinaryIO) -> None:
     """Write the rows to `stream` as CSV, JSON Lines, ORC or Parquet."""
-    batches = read_batches(Scan(files, [file], file.schema)) if file.ranges is None else _cut_out(files, file)
+    batches = _from_block(scan) or read_batches(scan)
     if file_format == "json":
         for batch in batches:
             for row in batch.to_pylist():
-                stream.write(json.dumps(json_value(row, file.schema), ensure_ascii=False).encode() + b"\n")
+                stream.write(json.dumps(json_value(row, scan.schema), ensure_ascii=False).encode() + b"\n")
     elif file_format == "orc":
         # Not every build of pyarrow has ORC.
         with importlib.import_module("pyarrow.orc").ORCWriter(stream) as writer:
@@ -46,15 +47,16 @@ def render(files: Files, file: FileSlice, file_format: str, stream: BinaryIO) ->
                 writer.write_batch(batch)
 
 
-def _cut_out(files: Files, file: FileSlice) -> pa.RecordBatchReader:
+def _from_block(scan: Scan) -> pa.RecordBatchReader | None:
     """One logical file of a compacted one. Its neighbours tend to be opened next, so they are decoded only once."""
-    [(start, stop)] = file.ranges or ()
+    if len(scan.slices) != 1 or (rows := scan.slices[0].rows) is None:
+        return None
+    [file], start = scan.slices, rows.min()
     first = start - start % BATCH_ROWS
-    is_inside = stop <= first + BATCH_ROWS
-    block = _block(files, evolve(file, ranges=((first, first + BATCH_ROWS),))) if is_inside else None
-    if block is None:
-        return read_batches(Scan(files, [file], file.schema))
-    return block.slice(start - first, stop - start).to_reader()
+    if rows.max() != start + len(rows) - 1 or rows.max() >= first + BATCH_ROWS:
+        return None
+    block = _block(scan.files, evolve(file, rows=row_range(first, min(first + BATCH_ROWS, file.total_rows))))
+    return None if block is None else block.slice(start - first, len(rows)).to_reader()
 
 
 @lru_cache(maxsize=1)

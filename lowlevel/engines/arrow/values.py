@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lowlevel.contract.schema import BadValue, DataType, Decimal, Map, Scalar, parts_of
 from lowlevel.engines.arrow.sizes import elements
@@ -17,6 +18,15 @@ def check_values(batch: pa.RecordBatch) -> None:
     """Refuse a batch of stored types that holds such a value."""
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         _check(name, column)
+
+
+def holds_nan(array: pa.Array) -> bool:
+    """Whether there is a NaN anywhere in the array's values."""
+    if pa.types.is_struct(array.type):
+        return any(map(holds_nan, array.flatten()))
+    if pa.types.is_nested(array.type):
+        return holds_nan(elements(array))
+    return pa.types.is_floating(array.type) and bool(pc.any(pc.is_nan(array)).as_py())
 
 
 def _check(column: str, array: pa.Array) -> None:
@@ -45,14 +55,14 @@ def _repeats_a_key(maps: pa.MapArray) -> bool:
     if len(keys) < 2:
         return False
     if pa.types.is_nested(keys.type) or pa.types.is_floating(keys.type):
-        keys = pa.array(map(_spelling, keys.to_pylist()))
+        keys = pa.array(map(canonical_text, keys.to_pylist()))
     owners = pa.ListArray.from_arrays(maps.offsets, maps.values).value_parent_indices()
     distinct = pa.table({"map": owners, "key": keys}).group_by(["map", "key"], use_threads=False).aggregate([])
     return bool(distinct.num_rows < len(keys))
 
 
-def _spelling(key: object) -> str:
+def canonical_text(key: object) -> str:
     """The same for keys that an engine takes for equal, as it does -0.0 and 0.0, or any two NaNs."""
     if isinstance(key, dict | list | tuple):
-        return f"[{','.join(map(_spelling, key.values() if isinstance(key, dict) else key))}]"
+        return f"[{','.join(map(canonical_text, key.values() if isinstance(key, dict) else key))}]"
     return repr(key + 0.0 if isinstance(key, float) else key)

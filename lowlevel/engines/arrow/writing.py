@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from lowlevel.engines.arrow import footers
 from lowlevel.engines.arrow.types import may_hold_nan
 from lowlevel.engines.files import Files, Written
 
@@ -15,18 +16,21 @@ _ROW_GROUP_BYTES = 16 * 2**20
 _COLUMN_OVERHEAD_BYTES = 512
 
 
-def write_file(files: Files, key: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Written:
-    """Stream batches into one file."""
-    rows = 0
+def write_file(
+    files: Files, key: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], first: Sequence[str] = ()
+) -> Written:
+    """Stream batches into one file. The columns in `first` are sure to get bounds."""
+    collected: list[pq.FileMetaData] = []
     summarised = [field.name for field in schema if not may_hold_nan(field.type)]
     with (
         files.create(key) as stream,
-        pq.ParquetWriter(stream, schema, store_schema=False, write_statistics=summarised) as writer,
+        pq.ParquetWriter(
+            stream, schema, store_schema=False, write_statistics=summarised, metadata_collector=collected
+        ) as writer,
     ):
         for group in gather(batches, _ROW_GROUP_BYTES):
             writer.write_table(group, row_group_size=_ROW_GROUP_ROWS)
-            rows += group.num_rows
-    return Written(key, rows)
+    return footers.written(key, collected[0], first)
 
 
 def gather(batches: Iterable[pa.RecordBatch], max_bytes: float) -> Iterator[pa.Table]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import reduce
+from typing import Any
 
+import pyarrow as pa
 import pyspark
 from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as f
@@ -16,23 +18,17 @@ from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.contract.schema import Scalar, Schema, check_spark_can_read
 from lowlevel.contract.tables import type_mismatches
 from lowlevel.engines import partitions
-from lowlevel.engines.arrow.reading import count_rows
-from lowlevel.engines.files import (
-    Destination,
-    Files,
-    FileSlice,
-    RowRanges,
-    Scan,
-    Written,
-    group_alike,
-    in_parallel,
-    in_ranges_sql,
-)
+from lowlevel.engines.arrow.footers import read_written
+from lowlevel.engines.arrow.types import conform, to_arrow
+from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Workers, Written, in_parallel
 from lowlevel.engines.protocol import Engine, Rows
 from lowlevel.engines.sessions import EngineSessions
 from lowlevel.engines.spark import hadoop
 from lowlevel.engines.spark.checks import Checks, quoted
+from lowlevel.engines.spark.isolation import is_connect
+from lowlevel.engines.spark.selecting import scans_of, selected
 from lowlevel.engines.spark.session import exact_parquet, is_on_this_machine
+from lowlevel.engines.spark.tasks import workers_of
 from lowlevel.engines.spark.types import from_spark, spark_type, to_spark
 from lowlevel.engines.spark.watching import partition_limit
 
@@ -49,12 +45,23 @@ _CODECS = ("snappy", "zstd", "gzip", "none", "uncompressed")
 
 class _SparkEngine(Engine[DataFrame]):
     def read(self, sessions: EngineSessions, scan: Scan) -> DataFrame:
-        spark, groups = sessions.spark(), group_alike(scan.slices, ranges_together=True)
+        spark, groups = sessions.spark(), scans_of(scan.slices)
         parts = [_scan(spark, scan.files, group, scan.schema) for group in groups]
         return reduce(lambda a, b: a.union(b), parts) if parts else spark.range(0).select(_cast({}, scan.schema))
 
     def rows_of(self, frame: DataFrame) -> Rows:
         return _SparkRows(frame)
+
+    def collect_keys(self, frame: DataFrame) -> pa.Table:
+        schema = to_arrow(from_spark(frame.schema))
+        rows: Any = frame.distinct()
+        if not pyspark.__version__.startswith("3."):
+            return rows.toArrow()
+        batches = rows._to_table()[0].to_batches() if is_connect(frame.sparkSession) else rows._collect_as_arrow()
+        return pa.Table.from_batches([conform(batch, schema) for batch in batches], schema)
+
+    def workers(self, sessions: EngineSessions, files: Files) -> Workers:
+        return workers_of(sessions.spark(), files)
 
     def column_names(self, frame: DataFrame) -> list[str]:
         return list(frame.columns)
@@ -83,23 +90,14 @@ def _scan(spark: SparkSession, files: Files, group: Sequence[FileSlice], schema:
         folders = ((field, Scalar.STRING) for field in (partitions.WRITE_FIELD, *folder_fields.values()))
         physical = Schema((*stored, *folders))
     frame = reader.schema(to_spark(physical)).parquet(*(root + file.key for file in group))
-    if first.ranges is not None:
-        frame = frame.where(_wanted_rows(sorted((file.key.rpartition("/")[2], file.ranges or ()) for file in group)))
+    if first.rows is not None:
+        frame = selected(frame, group)
     if stored == schema and not folder_fields:
         return frame
     held = {name: _column(name) for name in stored.names}
     # Taking a partition column from the folder's name lets Spark prune by it without opening any file.
     held |= {name: _decode(f.col(field)) for name, field in folder_fields.items()}
     return frame.select(_cast(held, schema))
-
-
-def _wanted_rows(files: Sequence[tuple[str, RowRanges]]) -> str:
-    """A binary search by name, which is unique among compacted files, and then by row number."""
-    if len(files) == 1:
-        return in_ranges_sql("_metadata.row_index", files[0][1])
-    middle = len(files) // 2
-    lower, upper = _wanted_rows(files[:middle]), _wanted_rows(files[middle:])
-    return f"(CASE WHEN _metadata.file_name < '{files[middle][0]}' THEN {lower} ELSE {upper} END)"
 
 
 class _SparkRows:
@@ -124,7 +122,7 @@ class _SparkRows:
                 _write_parquet(frame, hadoop.root(frame.sparkSession, files) + folder, fields)
             # What a lost task left behind lies in a committer's own folder, _temporary or __magic.
             keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_" not in key]
-            written = in_parallel(lambda key: Written(key, count_rows(files, key)), sorted(keys))
+            written = in_parallel(lambda key: read_written(files, key, settings.arranging_columns), sorted(keys))
             found = sum(file.rows for file in written)
             if (found < row_count()) if row_count else (not keys and not frame.isEmpty()):
                 raise StoreError(
@@ -132,6 +130,9 @@ class _SparkRows:
                     "Keep the store on S3, or in a folder that every machine mounts under the same path."
                 )
         return written
+
+    def workers(self, files: Files) -> Workers:
+        return workers_of(self._frame.sparkSession, files)
 
     def _conformed(self, target: Schema) -> DataFrame:
         # A field's metadata would go into the file with its variables replaced. The cast leaves it out.

@@ -21,7 +21,9 @@ from lowlevel.engines.arrow.sizes import bounded
 from lowlevel.engines.arrow.types import to_arrow
 from lowlevel.engines.arrow.values import check_values
 from lowlevel.engines.arrow.writing import write_file
-from lowlevel.engines.files import Attempt, Files
+from lowlevel.engines.files import Attempt, Files, Workers, local_workers
+from lowlevel.engines.spark import isolation, shipping
+from lowlevel.engines.spark.session import is_on_this_machine
 
 _BATCH_ROWS = 8192
 _Item = TypeVar("_Item")
@@ -56,6 +58,19 @@ def run_each(
     return outcomes
 
 
+def workers_of(spark: SparkSession, files: Files) -> Workers:
+    """A cluster's executors, so that no table data passes through the driver; or else this process's threads."""
+    if is_on_this_machine(spark):
+        return local_workers(files)
+
+    def on_executors(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+        if items:
+            shipping.ship(spark, (), is_connect=isolation.is_connect(spark))
+        return [result for result, _ in run_each(spark, items, function)]
+
+    return on_executors
+
+
 def current_attempt() -> Attempt | None:
     """The task attempt that this code runs in; None outside a Spark task."""
     context = TaskContext.get()
@@ -69,10 +84,10 @@ def schema_of(spark: SparkSession, schema: StructType | pa.Schema | str) -> Sche
     return check_spark_can_read(check_storable(stored_schema(schema)))
 
 
-def spill_rows(files: Files, key: str, rows: Iterable[object], schema: Schema) -> None:
-    """Stream Python rows into a Parquet file. Unlike a UDF's, a value of the wrong type is an error, not a null."""
+def spill_rows(files: Files, key: str, rows: Iterable[object], schema: Schema) -> int:
+    """Stream Python rows into a Parquet file, and count them. A value of the wrong type is an error, not a null."""
     columns = to_arrow(schema.on_disk())
-    write_file(files, key, columns, _batches(iter(rows), schema.names, columns))
+    return write_file(files, key, columns, _batches(iter(rows), schema.names, columns)).rows
 
 
 def _batches(rows: Iterator[object], names: list[str], columns: pa.Schema) -> Iterator[pa.RecordBatch]:

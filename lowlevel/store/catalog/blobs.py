@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import frozen
 
-from lowlevel.store.catalog.database import Session, query_where_in
+from lowlevel.store.catalog.database import Session
+from lowlevel.store.catalog.encoding import encode_extents
+from lowlevel.store.extents import Extent
 from lowlevel.store.records import Blob
 
 _COLUMNS = "blob_key, size, checksum, row_count"
@@ -51,28 +53,36 @@ def of_dataset(session: Session, dataset: str) -> dict[Blob, Vacancy]:
     return {Blob(*row[:4]): Vacancy(*row[4:]) for row in session.query(sql, dataset=dataset)}
 
 
-def keys_of_files(session: Session, file_ids: Sequence[int]) -> dict[int, str | None]:
-    """The blob that each of these logical files is in now."""
-    return dict(query_where_in(session, "SELECT id, blob_key FROM files WHERE id", file_ids))
-
-
-def move_files(
-    session: Session, dataset: str, blob: Blob, starts: Mapping[int, int], vacated: Iterable[str], vacated_at: float
-) -> None:
-    """Move logical files out of the `vacated` blobs into a new one. `starts` has each file's first row there."""
-    add(session, dataset, [blob])
+def set_extents(session: Session, by_file: Mapping[int, Sequence[Extent]]) -> None:
+    """Note where these files' rows now lie. A file that lies whole in one place needs no text for that."""
+    rows = [
+        {
+            "id": file,
+            "key": extents[0].key if extents else None,
+            "start": extents[0].start if extents else 0,
+            "extents": encode_extents(extents) if extents and extents[0].rows is not None else None,
+        }
+        for file, extents in by_file.items()
+    ]
     session.execute_many(
-        "UPDATE files SET blob_key = :key, row_start = :start WHERE id = :id",
-        [{"key": blob.key, "start": start, "id": file} for file, start in starts.items()],
+        "UPDATE files SET blob_key = :key, row_start = :start, extents = :extents WHERE id = :id", rows
     )
+
+
+def move_rows(
+    session: Session,
+    dataset: str,
+    blob: Blob,
+    extents: Mapping[int, Sequence[Extent]],
+    vacated: Iterable[str],
+    vacated_at: float,
+) -> None:
+    """Move rows out of the `vacated` blobs into a new one. `extents` has all of each file's, as they then are."""
+    add(session, dataset, [blob])
+    set_extents(session, extents)
     session.execute("UPDATE datasets SET repacks = repacks + 1 WHERE name = :name", name=dataset)
     session.execute_many(
         """UPDATE blobs SET vacated_in = (SELECT repacks FROM datasets WHERE name = :name), vacated_at = :at
         WHERE blob_key = :key""",
         [{"name": dataset, "at": vacated_at, "key": key} for key in vacated],
     )
-
-
-def mark_swept(session: Session, file_ids: Iterable[int]) -> None:
-    """Note that these logical files no longer have their bytes."""
-    session.execute_many("UPDATE files SET blob_key = NULL WHERE id = :id", [{"id": file} for file in file_ids])

@@ -9,7 +9,9 @@ from lowlevel.contract import tables, transactions
 from lowlevel.contract.consumers import branch_read
 from lowlevel.contract.enums import Removal, TransactionType
 from lowlevel.contract.tables import TableSpec
-from lowlevel.store.catalog import blobs, branches, history, views
+from lowlevel.engines import row_sets
+from lowlevel.engines.row_sets import RowSet
+from lowlevel.store.catalog import blobs, bounds, branches, history, views
 from lowlevel.store.catalog.database import Session, insert_sql
 from lowlevel.store.catalog.encoding import encode_job, encode_spec
 from lowlevel.store.drafts import Draft
@@ -38,7 +40,7 @@ def _apply(session: Session, draft: Draft, job: int | None, token: str, new_spec
     table = _table_after(session, draft, base)
     plain = bool(base and base.plain) or any(file.table is None for file in draft.added)
     transactions.check_table_or_files(draft.dataset, is_table=table is not None, is_plain=plain)
-    removed = _removed_files(session, draft, base)
+    removed, trimmed, rows_removed = _removals(session, draft, base)
     line = _line(session, draft, parent)
     inherits = parent if job is None and parent and parent.last_job else None
     row = {
@@ -49,6 +51,7 @@ def _apply(session: Session, draft: Draft, job: int | None, token: str, new_spec
         "files_added": len(draft.added),
         "files_removed": len(removed),
         "rows_added": sum(file.blob.rows or 0 for file in draft.added),
+        "rows_removed": rows_removed,
         "by_retention": int(draft.by_retention),
         "job": job,
         "parent": parent.id if parent else 0,
@@ -66,6 +69,13 @@ def _apply(session: Session, draft: Draft, job: int | None, token: str, new_spec
     if removed:
         rows = [{"file": file, "line": line, "txn": txn, "cause": cause.value} for file, cause in removed.items()]
         session.execute_many(insert_sql("removals", rows[0]), rows)
+    session.execute_many(
+        insert_sql("row_removals", ["file", "line", "txn", "row_count", "row_set"]),
+        [
+            {"file": file, "line": line, "txn": txn, "row_count": len(gone), "row_set": row_sets.to_bytes(gone)}
+            for file, gone in trimmed.items()
+        ],
+    )
     branches.move(session, draft.dataset, draft.branch, txn, line)
     return txn
 
@@ -99,13 +109,20 @@ def _table_after(session: Session, draft: Draft, base: Transaction | None) -> Ta
     return table
 
 
-def _removed_files(session: Session, draft: Draft, base: Transaction | None) -> dict[int, Removal]:
+def _removals(
+    session: Session, draft: Draft, base: Transaction | None
+) -> tuple[dict[int, Removal], dict[int, RowSet], int]:
+    """The files that leave the view, the rows that leave the other files, and how many rows that makes."""
     added = [file.path for file in draft.added]
     present = views.files_at(session, base, {*added, *draft.deleted}) if base else {}
     removed = transactions.removed_paths(
         draft.dataset, draft.type, present, added=added, deleted=draft.deleted, by_retention=draft.by_retention
     )
-    return {present[path].id: cause for path, cause in removed.items()}
+    files = {present[path].id: cause for path, cause in removed.items()}
+    replaced = [each for each in draft.replaced if each.file not in files]
+    rows = sum(present[path].rows or 0 for path in removed) + sum(len(each.rows) for each in replaced)
+    files |= {each.file: Removal.EMPTIED for each in replaced if each.empties_file}
+    return files, {each.file: each.rows for each in replaced if not each.empties_file}, rows
 
 
 def _line(session: Session, draft: Draft, parent: Transaction | None) -> int:
@@ -142,10 +159,17 @@ def _add_files(session: Session, draft: Draft, line: int, txn: int) -> None:
             "size": file.blob.size,
             "blob_key": file.blob.key,
             "row_start": 0,
+            "bounded": bounds.coverage(file.bounds),
         }
         for file in draft.added
     ]
-    session.execute_many(insert_sql("files", rows[0]), rows)
+    sql = insert_sql("files", rows[0])
+    if len(rows) == 1:
+        ids = {draft.added[0].path: session.insert(sql, **rows[0])}
+    else:
+        session.execute_many(sql, rows)
+        ids = dict(session.query("SELECT path, id FROM files WHERE line = :line AND txn = :txn", line=line, txn=txn))
+    bounds.add(session, line, txn, {ids[file.path]: file.bounds for file in draft.added if file.bounds})
 
 
 def _digest(table: TableSpec | None) -> str | None:

@@ -51,12 +51,17 @@ class Database(Protocol):
 
     id_column: str
     """The SQL for a primary key that the database numbers in rising order."""
+    bytes_type: str
+    """The SQL type of bytes, which must sort byte by byte."""
 
     def reading(self) -> AbstractContextManager[Session]:
         """A transaction that sees one moment."""
 
     def writing(self, *, durable: bool = True) -> AbstractContextManager[Session]:
         """A transaction that commits on a clean exit. Unless `durable`, a power cut may undo it."""
+
+    def erase_deleted(self) -> None:
+        """Leave no copy of deleted rows in the database's own files, as far as the database allows."""
 
     def holder(self) -> str:
         """A name for this process, for which `is_alive` holds exactly until it ends or closes the database."""

@@ -1,9 +1,11 @@
-"""The JSON in the catalog's `specs` and `jobs` tables. These keys are part of the storage format."""
+"""The JSON in the catalog's `specs`, `jobs` and `files` tables. These keys are part of the storage format."""
 
 from __future__ import annotations
 
 import hashlib
 import json
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, cast
 
@@ -14,6 +16,8 @@ from lowlevel.contract.baselines import Baseline, InputPosition
 from lowlevel.contract.enums import IncrementalOptions, ModificationType, ReadRange, WriteMode
 from lowlevel.contract.formats import stored_settings
 from lowlevel.contract.tables import TableSpec
+from lowlevel.engines.row_sets import from_bytes, to_bytes
+from lowlevel.store.extents import Extent
 from lowlevel.store.records import InputRecord, JobRecord, OutputRecord
 
 
@@ -61,6 +65,22 @@ def decode_job(text: str) -> JobRecord:
         fallback=tuple(job.get("fallback", ())),
         options=frozenset(map(IncrementalOptions, job["options"])) if "options" in job else None,
         keeps_deleted=tuple(job["keeps_deleted"]) if "keeps_deleted" in job else None,
+    )
+
+
+def encode_extents(extents: Sequence[Extent]) -> str:
+    """The text of `files.extents`."""
+    sets = (
+        [None if rows is None else b64encode(to_bytes(rows)).decode() for rows in (e.layout, e.held)] for e in extents
+    )
+    return _dump([[e.key, e.blob_rows, e.start, *texts] for e, texts in zip(extents, sets, strict=True)])
+
+
+def decode_extents(text: str) -> tuple[Extent, ...]:
+    """The reverse of `encode_extents`."""
+    return tuple(
+        Extent(key, blob_rows, start, *(None if rows is None else from_bytes(b64decode(rows)) for rows in sets))
+        for key, blob_rows, start, *sets in json.loads(text)
     )
 
 

@@ -21,7 +21,7 @@ from lowlevel.store.records import Head, JobRecord, Transaction
 
 _COLUMNS = """
     t.id, t.dataset, t.branch, t.type, t.committed_at, t.files_added, t.files_removed, t.rows_added, t.by_retention,
-    t.job, t.parent, t.line, t.view_after, t.last_job, t.last_built, t.plain, t.spec"""
+    t.job, t.parent, t.line, t.view_after, t.last_job, t.last_built, t.plain, t.spec, t.rows_removed"""
 
 # One expression, since of two upper bounds a planner uses only one for its index range, and maybe the looser.
 LAST_OF_LINE = "CASE WHEN l.last_txn < :through THEN l.last_txn ELSE :through END"
@@ -139,6 +139,7 @@ def _transaction(session: Session, row: Row) -> Transaction:
         files_added=row[5],
         files_removed=row[6],
         rows_added=row[7],
+        rows_removed=row[17],
         by_retention=bool(row[8]),
         job=row[9],
         parent=row[10],

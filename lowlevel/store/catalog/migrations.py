@@ -49,8 +49,32 @@ CREATE INDEX blobs_by_dataset ON blobs (dataset);
 CREATE TABLE leases (name TEXT PRIMARY KEY, holder TEXT NOT NULL, pins TEXT NOT NULL)
 """
 
+# Renaming a column of `leases` stops a process of format 1 that has the store open from reading, writing or collecting.
+_FORMAT_2 = """
+ALTER TABLE leases RENAME COLUMN pins TO pinned;
+ALTER TABLE transactions ADD COLUMN rows_removed BIGINT NOT NULL DEFAULT 0;
+UPDATE transactions SET rows_removed = COALESCE((
+    SELECT SUM(f.row_count) FROM removals r CROSS JOIN files f
+    WHERE r.line = transactions.line AND r.txn = transactions.id AND f.id = r.file
+), 0) WHERE files_removed > 0;
+ALTER TABLE files ADD COLUMN extents TEXT;
+ALTER TABLE files ADD COLUMN bounded SMALLINT NOT NULL DEFAULT 2;
+UPDATE files SET bounded = 0 WHERE spec IS NOT NULL AND blob_key IS NOT NULL;
+CREATE INDEX files_lacking_bounds ON files (line, bounded) WHERE bounded < 2;
+CREATE TABLE bounds (
+    file BIGINT NOT NULL, name TEXT NOT NULL, line BIGINT NOT NULL, txn BIGINT NOT NULL,
+    low {bytes} NOT NULL, high {bytes} NOT NULL, has_nulls SMALLINT NOT NULL, PRIMARY KEY (file, name)
+);
+CREATE INDEX bounds_by_value ON bounds (line, name, high, low, txn);
+CREATE TABLE row_removals (
+    file BIGINT NOT NULL, line BIGINT NOT NULL, txn BIGINT NOT NULL, row_count BIGINT NOT NULL,
+    row_set {bytes} NOT NULL, PRIMARY KEY (file, line, txn)
+);
+CREATE INDEX row_removals_by_txn ON row_removals (line, txn)
+"""
+
 # A released step never changes. A new format is a new step, and a new fixture in tests/store/formats.
-STEPS = (_FORMAT_1,)
+STEPS = (_FORMAT_1, _FORMAT_2)
 
 
 def tables() -> list[str]:
@@ -87,8 +111,8 @@ def upgrade(database: Database, store_id: str) -> None:
         if _format(session, store_id) == len(STEPS):
             return
     with database.writing() as session:
-        # Taking the row first makes a second upgrader wait, and then find nothing to do.
-        session.execute("UPDATE meta SET value = value WHERE name = 'format'")
+        # A second upgrader waits here, and then finds nothing to do.
+        session.lock_store()
         _apply(database, session, STEPS[_format(session, store_id) :])
         session.execute("UPDATE meta SET value = :value WHERE name = 'format'", value=str(len(STEPS)))
 
@@ -107,5 +131,5 @@ def _format(session: Session, store_id: str) -> int:
 
 def _apply(database: Database, session: Session, steps: tuple[str, ...]) -> None:
     for step in steps:
-        for statement in step.format(id=database.id_column).split(";"):
+        for statement in step.format(id=database.id_column, bytes=database.bytes_type).split(";"):
             session.execute(statement)

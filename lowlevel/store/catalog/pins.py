@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import frozen
 
@@ -19,20 +19,22 @@ class Pin:
     """The view whose files must stay."""
     repacks: int
     """How often the dataset's files had moved. The reader may still use the blobs that later moves vacate."""
+    baselines: Sequence[int] = ()
+    """Earlier views whose rows the reader may ask for as removed."""
 
 
 EVERY_BLOB = Pin(None, -1)
 
 
-def on_view(session: Session, view: Transaction) -> Pin:
+def on_view(session: Session, view: Transaction, baselines: Sequence[int] = ()) -> Pin:
     """The pin that keeps this view's files where they are now."""
     [(repacks,)] = session.query("SELECT repacks FROM datasets WHERE name = :name", name=view.dataset)
-    return Pin(view.id, repacks)
+    return Pin(view.id, repacks, baselines)
 
 
 def on_dataset(session: Session, dataset: str, *, ignoring: Iterable[str] = ()) -> list[Pin]:
     """The pins that leases hold on a dataset."""
-    leases = {name: json.loads(pins) for name, pins in session.query("SELECT name, pins FROM leases")}
+    leases = {name: json.loads(pins) for name, pins in session.query("SELECT name, pinned FROM leases")}
     return [Pin(*leases[name][dataset]) for name in leases.keys() - set(ignoring) if dataset in leases[name]]
 
 
@@ -43,13 +45,13 @@ def holders(session: Session) -> dict[str, str]:
 
 def add_lease(session: Session, name: str, holder: str, pins: Mapping[str, Pin]) -> None:
     """Register a lease."""
-    sql = "INSERT INTO leases (name, holder, pins) VALUES (:name, :holder, :pins)"
+    sql = "INSERT INTO leases (name, holder, pinned) VALUES (:name, :holder, :pins)"
     session.execute(sql, name=name, holder=holder, pins=_encode(pins))
 
 
 def update_lease(session: Session, name: str, pins: Mapping[str, Pin]) -> bool:
     """Set a lease's pins, and tell whether it still exists."""
-    return bool(session.execute("UPDATE leases SET pins = :pins WHERE name = :name", name=name, pins=_encode(pins)))
+    return bool(session.execute("UPDATE leases SET pinned = :pins WHERE name = :name", name=name, pins=_encode(pins)))
 
 
 def delete_lease(session: Session, name: str) -> bool:
@@ -58,4 +60,4 @@ def delete_lease(session: Session, name: str) -> bool:
 
 
 def _encode(pins: Mapping[str, Pin]) -> str:
-    return json.dumps({dataset: (pin.transaction, pin.repacks) for dataset, pin in pins.items()})
+    return json.dumps({dataset: (pin.transaction, pin.repacks, pin.baselines) for dataset, pin in pins.items()})

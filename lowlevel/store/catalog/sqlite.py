@@ -24,6 +24,7 @@ class SQLite:
     """The `Database` for SQLite. Each thread has a connection of its own."""
 
     id_column = "INTEGER PRIMARY KEY"
+    bytes_type = "BLOB"
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -50,6 +51,11 @@ class SQLite:
         """A transaction that holds the write lock from its start. Only a `durable` one syncs on commit."""
         syncing = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
         return self._transaction(syncing, "BEGIN IMMEDIATE", writes=True)
+
+    def erase_deleted(self) -> None:
+        """Deleted rows are overwritten in the file's pages, but the log keeps older copies of those."""
+        with self._transaction(writes=True):
+            self._connection().empty_log()
 
     def holder(self) -> str:
         """The name of a lock file, which this process locks on first use."""

@@ -20,6 +20,7 @@ from lowlevel.store.catalog.sqlite_lock import write_lock
 LOCK_WAIT_SECONDS = 30.0
 # SQLite's own wait ignores Ctrl-C, and its backoff starves a writer, so it gets a short timeout and is retried.
 _BUSY_TIMEOUT_SECONDS = 0.02
+_CHECKPOINT_TRIES = 10
 
 
 class Connection:
@@ -65,6 +66,12 @@ class Connection:
     def commit(self) -> None:
         """Call this inside `in_use`, which otherwise rolls back."""
         self._raw.commit()
+
+    def empty_log(self) -> None:
+        """Checkpoint the log and cut it to nothing. If readers keep using it, the next `gc` tries again."""
+        for _ in range(_CHECKPOINT_TRIES):
+            if not self.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+                return
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:
         """All rows of a statement, which is retried while the database is locked."""
@@ -119,6 +126,7 @@ class Connection:
             opened.callback(self._raw.close)
             # On macOS a plain fsync stops at the drive's cache.
             self._retry_while_locked("PRAGMA fullfsync = ON")
+            self._retry_while_locked("PRAGMA secure_delete = ON")
             self._close = weakref.finalize(self, _close, opened.pop_all(), os.getpid())
 
 

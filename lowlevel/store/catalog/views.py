@@ -2,94 +2,116 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from lowlevel.contract import changes
-from lowlevel.contract.baselines import InputPosition
-from lowlevel.contract.changes import FileRemoval, RemovedFile
-from lowlevel.contract.enums import Removal
 from lowlevel.contract.inputs import Window
+from lowlevel.engines import row_sets
+from lowlevel.engines.row_sets import RowSet
 from lowlevel.store.catalog import history
 from lowlevel.store.catalog.database import Row, Session, query_where_in
-from lowlevel.store.records import DataFile, Size, Transaction
+from lowlevel.store.catalog.encoding import decode_extents
+from lowlevel.store.extents import DataFile, Extent
+from lowlevel.store.records import Size, Transaction
 
-_FILE_COLUMNS = "f.id, f.txn, f.path, f.spec, f.row_count, f.size, f.blob_key, f.row_start"
-_BLOB_ROWS = "(SELECT b.row_count FROM blobs b WHERE b.blob_key = f.blob_key)"
+_FILE_COLUMNS = """f.id, f.txn, f.path, f.spec, f.row_count, f.size, f.blob_key, f.row_start, f.extents,
+    (SELECT b.row_count FROM blobs b WHERE b.blob_key = f.blob_key)"""
 
 # CROSS JOIN fixes SQLite's join order, so that the plan does not hang on statistics.
+_UP_TO_HEAD = "r.txn <= :head AND rl.line = :line AND rl.ancestor = r.line AND r.txn <= rl.last_txn"
+_NOT_REMOVED = f"NOT EXISTS (SELECT 1 FROM removals r CROSS JOIN lineage rl WHERE r.file = f.id AND {_UP_TO_HEAD})"
 _IN_VIEW = f"""
     FROM lineage l CROSS JOIN files f
     WHERE l.line = :line AND f.line = l.ancestor AND f.txn > :after AND f.txn <= {history.LAST_OF_LINE}
-    AND NOT EXISTS (
-        SELECT 1 FROM removals r CROSS JOIN lineage rl
-        WHERE r.file = f.id AND r.txn <= :head AND rl.line = :line AND rl.ancestor = r.line AND r.txn <= rl.last_txn
-    )"""
+    AND {_NOT_REMOVED}"""
+REPLACED_ROWS = f"""COALESCE(
+    (SELECT SUM(r.row_count) FROM row_removals r CROSS JOIN lineage rl WHERE r.file = f.id AND {_UP_TO_HEAD}), 0)"""
+"""How many rows of the file `f` had been replaced at the transaction `:head` of the line `:line`."""
 
 
 def files(session: Session, view: Transaction, window: Window | None = None) -> list[DataFile]:
-    """A view's files, in the order in which they were written."""
-    rows = session.query(f"SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} {_IN_VIEW}", **_bounds(view, window))
-    return [_file(session, row) for row in sorted(rows)]
+    """A view's files with the rows that they still have, in the order in which they were written."""
+    rows = session.query(f"SELECT {_FILE_COLUMNS}, {REPLACED_ROWS} {_IN_VIEW}", **bounds_of(view, window))
+    return _as_in_view(session, view, rows)
 
 
 def files_at(session: Session, view: Transaction, paths: Collection[str]) -> dict[str, DataFile]:
     """Those of these paths that a view holds."""
     # Adding zero hides the range of transactions from the planner, which would prefer it to the index of paths.
-    sql = f"SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} {_IN_VIEW.replace('f.txn', 'f.txn + 0')} AND f.path"
-    return {row[2]: _file(session, row) for row in query_where_in(session, sql, list(paths), **_bounds(view))}
+    sql = f"SELECT {_FILE_COLUMNS}, {REPLACED_ROWS} {_IN_VIEW.replace('f.txn', 'f.txn + 0')} AND f.path"
+    rows = query_where_in(session, sql, list(paths), **bounds_of(view))
+    return {file.path: file for file in _as_in_view(session, view, rows)}
+
+
+def files_among(session: Session, view: Transaction, file_ids: Collection[int]) -> list[DataFile]:
+    """Those that a view still holds, of files that its transactions wrote."""
+    sql = f"SELECT {_FILE_COLUMNS}, {REPLACED_ROWS} FROM files f WHERE {_NOT_REMOVED} AND f.id"
+    return _as_in_view(session, view, query_where_in(session, sql, list(file_ids), line=view.line, head=view.id))
+
+
+def whole_files(session: Session, file_ids: Collection[int]) -> list[DataFile]:
+    """These files as they were written, whatever view they are in."""
+    rows = query_where_in(session, f"SELECT {_FILE_COLUMNS} FROM files f WHERE f.id", list(file_ids))
+    return [_file(session, row) for row in sorted(rows)]
+
+
+def unswept_files(session: Session, dataset: str) -> list[DataFile]:
+    """Every file of a dataset that still has some of its bytes, in whichever view it is or was."""
+    sql = f"""
+        SELECT {_FILE_COLUMNS} FROM lines n CROSS JOIN files f
+        WHERE n.dataset = :dataset AND f.line = n.id AND f.blob_key IS NOT NULL"""
+    return [_file(session, row) for row in sorted(session.query(sql, dataset=dataset))]
+
+
+def replaced_rows(session: Session, view: Transaction, file_ids: Sequence[int], window: Window) -> dict[int, RowSet]:
+    """The rows of these files that the window's transactions replaced."""
+    sql = f"""SELECT r.file, r.row_set FROM row_removals r CROSS JOIN lineage rl
+        WHERE r.txn + 0 > :after AND {_UP_TO_HEAD} AND r.file"""
+    found: dict[int, list[RowSet]] = {file: [] for file in file_ids}
+    for file, rows in query_where_in(session, sql, file_ids, line=view.line, after=window.after, head=window.through):
+        found[file].append(row_sets.from_bytes(rows))
+    return {file: row_sets.union(sets) for file, sets in found.items()}
 
 
 def has_files(session: Session, view: Transaction, window: Window | None = None) -> bool:
     """Whether a view, or this part of it, has any file."""
     # Newest first, since retention leaves the oldest files dead.
     sql = f"SELECT 1 {_IN_VIEW} ORDER BY l.ancestor DESC, f.txn DESC LIMIT 1"
-    return bool(session.query(sql, **_bounds(view, window)))
+    return bool(session.query(sql, **bounds_of(view, window)))
 
 
 def size(session: Session, view: Transaction, window: Window | None = None) -> Size:
     """The number of files, rows and bytes."""
-    sql = f"SELECT COUNT(*), SUM(f.row_count), SUM(f.size) {_IN_VIEW}"
-    [(count, rows, total)] = session.query(sql, **_bounds(view, window))
+    sql = f"SELECT COUNT(*), SUM(f.row_count - {REPLACED_ROWS}), SUM(f.size) {_IN_VIEW}"
+    [(count, rows, total)] = session.query(sql, **bounds_of(view, window))
     return Size(count, int(rows or 0) if view.table else None, int(total or 0))
 
 
-def transactions_of_files(session: Session, view: Transaction, window: Window) -> tuple[int, ...]:
+def file_ids(session: Session, view: Transaction, window: Window | None = None) -> dict[int, int]:
     """For each file in this part of a view, the transaction that wrote it."""
-    return tuple(txn for (txn,) in session.query(f"SELECT f.txn {_IN_VIEW}", **_bounds(view, window)))
+    return dict(session.query(f"SELECT f.id, f.txn {_IN_VIEW}", **bounds_of(view, window)))
 
 
 def transactions_with_files(session: Session, view: Transaction, after: int, limit: int) -> list[int]:
     """The first transactions after `after` that still have a file in the view."""
     sql = f"SELECT DISTINCT l.ancestor, f.txn {_IN_VIEW} ORDER BY l.ancestor, f.txn LIMIT :limit"
-    return [txn for _, txn in session.query(sql, **_bounds(view, Window(after, view.id)), limit=limit)]
+    return [txn for _, txn in session.query(sql, **bounds_of(view, Window(after, view.id)), limit=limit)]
 
 
-def removed_since(session: Session, view: Transaction, seen: InputPosition) -> tuple[RemovedFile, ...]:
-    """The files that a baseline within this view had taken, and that the view no longer holds."""
-    sql = f"""
-        SELECT r.txn, f.path, f.txn, r.cause FROM lineage l CROSS JOIN removals r CROSS JOIN files f
-        WHERE l.line = :line AND r.line = l.ancestor AND r.txn > :after AND r.txn <= {history.LAST_OF_LINE}
-        AND f.id = r.file"""
-    rows = sorted(session.query(sql, line=view.line, after=seen.transaction, through=view.id))
-    removals = [FileRemoval(txn, path, written_in, Removal(cause)) for txn, path, written_in, cause in rows]
-    lost = changes.paths_lost(removals, seen.through)
-    rewritten_in = {path: file.transaction for path, file in files_at(session, view, lost).items()}
-    return changes.net_removals(removals, lost, rewritten_in)
-
-
-def unswept_files(session: Session, dataset: str) -> list[DataFile]:
-    """Every file of a dataset that still has its bytes, in whichever view it is or was."""
-    sql = f"""
-        SELECT {_FILE_COLUMNS}, {_BLOB_ROWS} FROM lines n CROSS JOIN files f
-        WHERE n.dataset = :dataset AND f.line = n.id AND f.blob_key IS NOT NULL"""
-    return [_file(session, row) for row in sorted(session.query(sql, dataset=dataset))]
-
-
-def _bounds(view: Transaction, window: Window | None = None) -> dict[str, Any]:
+def bounds_of(view: Transaction, window: Window | None = None) -> dict[str, Any]:
+    """The parameters that confine a query to a view, or to this part of it."""
     window = window or Window(0, view.id)
     return {"line": view.line, "head": view.id, "after": max(window.after, view.view_after), "through": window.through}
 
 
+def _as_in_view(session: Session, view: Transaction, rows: Iterable[Row]) -> list[DataFile]:
+    rows = sorted(rows)
+    replaced = replaced_rows(session, view, [row[0] for row in rows if row[-1]], Window(0, view.id))
+    found = (_file(session, row) for row in rows)
+    return [file.only(file.row_set - replaced[file.id]) if file.id in replaced else file for file in found]
+
+
 def _file(session: Session, row: Row) -> DataFile:
-    return DataFile(row[0], row[1], row[2], history.spec(session, row[3]), row[4], row[5], row[6], row[7], row[8])
+    key, start, text, blob_rows = row[6:10]
+    extents = decode_extents(text) if text else (Extent(key, blob_rows, start),) if key else ()
+    return DataFile(row[0], row[1], row[2], history.spec(session, row[3]), row[4], row[5], extents)

@@ -11,9 +11,9 @@ from lowlevel.contract.names import count
 from lowlevel.store import checksums
 from lowlevel.store.catalog import blobs, history, views
 from lowlevel.store.catalog.database import Database
+from lowlevel.store.extents import DataFile
 from lowlevel.store.leases import Lease
-from lowlevel.store.reading import key_of
-from lowlevel.store.records import Blob, DataFile
+from lowlevel.store.records import Blob
 from lowlevel.store.storage import Storage
 
 _SHOWN = 20
@@ -72,17 +72,19 @@ def _problems(lease: Lease, dataset: str) -> Iterator[tuple[DataFile, str]]:
     for branch, current in in_view.items():
         paths: set[str] = set()
         for file in current:
-            if file.key is None:
+            if file.is_swept:
                 yield file, f"it is in the view of {branch}, but marked as swept"
             if file.path in paths:
                 yield file, f"it is in the view of {branch} twice"
             paths.add(file.path)
-    faults = {key: _fault(lease.storage, listed.get(key), key) for key in {key_of(file) for file in files}}
-    for file in files:
-        if fault := faults[key_of(file)]:
+    keys = {extent.key for file in files for extent in file.extents}
+    faults = {key: _fault(lease.storage, listed.get(key), key) for key in keys}
+    for file, extent in ((each, extent) for each in files for extent in each.extents):
+        length = file.written_rows or 0 if extent.layout is None else len(extent.layout)
+        if fault := faults[extent.key]:
             yield file, fault
-        elif file.row_start + (file.rows or 0) > (file.blob_rows or 0):
-            yield file, f"its rows lie past the end of {file.key}"
+        elif extent.start + length > (listed[extent.key].rows or 0):
+            yield file, f"its rows lie past the end of {extent.key}"
 
 
 def _fault(storage: Storage, listed: Blob | None, key: str) -> str | None:

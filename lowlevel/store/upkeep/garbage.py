@@ -5,23 +5,24 @@ A file leaves the catalog before it leaves the disk. A crash in between leaves a
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 
-from attrs import define
+from attrs import define, field
 
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.names import count
-from lowlevel.store.catalog import blobs, branches, history, pins, views
+from lowlevel.store.catalog import blobs, bounds, history, pins, views
 from lowlevel.store.catalog.database import Database, Session
+from lowlevel.store.consumers import Consumer
+from lowlevel.store.extents import DataFile, Part, by_blob
 from lowlevel.store.leases import DATA_FOLDER, INCOMING_COPY, Lease, owner_of
-from lowlevel.store.reading import key_of
-from lowlevel.store.records import DataFile
 from lowlevel.store.storage import Storage
-from lowlevel.store.upkeep.compaction import repack
+from lowlevel.store.upkeep import compaction
+from lowlevel.store.upkeep.indexing import add_missing_bounds
 from lowlevel.store.upkeep.retention import cutoff_for
+from lowlevel.store.upkeep.sweeping import plan_sweep
 
 GRACE = timedelta(days=7)
 
@@ -35,11 +36,17 @@ class Collected:
     bytes: int = 0
     """Their size."""
     rewritten: int = 0
-    """The number of compacted files that were rewritten without their deleted rows."""
+    """The number of data files that were rewritten without their deleted or replaced rows."""
+    spared: dict[Consumer, int] = field(factory=dict)
+    """For each consumer with `TRACK_REMOVED_ROWS`, the number of removed rows that stay until it has built."""
 
     def __str__(self) -> str:
-        rewritten = f"; {count(self.rewritten, 'compacted file')} rewritten" if self.rewritten else ""
-        return f"{count(self.files, 'data file')}, {count(self.bytes, 'byte')}{rewritten}"
+        text = f"{count(self.files, 'data file')}, {count(self.bytes, 'byte')}"
+        if self.rewritten:
+            text += f"; {count(self.rewritten, 'data file')} rewritten"
+        for consumer, rows in self.spared.items():
+            text += f"; {count(rows, 'removed row')} of {consumer.seen.dataset} kept until {consumer} has built"
+        return text
 
 
 def collect(database: Database, storage: Storage, older_than: timedelta, *, dry_run: bool) -> Collected:
@@ -50,6 +57,8 @@ def collect(database: Database, storage: Storage, older_than: timedelta, *, dry_
     for dataset in datasets:
         collector.clean(dataset)
     collector.remove_strays()
+    if not dry_run:
+        database.erase_deleted()
     return collector.result
 
 
@@ -66,23 +75,33 @@ class _Collector:
         needed = self._sweep(dataset)
         partly_used = _partly_used_blobs(needed)
         self.result.rewritten += len(partly_used)
-        if partly_used and not self._dry_run:
+        if not self._dry_run:
+            self._rewrite(dataset, has_gaps=bool(partly_used))
+        with self._database.writing() as session:
+            session.lock([dataset])
+            if not self._dry_run:
+                needed, partly_used = views.unswept_files(session, dataset), {}
+            used = {extent.key for file in needed for extent in file.extents}
+            unused = self._unused_blobs(session, dataset, used - set(partly_used))
+            if not self._dry_run:
+                blobs.delete(session, unused)
+        for key, size in unused.items():
+            self._free(key, size)
+
+    def _rewrite(self, dataset: str, *, has_gaps: bool) -> None:
+        if has_gaps:
             with Lease(self._database, self._storage) as lease:
                 lease.pin_every_blob(dataset)
                 # Only what is listed under the pin is sure to stay on disk while it is read.
                 with self._database.reading() as session:
                     partly_used = _partly_used_blobs(views.unswept_files(session, dataset))
-                for members in partly_used.values():
-                    repack(lease, dataset, members, grace=False)
-        with self._database.writing() as session:
-            session.lock([dataset])
-            if not self._dry_run:
-                needed, partly_used = views.unswept_files(session, dataset), {}
-            unused = self._unused_blobs(session, dataset, {key_of(file) for file in needed} - set(partly_used))
-            if not self._dry_run:
-                blobs.delete(session, unused)
-        for key, size in unused.items():
-            self._free(key, size)
+                for parts in partly_used.values():
+                    compaction.repack(lease, dataset, [parts], grace=False)
+        with self._database.reading() as session:
+            unbounded = sorted(bounds.files_without(session, dataset))
+        if unbounded:
+            with Lease(self._database, self._storage) as lease:
+                add_missing_bounds(lease, dataset, unbounded)
 
     def remove_strays(self) -> None:
         """Free the files that a killed or failed writer left, and that no commit names."""
@@ -110,31 +129,15 @@ class _Collector:
         return dead
 
     def _sweep(self, dataset: str) -> list[DataFile]:
-        """Mark the files that no one can need as swept, and return the others."""
+        """Mark the files and rows that no one can need as swept, and return the files that keep some."""
         with self._database.writing() as session:
             session.lock([dataset])
-            files = views.unswept_files(session, dataset)
-            needed = self._needed_files(session, dataset, files)
+            sweep = plan_sweep(session, dataset, self._cutoff, self._dead_leases)
             if not self._dry_run:
-                blobs.mark_swept(session, (file.id for file in files if file.id not in needed))
-        return [file for file in files if file.id in needed]
-
-    def _needed_files(self, session: Session, dataset: str, files: list[DataFile]) -> set[int]:
-        """The files of every view that is pinned, or that some branch has had since the cutoff."""
-        transactions = {txn.id: txn for txn in history.of_dataset(session, dataset)}
-        kept = {head.id for head in history.branches(session, dataset).values()}
-        kept |= {pin.transaction or 0 for pin in pins.on_dataset(session, dataset, ignoring=self._dead_leases)}
-        kept |= branches.heads_left_since(session, dataset, self._cutoff)
-        for txn in transactions.values():
-            if txn.committed_at.timestamp() > self._cutoff:
-                kept |= {txn.id, txn.parent}
-        kept.discard(0)
-        # A view holds nothing but its parent's files and its own, so only the start of each run needs a query.
-        needed = {file.id for file in files if file.transaction in kept}
-        for txn in map(transactions.__getitem__, kept):
-            if txn.parent not in kept:
-                needed.update(file.id for file in views.files(session, txn))
-        return needed
+                blobs.set_extents(session, {file.id: file.extents for file in sweep.changed})
+                bounds.delete(session, (file.id for file in sweep.changed if file.table))
+        self.result.spared |= sweep.spared
+        return sweep.kept
 
     def _unused_blobs(self, session: Session, dataset: str, used: Collection[str]) -> dict[str, int]:
         held = pins.on_dataset(session, dataset, ignoring=self._dead_leases)
@@ -158,13 +161,6 @@ class _Collector:
         self.result.bytes += size
 
 
-def _partly_used_blobs(files: list[DataFile]) -> dict[str, list[DataFile]]:
-    """The compacted blobs that hold rows besides those of these files, each with its share of the files."""
-    rows: Counter[str] = Counter()
-    for file in files:
-        rows[key_of(file)] += file.rows or 0
-    partly_used: dict[str, list[DataFile]] = {}
-    for file in files:
-        if rows[key_of(file)] < (file.blob_rows or 0):
-            partly_used.setdefault(key_of(file), []).append(file)
-    return partly_used
+def _partly_used_blobs(files: list[DataFile]) -> dict[str, list[Part]]:
+    """The blobs that hold rows besides those of these files, each with its parts of the files."""
+    return {key: parts for key, parts in by_blob(files).items() if compaction.has_gaps(parts)}

@@ -13,7 +13,7 @@ from lowlevel.contract.consumers import check_retention_tolerated, retention_may
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import InvalidValueError, NotFoundError
 from lowlevel.contract.names import count, did_you_mean
-from lowlevel.store.catalog import commits, history, views
+from lowlevel.store.catalog import commits, history, removals, views
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer, consumers_of, processed_through
 from lowlevel.store.drafts import Draft
@@ -113,11 +113,23 @@ def _choose(
 ) -> Retention:
     old = [file for file in views.files(session, head) if file.transaction in expired]
     progress = {consumer: processed_through(session, head, consumer.seen) for consumer in consumers}
-    free = {txn for txn in expired if retention_may_delete(txn, progress.values())}
-    newest = max((file.transaction for file in old), default=0)
+    # To a consumer of files, one that has lost rows is new again.
+    trimmed = {
+        consumer: {each.file for each in removals.trimmed_files(session, head, consumer.seen)} if through else set()
+        for consumer, through in progress.items()
+    }
+    waiting = {
+        file.path: [
+            each
+            for each, through in progress.items()
+            if file.id in trimmed[each] or not retention_may_delete(file.transaction, [through])
+        ]
+        for file in old
+    }
+    waited_for = set().union(*waiting.values())
     return Retention(
-        deleted=tuple(sorted(file.path for file in old if file.transaction in free)),
-        spared=tuple(sorted(file.path for file in old if file.transaction not in free)),
-        waiting_for=tuple(each for each, through in progress.items() if not retention_may_delete(newest, [through])),
+        deleted=tuple(sorted(path for path, unprocessed_by in waiting.items() if not unprocessed_by)),
+        spared=tuple(sorted(path for path, unprocessed_by in waiting.items() if unprocessed_by)),
+        waiting_for=tuple(each for each in consumers if each in waited_for),
         dry_run=dry_run,
     )

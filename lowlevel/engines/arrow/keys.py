@@ -1,0 +1,170 @@
+"""Keys, and which rows equal one of them. Every engine's rows are matched here, so all agree on null and NaN."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lowlevel.contract import replacements
+from lowlevel.contract.schema import Schema
+from lowlevel.engines import bounds
+from lowlevel.engines.arrow.types import conform, from_arrow, large_type, to_arrow
+from lowlevel.engines.arrow.values import canonical_text
+from lowlevel.engines.bounds import Bounds
+
+
+class Keys:
+    """Rows of key values, in the types of a table's columns."""
+
+    def __init__(self, values: pa.Table, dataset: str, table: Schema) -> None:
+        offered = from_arrow(values.schema)
+        self.schema = replacements.key_schema(dataset, offered, table)
+        self.count: int = values.num_rows
+        self._arrow_schema = pa.schema([(field.name, large_type(field.type)) for field in to_arrow(self.schema)])
+        given = values.combine_chunks()
+        self._columns = {
+            field.name: _Column(_cast_exactly(given, field, plain))
+            for field, plain in zip(self._arrow_schema, to_arrow(offered), strict=True)
+        }
+
+    def range_of(self, column: str) -> tuple[bytes, bytes] | None:
+        """The least and greatest key of a column, as bounds have them; None if only the rows can tell what matches."""
+        keys = self._columns[column]
+        return None if keys.has_null or not keys.is_ordered else keys.range
+
+    def may_match(self, column: str, within: Bounds) -> bool:
+        """Whether some key's value for this column lies within the bounds."""
+        return self._columns[column].has_value(within)
+
+    def mask(self, rows: pa.Table) -> pa.ChunkedArray:
+        """Whether each row equals a key. A column that the rows lack is null."""
+        if not rows.schema.equals(self._arrow_schema):
+            batches = [conform(batch, self._arrow_schema) for batch in rows.to_batches()]
+            rows = pa.Table.from_batches(batches, self._arrow_schema)
+        first, *others = self._columns.items()
+        if not others:
+            return first[1].holds(_comparable(rows[0]))
+        # Each step numbers the combinations so far, so that no number grows beyond the square of the keys' count.
+        codes = first[1].codes_of(_comparable(rows[first[0]]))
+        for (name, keys), known in zip(others, self._combinations, strict=True):
+            codes = pc.index_in(_paired(codes, keys.codes_of(_comparable(rows[name])), keys), known)
+        return codes.is_valid()
+
+    @cached_property
+    def _combinations(self) -> list[pa.Array]:
+        """For each column after the first, the distinct combinations of the keys up to it."""
+        first, *others = self._columns.values()
+        codes, steps = first.codes_of(first.values), []
+        for keys in others:
+            pairs = _paired(codes, keys.codes_of(keys.values), keys)
+            steps.append(pairs.unique())
+            codes = pc.index_in(pairs, steps[-1])
+        return steps
+
+
+class _Column:
+    """One column of the keys."""
+
+    def __init__(self, values: pa.Array) -> None:
+        self.values = _comparable(values)
+        self.distinct = self.values.unique()
+        self.has_null = bool(values.null_count)
+        self.is_ordered = not (pa.types.is_floating(values.type) or pa.types.is_nested(values.type))
+
+    def holds(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        return pc.is_in(column, self.distinct)
+
+    def codes_of(self, column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+        return pc.index_in(column, self.distinct)
+
+    def has_value(self, within: Bounds) -> bool:
+        if not self.is_ordered or (self.has_null and within.has_nulls):
+            return True
+        low, high = self.range
+        if high < within.low or within.high < low or not len(self._sorted):
+            return False
+        if within.low <= low or high <= within.high:
+            return within.low <= within.high
+        return _encoded(self._sorted[bisect_left(self._sorted, within.low, key=_encoded)]) <= within.high
+
+    @cached_property
+    def range(self) -> tuple[bytes, bytes]:
+        values = self._sorted
+        return (_encoded(values[0]), _encoded(values[-1])) if len(values) else bounds.ONLY_NULLS[:2]
+
+    @cached_property
+    def _sorted(self) -> pa.Array:
+        return self.distinct.drop_null().sort()
+
+
+def distinct(tables: Sequence[pa.Table]) -> pa.Table:
+    """The rows of these tables, with most repeats left out. Repeated keys are harmless."""
+    table = pa.concat_tables(tables)
+    if any(pa.types.is_nested(kind) for kind in table.schema.types):
+        return table
+    if table.num_columns == 1:
+        return pa.table([table[0].unique()], schema=table.schema)
+    places = [str(position) for position in range(table.num_columns)]
+    grouped = table.rename_columns(places).group_by(places, use_threads=False).aggregate([])
+    return grouped.rename_columns(table.column_names)
+
+
+def _cast_exactly(values: pa.Table, field: pa.Field, plain: pa.Field) -> pa.Array:
+    """A column in the table's type. `plain` is its own stored type, which has no dictionary or view."""
+    own = pa.schema([(plain.name, large_type(plain.type))])
+    try:
+        given = pa.chunked_array(
+            [conform(batch, own)[0] for batch in values.to_batches()], own[0].type
+        ).combine_chunks()
+        if given.type == field.type:
+            return given
+        if given.null_count == len(given):
+            return pa.nulls(len(given), field.type)
+        cast = _cast(given, field.type)
+        if _are_equal(_cast(cast, given.type), given):
+            return cast
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):
+        pass
+    raise replacements.lossy_key(field.name, plain.type, field.type)
+
+
+def _are_equal(one: pa.Array, other: pa.Array) -> bool:
+    one, other = _comparable(one), _comparable(other)
+    if pa.types.is_floating(one.type):
+        bits = pa.int32() if one.type == pa.float32() else pa.int64()
+        one, other = one.view(bits), other.view(bits)
+    return bool(one.equals(other))
+
+
+def _cast(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    if pa.types.is_integer(values.type) and pa.types.is_decimal(kind):
+        # Arrow goes by the type's digits here, and not by the values.
+        values = values.cast(pa.decimal128(19, 0))
+    return values.cast(kind)
+
+
+def _comparable(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """A form in which Arrow's hashing takes equal values for equal, and in which they sort as their bounds do."""
+    kind = column.type
+    if pa.types.is_floating(kind):
+        return pc.if_else(pc.is_nan(column), pa.scalar(math.nan, kind), pc.add(column, pa.scalar(0.0, kind)))
+    if pa.types.is_temporal(kind):
+        return column.cast(pa.int32() if pa.types.is_date(kind) else pa.int64())
+    if pa.types.is_nested(kind):
+        return pa.array(map(canonical_text, column.to_pylist()), pa.large_string())
+    if pa.types.is_null(kind):
+        return column.cast(pa.bool_())
+    return column
+
+
+def _paired(codes: pa.Array, more: pa.Array, keys: _Column) -> pa.Array:
+    return pc.add(pc.multiply(codes.cast(pa.int64()), len(keys.distinct)), more)
+
+
+def _encoded(value: pa.Scalar) -> bytes:
+    return bounds.encode(value.as_py())
