@@ -13,7 +13,7 @@ from lowlevel.cli.progress import Progress
 from lowlevel.cli.terminal import amount, say
 from lowlevel.contract.enums import ModificationType
 from lowlevel.contract.inputs import InputStatus
-from lowlevel.contract.names import printable
+from lowlevel.contract.names import count, printable
 from lowlevel.runtime.events import JobProgress, Listener
 from lowlevel.runtime.planning import JobPlan
 from lowlevel.runtime.results import JobResult, JobStatus
@@ -61,8 +61,14 @@ class TerminalListener(Listener):
             if read.ranges:
                 ranges = " and ".join(map(str, read.ranges))
                 say(f"  read {ranges} of {read.dataset}: {amount(read.files_read, read.rows_read)}")
+            if read.read_removed and read.rows_removed:
+                say(f"  read {count(read.rows_removed, 'removed row')} of {read.dataset}")
         for out in result.outputs:
             written = f"wrote {out.mode} to {out.dataset}: {amount(out.files, out.rows)}"
+            if out.rows_removed:
+                written += f"; removed {count(out.rows_removed, 'row')}"
+            if out.files_deleted:
+                written += f"; deleted {count(out.files_deleted, 'file')}"
             say(f"  {written}" if out.mode else f"  left {out.dataset} untouched")
         for note in result.notes:
             say(f"  {note}", fg="yellow")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import logging
 import os
+import secrets
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Literal
 
 import attrs
@@ -35,6 +37,7 @@ def put(
     paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
     mode: Literal["append", "snapshot", "update"] = "append",
+    key: Sequence[str] = (),
     raw: bool = False,
     prefix: str | None = None,
     format: Literal["csv", "jsonl", "parquet"] | None = None,
@@ -65,6 +68,8 @@ def put(
         paths: A file or a folder, or several. Folders are searched recursively.
         mode: "append" adds the files, and refuses one whose logical path exists. "update" lets each replace the file
             with its logical path. "snapshot" replaces the whole dataset.
+        key: With "update", the columns that identify a row. The files' rows then replace the rows with the same key,
+            and no file is replaced for its name.
         raw: Store the files as bytes, and not as a table. None of the keywords from `format` on can be used with it.
         prefix: A folder to put in front of each logical path.
         format: The format of all the files. By default, each file's extension decides.
@@ -110,18 +115,25 @@ def put(
         nulls=nulls,
         types=types,
     )
-    return Loader(paths, options, mode=mode, raw=raw, prefix=prefix).commit(dataset)
+    return Loader(paths, options, mode=mode, key=key, raw=raw, prefix=prefix).commit(dataset)
 
 
 class Loader:
     """One `put`, in two steps. Creating it checks the arguments and finds the files, which needs no store."""
 
-    def __init__(self, paths: Paths, options: ReadOptions, *, mode: PutMode, raw: bool, prefix: str | None) -> None:
+    def __init__(
+        self, paths: Paths, options: ReadOptions, *, mode: PutMode, key: Sequence[str], raw: bool, prefix: str | None
+    ) -> None:
         check_choice("--mode", mode, PutMode)
         if raw and options != ReadOptions():
             raise ArgumentError("--raw stores bytes unchanged, so it takes no option for reading them.")
         if prefix is not None and not isinstance(prefix, str):
             raise invalid("--prefix", f"{prefix!r} is not a string.")
+        if not isinstance(key, list | tuple) or not all(isinstance(name, str) for name in key):
+            raise invalid("--key", f"{key!r} is not a list of column names.")
+        if key and (raw or mode != "update"):
+            raise ArgumentError("--key replaces a table's rows, so it needs --mode update, and does not go with --raw.")
+        self._key = list(key)
         self._type = TransactionType[mode.upper()]
         self._raw = raw
         self._options = options
@@ -145,7 +157,7 @@ class Loader:
                 self._write_bytes(txn)
             else:
                 self._write_tables(txn, base.schema() if before else None)
-        return result_of(txn.committed, before.schema if before else None, self._notes)
+        return result_of(txn.committed, before.schema if before else None, self._key, self._notes)
 
     def _write_bytes(self, txn: OpenTransaction) -> None:
         for file in self.files:
@@ -158,13 +170,20 @@ class Loader:
         replacing = self._type is TransactionType.SNAPSHOT
         for file, rows in read_tables(self.files, schema, self._options, replacing=replacing, note=self._note):
             try:
-                txn.write_table(rows, file.logical_path)
+                path = _unique(file.logical_path) if self._key else file.logical_path
+                txn.write_table(rows, path, replacing=self._key or None)
             except SchemaMismatchError as error:
                 raise SchemaMismatchError(f"{file.path}: {error}") from error
 
     def _note(self, text: str) -> None:
         self._notes.append(text)
         _log.warning("%s", text)
+
+
+def _unique(path: str) -> str:
+    """Today's corrections must not replace yesterday's just because their files have the same name."""
+    name = PurePosixPath(path)
+    return str(name.with_stem(f"{name.stem}-{secrets.token_hex(6)}"))
 
 
 # These two put the contract's rules ahead of reading any file, and in the words of `put`.

@@ -20,6 +20,8 @@ class PutResult:
 
     transaction: Transaction
     """The committed transaction."""
+    key: tuple[str, ...]
+    """The columns by which rows were replaced, if any."""
     new_columns: Mapping[str, str]
     """The type name of each column that the dataset did not have."""
     first_typed_columns: Mapping[str, str]
@@ -44,7 +46,7 @@ class PutResult:
             "retyped columns": [f"{name} from {old} to {new}" for name, (old, new) in self.retyped_columns.items()],
             "dropped columns": list(self.dropped_columns),
         }
-        lines = [_headline(self.transaction)]
+        lines = [_headline(self.transaction, by_key=bool(self.key))]
         for label, columns in changes.items():
             if columns:
                 more = f", and {len(columns) - _SHOWN_COLUMNS:,} more" if len(columns) > _SHOWN_COLUMNS else ""
@@ -52,12 +54,15 @@ class PutResult:
         return lines
 
 
-def result_of(transaction: Transaction, old_schema: Schema | None, notes: Sequence[str]) -> PutResult:
+def result_of(
+    transaction: Transaction, old_schema: Schema | None, key: Sequence[str], notes: Sequence[str]
+) -> PutResult:
     """The result of `transaction`, which found the dataset with `old_schema`."""
     old, new = dict(old_schema or ()), dict(transaction.schema or ())
     changed = [name for name, kind in new.items() if old.get(name, kind) != kind]
     return PutResult(
         transaction=transaction,
+        key=tuple(key),
         new_columns={name: str(kind) for name, kind in new.items() if name not in old},
         first_typed_columns={name: str(new[name]) for name in changed if old[name] is Scalar.NULL},
         retyped_columns={name: (str(old[name]), str(new[name])) for name in changed if old[name] is not Scalar.NULL},
@@ -66,12 +71,12 @@ def result_of(transaction: Transaction, old_schema: Schema | None, notes: Sequen
     )
 
 
-def _headline(transaction: Transaction) -> str:
+def _headline(transaction: Transaction, *, by_key: bool) -> str:
     added = count(transaction.files_added, "file")
     if transaction.table:
         added = f"{count(transaction.rows_added, 'row')} in {added}"
     if transaction.type is TransactionType.UPDATE:
         replaced = count(transaction.files_removed, "file") if transaction.files_removed else "none"
-        added += f", replacing {replaced}"
+        added += f", replacing {count(transaction.rows_removed, 'row') if by_key else replaced}"
     branch = "" if transaction.branch == DEFAULT_BRANCH else f" on {transaction.branch}"
     return f"{transaction.dataset}{branch}: {transaction.type} of {added} (transaction {transaction.id})"

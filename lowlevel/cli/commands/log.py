@@ -34,5 +34,6 @@ def _describe(txn: Transaction, job: JobRecord | None) -> dict[str, Any]:
         "files_added": txn.files_added,
         "files_removed": txn.files_removed,
         "rows_added": txn.rows_added if txn.table else None,
+        "rows_removed": txn.rows_removed if txn.table else None,
         "by": job.transform if job else "retention" if txn.by_retention else None,
     }

@@ -14,6 +14,7 @@ from lowlevel.cli.options import build_options
 from lowlevel.cli.parameters import parse_parameters
 from lowlevel.cli.project import current_project, imported
 from lowlevel.cli.terminal import amount, print_json, say
+from lowlevel.contract.names import count
 from lowlevel.runtime.forecast import PlannedJob
 
 
@@ -41,6 +42,8 @@ def _print(job: PlannedJob) -> None:
         say_input(each)
         for part, size in job.sizes[each.parameter].items():
             say(f"    {part!s:<11}  {amount(size.files, size.rows)}")
+        if each.rows_removed:
+            say(f"    {'removed':<11}  {count(each.rows_removed, 'row')}")
         if each.has_backlog:
             say("    its transaction_limit leaves more for further jobs")
     if job.inputs and upstream:
@@ -59,6 +62,7 @@ def _as_json(job: PlannedJob) -> dict[str, Any]:
             "type": each.type,
             "schema_type": each.schema_type,
             "reason": each.reason,
+            "rows_removed": each.rows_removed,
             "has_backlog": each.has_backlog,
             "ranges": {str(part): asdict(size) for part, size in job.sizes[each.parameter].items()},
         }

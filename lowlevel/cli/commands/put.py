@@ -36,6 +36,7 @@ def _split_types(_context: click.Context, _option: click.Parameter, values: tupl
     show_default=True,
     help="Add the files, replace the whole dataset, or replace the files with the same names.",
 )
+@click.option("--key", metavar="COLUMN", multiple=True, help="With --mode update, replace rows by key. Repeatable.")
 @click.option("--raw", is_flag=True, help="Store the files as bytes, and not as a table.")
 @branch_option
 @click.option("--prefix", metavar="FOLDER", help="A folder to put in front of each logical path.")
@@ -56,7 +57,14 @@ def _split_types(_context: click.Context, _option: click.Parameter, values: tupl
     "--type", "types", metavar="COLUMN=TYPE", multiple=True, callback=_split_types, help="A column's type. Repeatable."
 )
 def command(
-    dataset: str, files: tuple[str, ...], mode: PutMode, raw: bool, branch: str, prefix: str | None, **reading: Any
+    dataset: str,
+    files: tuple[str, ...],
+    mode: PutMode,
+    key: tuple[str, ...],
+    raw: bool,
+    branch: str,
+    prefix: str | None,
+    **reading: Any,
 ) -> None:
     """Commit files or folders to DATASET, in one transaction.
 
@@ -64,7 +72,7 @@ def command(
     files are parsed to those types. If a value does not fit or is ambiguous, nothing is committed.
     """
     # The two steps of `lowlevel.loading.put`, taken apart so that refused arguments create no store.
-    loader = Loader(files, ReadOptions(**reading), mode=mode, raw=raw, prefix=prefix)
+    loader = Loader(files, ReadOptions(**reading), mode=mode, key=key, raw=raw, prefix=prefix)
     store = store_to_write(current_project())
     target = store.dataset(dataset, branch)
     warn_of_unknown_branches(store, branch)

@@ -71,6 +71,7 @@ def _transaction(txn: Transaction) -> Json:
         "files": txn.files_added,
         "rows": txn.rows_added if txn.table else None,
         "removed": txn.files_removed,
+        "rowsRemoved": txn.rows_removed,
         "by": txn.job or ("retention" if txn.by_retention else None),
     }
 
@@ -102,6 +103,7 @@ def _input(plan: InputStatus, sizes: Mapping[ReadRange, Size]) -> Json:
         "type": plan.type,
         "filesType": plan.as_files.change.type,
         "reason": plan.reason,
+        "rowsRemoved": plan.rows_removed,
         "hasChanged": plan.has_changed,
         "isSnapshotInput": plan.is_snapshot_input,
         "processedThrough": plan.as_table.processed_through,
@@ -120,6 +122,7 @@ def _build(job_id: int, job: JobRecord, commits: Mapping[tuple[int, str], Transa
             "ranges": each.ranges,
             "files": each.files_read,
             "rows": each.rows_read,
+            "rowsRemoved": each.rows_removed if each.read_removed else 0,
         }
         for each in job.inputs
     ]
