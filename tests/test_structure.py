@@ -25,7 +25,9 @@ def test_only_the_store_opens_database_sessions():
     assert [path.name for path in sources(outside="store") if re.search(r"\.database\b", path.read_text())] == []
 
 
-@pytest.mark.parametrize("module", ["transactions", "baselines", "changes", "inputs", "writes", "consumers", "jobs"])
+@pytest.mark.parametrize(
+    "module", ["transactions", "baselines", "changes", "inputs", "writes", "replacements", "consumers", "jobs"]
+)
 def test_each_rule_has_a_direct_test(module):
     tree = ast.parse((PACKAGE / f"contract/{module}.py").read_text())
     rules = {node.name for node in tree.body if isinstance(node, ast.FunctionDef) and not node.name.startswith("_")}

@@ -13,6 +13,11 @@ class File:
     transaction: int
     path: str
     ids: tuple
+    """The rows that it has left."""
+
+    @property
+    def name(self):
+        return self.transaction, self.path
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,10 @@ class Config:
     is_snapshot_input: bool = False
     require_incremental: bool = False
     strict_append: bool = False
+
+    @property
+    def tracks(self):
+        return "TRACK_REMOVED_ROWS" in self.options
 
 
 @dataclass(eq=False)
@@ -36,6 +45,8 @@ class Node:
     columns: frozenset
     delete_cause: str | None = None
     build: "Build | None" = None
+    replaced: frozenset = frozenset()
+    """The rows that it took out by key."""
 
     def history(self):
         return [*(self.parent.history() if self.parent else []), self]
@@ -65,11 +76,27 @@ class Told:
     unprocessed: list
     processed: list
     unprocessed_paths: list
+    removed: list | None
+    removed_paths: list
     entire: frozenset = field(compare=False, default=frozenset())
 
 
 def ids_of(files):
     return sorted(number for file in files for number in file.ids)
+
+
+def paths_of(node):
+    return {file.path for file in node.files}
+
+
+def rows_of(files):
+    """Unlike an id, which an output may hold twice, these are unique in a store."""
+    return {(*file.name, number) for file in files for number in file.ids}
+
+
+def without(files, numbers):
+    trimmed = (File(*file.name, tuple(n for n in file.ids if n not in numbers)) for file in files)
+    return {file for file in trimmed if file.ids}
 
 
 def baseline(outputs, config, snapshot):
@@ -92,56 +119,82 @@ def keeps_deleted(path, output, head, config):
         return True
     if config.is_snapshot_input or last.saw not in head.history():
         return False
-    gone = {file.path for file in last.took} - {file.path for file in head.files}
-    return any(TOLERATED_BY[node.delete_cause] & config.options for node in first_deletes(head, last.saw, gone))
+    gone = {file.path for file in last.took} - paths_of(head)
+    options = config.options | last.config.options
+    return any(TOLERATED_BY[node.delete_cause] & options for node in first_deletes(head, last.saw, gone))
 
 
 def first_deletes(head, since, paths):
     """For each path, the DELETE that first took it out, unless a SNAPSHOT did."""
     nodes = head.since(since)
-    leavers = (next(node for node in nodes if path not in {file.path for file in node.files}) for path in paths)
+    leavers = (next(n for n in nodes if n.kind == "SNAPSHOT" or path not in paths_of(n)) for path in paths)
     return [node for node in leavers if node.delete_cause]
 
 
-def files_type(head, last, options):
-    if last is None or last.saw not in head.history() or any(n.kind == "SNAPSHOT" for n in head.since(last.saw)):
+def continues(head, last):
+    return last is not None and last.saw in head.history() and all(n.kind != "SNAPSHOT" for n in head.since(last.saw))
+
+
+def harmed(head, last, options):
+    """The files of the baseline that are no longer as they were, unless a tolerated delete took them."""
+
+    def is_tolerated(lost):
+        if lost.path in paths_of(head):
+            return False
+        deleter = next(node for node in head.since(last.saw) if lost.path not in paths_of(node))
+        return TOLERATED_BY.get(deleter.delete_cause, set()) & options
+
+    return {lost for lost in last.took - head.files if not is_tolerated(lost)}
+
+
+def removed_rows(head, last, options):
+    """What `read_removed()` gives."""
+    replaced = {row for node in head.since(last.saw) for row in node.replaced}
+    return (rows_of(harmed(head, last, options)) - rows_of(head.files)) | (replaced & rows_of(last.took))
+
+
+def files_type(head, last, config, swept):
+    if not continues(head, last) or (config.tracks and removed_rows(head, last, config.options) & swept):
         return "NEW_VIEW"
-    for lost in last.took - head.files:
-        if lost.path in {file.path for file in head.files}:
-            return "UPDATED"
-        deleter = next(node for node in head.since(last.saw) if lost.path not in {file.path for file in node.files})
-        if not TOLERATED_BY[deleter.delete_cause] & options:
-            return "UPDATED"
+    if harmed(head, last, config.options):
+        return "UPDATED"
     return "APPENDED" if head.files - last.took else "UNCHANGED"
 
 
-def told(head, last, config):
-    by_files = files_type(head, last, config.options)
+def told(head, last, config, swept):
+    by_files = files_type(head, last, config, swept)
+    removed = set() if by_files == "NEW_VIEW" else removed_rows(head, last, config.options)
     same_schema = last is not None and last.saw in head.history() and last.saw.columns == head.columns
-    by_table = by_files if same_schema or "USE_SCHEMA_MODIFICATION_TYPE" in config.options else "NEW_VIEW"
-    old = frozenset() if by_files == "NEW_VIEW" else head.files & last.took
+    by_table = "UPDATED" if removed else by_files
+    if not same_schema and "USE_SCHEMA_MODIFICATION_TYPE" not in config.options:
+        by_table = "NEW_VIEW"
+    took = frozenset() if by_files == "NEW_VIEW" else last.took
+    old = {file for file in head.files if file.name in {each.name for each in took}}
     share = sorted({file.transaction for file in head.files - old})[: config.limit]
-    entire = old | {file for file in head.files - old if file.transaction in share}
-    old_files = frozenset() if config.is_snapshot_input else old
-    old_rows = frozenset() if by_table == "NEW_VIEW" else old_files
+    entire = frozenset(old | {file for file in head.files - old if file.transaction in share})
+    if config.is_snapshot_input:
+        took, old = frozenset(), set()
+    old_rows = set() if by_table == "NEW_VIEW" else old
+    if config.is_snapshot_input or by_table == "NEW_VIEW":
+        removed = set()
+    lost = {file.path for file in harmed(head, last, config.options)} if took else set()
+    goes_on = ("UNCHANGED", "APPENDED", "UPDATED") if config.tracks else ("UNCHANGED", "APPENDED")
     return Told(
         by_files,
         by_table,
         "UNCHANGED" if same_schema else "NEW_SCHEMA",
-        is_incremental=last is not None and (config.is_snapshot_input or by_table in ("UNCHANGED", "APPENDED")),
+        is_incremental=last is not None and (config.is_snapshot_input or by_table in goes_on),
         unprocessed=ids_of(entire - old_rows),
         processed=ids_of(old_rows),
-        unprocessed_paths=sorted(file.path for file in entire - old_files),
+        unprocessed_paths=sorted(file.path for file in entire - took),
+        removed=sorted(number for *_, number in removed) if config.tracks else None,
+        removed_paths=sorted(lost - {file.path for file in entire}),
         entire=entire,
     )
 
 
 def is_fresh(head, last, config):
-    return files_type(head, last, config.options) != "NEW_VIEW" and (head.files, head.columns, config) == (
-        last.took,
-        last.saw.columns,
-        last.config,
-    )
+    return continues(head, last) and (head.files, head.columns, config) == (last.took, last.saw.columns, last.config)
 
 
 def may_rebuild(outputs, config, snapshot):

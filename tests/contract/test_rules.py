@@ -19,10 +19,21 @@ from lowlevel import (
     TransactionType,
     WriteMode,
 )
-from lowlevel.contract import baselines, changes, consumers, inputs, jobs, schema, tables, transactions, writes
+from lowlevel.contract import (
+    baselines,
+    changes,
+    consumers,
+    inputs,
+    jobs,
+    replacements,
+    schema,
+    tables,
+    transactions,
+    writes,
+)
 from lowlevel.contract.baselines import Baseline, InputPosition, NoBaseline, OutputHistory, OutsideWrite
-from lowlevel.contract.changes import Change, Delta, FileRemoval, RemovedFile
-from lowlevel.contract.inputs import InputFacts, Window
+from lowlevel.contract.changes import Change, Delta, FileRemoval, RemovedFile, TrimmedFile
+from lowlevel.contract.inputs import InputFacts, Removed, Window
 from lowlevel.contract.jobs import Rebuild
 from lowlevel.contract.schema import Decimal, List, Scalar, Schema
 from lowlevel.contract.tables import TableSpec
@@ -501,3 +512,69 @@ def test_only_a_job_with_a_baseline_can_have_new_logic():
 @pytest.mark.parametrize(("existing", "expected"), [({"dev", "master"}, "dev"), ({"master"}, "master"), ({"x"}, None)])
 def test_a_build_reads_its_branch_or_the_first_fallback(existing, expected):
     assert consumers.branch_read(["dev", "staging", "master"], existing) == expected
+
+
+# Replacing rows
+
+TRIMMED = (TrimmedFile(1, "a", 6, 2),)
+
+
+def lost(cause):
+    return (RemovedFile("a", cause, 7, file=1, rows=5),)
+
+
+@pytest.mark.parametrize(
+    ("delta", "as_rows", "as_files", "removed"),
+    [
+        (Delta((6,), ()), APPENDED, APPENDED, Removed(5)),
+        (Delta((), (), TRIMMED), UPDATED, UPDATED, Removed(5, (), (1,), 2)),
+        (Delta((), lost(EMPTIED), TRIMMED), UPDATED, UPDATED, Removed(5, (1,), (), 5, ("a",))),
+        (Delta((7,), lost(REPLACED)), UPDATED, UPDATED, Removed(5, (1,), (), 5)),
+        (Delta((), lost(RETENTION)), UNCHANGED, UNCHANGED, Removed(5)),
+        (Delta((), lost(RETENTION), TRIMMED), UPDATED, UNCHANGED, Removed(5, (), (1,), 2)),
+    ],
+)
+def test_replaced_rows_count_even_where_all_deletes_are_tolerated(delta, as_rows, as_files, removed):
+    assert changes.rows_change(delta, ANY_DELETE).type is as_rows
+    assert changes.files_change(delta, ANY_DELETE).type is as_files
+    assert inputs.removed_since(delta, ANY_DELETE, since=5, through=9) == removed
+
+
+def test_a_path_whose_new_file_waits_behind_a_limit_is_removed_for_now():
+    assert inputs.removed_since(Delta((), lost(REPLACED)), NONE, since=5, through=6).paths == ("a",)
+
+
+@pytest.mark.parametrize(
+    ("offered", "stored", "is_refused"),
+    [
+        (Scalar.INT32, Scalar.INT64, False),
+        (Scalar.STRING, Scalar.DATE, False),
+        (Scalar.DATE, Scalar.ZONELESS, False),
+        (Scalar.INT32, Scalar.DATE, True),
+        (Scalar.INT8, Scalar.BOOL, True),
+        (Scalar.ZONELESS, Scalar.INSTANT, True),
+    ],
+)
+def test_keys_take_their_columns_types_if_that_keeps_their_meaning(offered, stored, is_refused):
+    with refused(is_refused, SchemaMismatchError):
+        assert replacements.key_schema("/d", columns(id=offered), columns(id=stored)) == columns(id=stored)
+    assert "'id'" in str(replacements.lossy_key("id", offered, stored))
+
+
+@pytest.mark.parametrize("kind", [TransactionType.APPEND, TransactionType.UPDATE, TransactionType.SNAPSHOT])
+@pytest.mark.parametrize("mode_left_out", [False, True])
+def test_removing_needs_a_stated_mode_that_may_remove(kind, mode_left_out):
+    with refused(mode_left_out or kind is TransactionType.APPEND):
+        replacements.check_may_remove("/d", kind, mode_left_out=mode_left_out)
+
+
+@pytest.mark.parametrize("matching", [2, 3])
+def test_every_written_row_must_match_a_key(matching):
+    with refused(matching < 3):
+        replacements.check_rows_match_keys("/d", written=3, matching=matching)
+
+
+@pytest.mark.parametrize("is_tracked", [False, True])
+def test_removed_rows_need_their_option(is_tracked):
+    with refused(not is_tracked):
+        replacements.check_tracks_removed_rows("/d", is_tracked=is_tracked)

@@ -4,9 +4,11 @@ import itertools
 import weakref
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 from typing import Annotated
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -36,9 +38,10 @@ OUTPUTS = ("/out", "/out2")
 PATHS = st.sampled_from(["a", "b", "c", "d/e"])
 BRANCHES = st.sampled_from(["master", "master", "master", "dev"])
 RARELY = st.sampled_from([False] * 5 + [True])
+OPTIONS = st.frozensets(st.sampled_from([option.name for option in IncrementalOptions]), max_size=2)
 CONFIGS = st.builds(
     Config,
-    options=st.frozensets(st.sampled_from([option.name for option in IncrementalOptions]), max_size=2),
+    options=OPTIONS | OPTIONS.map(lambda options: options | {"TRACK_REMOVED_ROWS"}),
     limit=st.sampled_from([None, None, 1, 2]),
     semantic_version=st.sampled_from([1, 1, 1, 2]),
     is_snapshot_input=RARELY,
@@ -75,17 +78,31 @@ def probing_copy(config, get_probe):
         assert sorted(ids_in(new) + ids_in(old)) == ids_in(table.read())
         types = (files.modification_type(), table.modification_type(), table.schema_modification_type())
         paths = files.get_file_system(ReadRange.UNPROCESSED).list_all_files()
-        probe.told.append(model.Told(*map(str, types), ctx.is_incremental, ids_in(new), ids_in(old), paths))
+        removed = ids_in(table.read_removed()) if config.tracks else None
+        probe.told.append(
+            model.Told(
+                *map(str, types), ctx.is_incremental, ids_in(new), ids_in(old), paths, removed, files.removed_paths()
+            )
+        )
+        some = [*ids_in(table.read())[::2], *(removed or ())]
+        for part, whole in ((ReadRange.UNPROCESSED, new), (ReadRange.PROCESSED, old)):
+            assert ids_in(table.read_for_range(part, matching=ids(*some))) == [n for n in ids_in(whole) if n in some]
         adds = ctx.is_incremental and not config.is_snapshot_input
         for output in (out, out2):
-            rows = (new if adds else table.read()).select(["id"])
-            output.get_dataframe_writer(rows).write(WriteMode.UPDATE if adds else WriteMode.SNAPSHOT)
+            writer = output.get_dataframe_writer((new if adds else table.read()).select(["id"]))
+            if adds and removed:
+                writer = writer.replacing(ids(*removed, *ids_in(new)))
+            writer.write(WriteMode.UPDATE if adds else WriteMode.SNAPSHOT)
             if len(probe.told) == probe.at_job and probe.mishap == "fail":
                 raise ZeroDivisionError
         if len(probe.told) == probe.at_job and probe.mishap == "abort":
             ctx.abort_job()
 
     return copy
+
+
+def table_of(numbers, columns):
+    return pa.table({name: pa.array(numbers, pa.int64()) for name in sorted(columns)})
 
 
 class Machine(RuleBasedStateMachine):
@@ -105,17 +122,24 @@ class Machine(RuleBasedStateMachine):
         visited = self.visited.setdefault((dataset, branch), [])
         visited += [each for each in node.history() if each not in visited]
 
-    def commit(self, txn, added=(), removed=(), columns=None, **facts):
+    def commit(self, txn, added=(), removed=(), columns=None, keys=(), **facts):
         parent = self.head(txn.dataset, txn.branch)
         gone = {*removed, *dict(added)}
-        kept = parent.files if parent and txn.type is not TransactionType.SNAPSHOT else frozenset()
-        files = {file for file in kept if file.path not in gone} | {File(txn.id, *entry) for entry in added}
+        before = parent.files if parent and txn.type is not TransactionType.SNAPSHOT else frozenset()
+        kept = {file for file in before if file.path not in gone}
+        files = model.without(kept, keys) | {File(txn.id, *entry) for entry in added}
         columns = frozenset(columns or (parent.columns if parent else ["id"]))
-        self.move(txn.dataset, txn.branch, Node(txn.id, parent, txn.type.name, frozenset(files), columns, **facts))
+        replaced = frozenset(model.rows_of(kept) - model.rows_of(files))
+        assert txn.rows_removed == len(model.rows_of(before) - model.rows_of(files))
+        node = Node(txn.id, parent, txn.type.name, frozenset(files), columns, replaced=replaced, **facts)
+        self.move(txn.dataset, txn.branch, node)
+
+    def new_ids(self, count=3):
+        return tuple(itertools.islice(self.numbers, count))
 
     def write_input(self, branch, kind, paths, columns):
-        added = [(path, (next(self.numbers), next(self.numbers))) for path in paths]
-        tables = {path: pa.table({name: list(numbers) for name in sorted(columns)}) for path, numbers in added}
+        added = [(path, self.new_ids()) for path in paths]
+        tables = {path: table_of(numbers, columns) for path, numbers in added}
         self.commit(put(self.store.dataset("/in", branch), tables, kind), added, columns=columns)
 
     @initialize(config=CONFIGS)
@@ -142,6 +166,24 @@ class Machine(RuleBasedStateMachine):
                 self.write_input(branch, TransactionType.APPEND, sorted(paths), columns)
         else:
             self.write_input(branch, TransactionType[kind], sorted(paths), columns)
+
+    @rule(branch=BRANCHES, picks=st.sets(st.integers(0, 30), max_size=3), whole_file=RARELY, count=st.integers(0, 2))
+    def replace_rows(self, branch, picks, whole_file, count):
+        head, numbers = self.head("/in", branch), self.new_ids(count)
+        there = model.ids_of(head.files) or [-1]
+        keys = {there[pick % len(there)] for pick in picks}
+        keys |= {number for file in head.files if whole_file and keys & set(file.ids) for number in file.ids}
+        path = f"new{next(self.numbers)}" if numbers else None
+        with self.store.dataset("/in", branch).transaction(TransactionType.UPDATE) as txn:
+            txn.write_table(table_of(numbers, head.columns), path, replacing=ids(*keys, *numbers))
+        self.commit(txn.committed, [(path, numbers)] if numbers else [], keys=keys)
+
+    @rule(branch=BRANCHES, picks=st.sets(st.integers(0, 30), min_size=1, max_size=2), collects=st.booleans())
+    def correct_and_build(self, branch, picks, collects):
+        self.replace_rows(branch, picks, whole_file=False, count=1)
+        if collects:
+            self.gc(has_grace=False)
+        self.build_plainly(branch)
 
     @rule(branch=BRANCHES, paths=st.sets(PATHS, min_size=1, max_size=2))
     def snapshot(self, branch, paths):
@@ -185,7 +227,7 @@ class Machine(RuleBasedStateMachine):
         if None in targets.values():
             return
         roll = self.store.dataset(dataset, branch).rollback
-        if any(node.files & self.swept for node in targets.values()):
+        if any(model.rows_of(node.files) & self.swept for node in targets.values()):
             with pytest.raises(SweptError):
                 roll(target.id, together=len(targets) > 1)
         else:
@@ -228,8 +270,24 @@ class Machine(RuleBasedStateMachine):
     def gc(self, has_grace):
         self.store.gc(timedelta(days=has_grace))
         if not has_grace:
-            ever = {file for nodes in self.visited.values() for node in nodes for file in node.files}
-            self.swept |= ever - {file for node in self.heads.values() for file in node.files}
+            ever = model.rows_of(file for nodes in self.visited.values() for node in nodes for file in node.files)
+            held = model.rows_of(file for node in self.heads.values() for file in node.files)
+            self.swept |= ever - held - self.tracked_rows()
+            assert self.rows_on_disk() == len(ever - self.swept)
+
+    def tracked_rows(self):
+        """The rows that `read_removed()` may yet give."""
+        inputs = [node for (path, _), node in self.heads.items() if path == "/in"]
+        builds = {node.last_built().build for node in self.heads.values() if node.last_built()}
+        return {
+            row
+            for head, last in itertools.product(inputs, builds)
+            if last.config.tracks and model.continues(head, last)
+            for row in model.removed_rows(head, last, last.config.options)
+        }
+
+    def rows_on_disk(self):
+        return sum(pq.read_metadata(path).num_rows for path in Path(self.store.location, "data").glob("*/*"))
 
     @rule(branch=BRANCHES)
     def build_plainly(self, branch):
@@ -264,19 +322,24 @@ class Machine(RuleBasedStateMachine):
             for path, node in zip(OUTPUTS, outputs, strict=True):
                 self.move(path, branch, node)
             return False
-        expected = model.told(head, last, config)
+        expected = model.told(head, last, config, self.swept)
         if config.require_incremental and not (expected.is_incremental or model.may_rebuild(outputs, config, snapshot)):
             assert "require_incremental" in str(job.error)
             assert len(probe.told) < number
             return False
         assert probe.told[number - 1 :][:1] == [expected], job.error
+        self.check_identity(probe.told[number - 1], head, last)
+        adds = expected.is_incremental and not config.is_snapshot_input
+        keys = {*expected.removed, *expected.unprocessed} if adds and expected.removed else set()
+        if keys and config.strict_append:
+            assert "strict_append" in str(job.error)
+            return False
         if probe.mishap and number == probe.at_job:
             if probe.mishap == "abort" and expected.entire != head.files:
                 assert "transaction_limit" in str(job.error)
             else:
                 assert job.status.value == {"fail": "failed", "abort": "aborted"}[probe.mishap]
             return False
-        adds = expected.is_incremental and not config.is_snapshot_input
         keeping = {
             path: node
             for path, node in zip(OUTPUTS, outputs, strict=True)
@@ -287,12 +350,21 @@ class Machine(RuleBasedStateMachine):
             assert "have since been deleted" in str(job.error)
             return False
         kind = "SNAPSHOT" if not adds else "APPEND" if config.strict_append else "UPDATE"
-        assert [txn.type.name for txn in job.transactions] == [kind, kind]
+        assert [txn.type.name for txn in job.transactions] == [kind, kind], job.error
         written = tuple(expected.unprocessed if adds else model.ids_of(expected.entire))
         record = Build(config, head, expected.entire, frozenset(keeping if adds else ()))
         for txn in job.transactions:
-            self.commit(txn, [(f"part{txn.id}", written)] if written else [], build=record)
+            self.commit(txn, [(f"part{txn.id}", written)] if written else [], keys=keys, build=record)
         return expected.entire != head.files
+
+    def check_identity(self, told, head, last):
+        """The baseline's rows, less the removed ones, are PROCESSED; tolerated deletes aside."""
+        if told.removed is None or told.table_type == "NEW_VIEW" or self.config.is_snapshot_input:
+            return
+        assert set(told.removed) <= set(model.ids_of(last.took)) - set(told.processed)
+        missing = set(model.ids_of(last.took)) - {*told.removed, *told.processed}
+        causes = {node.delete_cause for node in head.since(last.saw)} - {None}
+        assert not missing or any(model.TOLERATED_BY[cause] & self.config.options for cause in causes)
 
     @invariant()
     def every_view_agrees(self):

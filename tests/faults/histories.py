@@ -6,18 +6,19 @@ from datetime import timedelta
 
 from lowlevel import NotFoundError, SweptError, TransactionType, build
 from tests.faults.pipeline import DATASETS, pipeline
-from tests.support import delete, ids, put
+from tests.support import delete, ids, ids_in, put, replace
 
-OPERATIONS = ("put", "build", "compact", "retain", "rollback", "gc")
+OPERATIONS = ("put", "build", "compact", "retain", "rollback", "gc", "replace")
 
 # What must come just before an operation, for it to have work to do.
 _LEAD_UP = {
     "put": [],
-    "build": ["append", "put"],
-    "compact": ["append", "append", "build"],
+    "replace": ["append"],
+    "build": ["append", "build", "replace", "put"],
+    "compact": ["append", "append", "build", "replace"],
     "retain": ["append", "append", "build", "append"],
     "rollback": ["append", "build", "append", "build"],
-    "gc": ["append", "append", "append", "compact_raw", "delete", "build"],
+    "gc": ["append", "append", "append", "compact_raw", "delete", "replace", "build"],
 }
 _STEPS = [*OPERATIONS, "append", "append", "build", "branch"]
 
@@ -47,6 +48,11 @@ class History:
     def _append(self, store, kind=TransactionType.APPEND, replacing=()):
         files = self._new_files() | {path: self._new_rows() for path in replacing}
         return lambda store: put(store.dataset("/raw"), files, kind)
+
+    def _replace(self, store):
+        there, new = ids_in(store.dataset("/raw")), self._new_rows()
+        keys = ids(*self._random.sample(there, min(2, len(there))), *ids_in(new))
+        return lambda store: replace(store.dataset("/raw"), new, keys)
 
     def _delete(self, store):
         paths = self._some_file(store)

@@ -2,25 +2,31 @@
 
 import pickle
 import uuid
+from collections import Counter
 from typing import Annotated
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lowlevel import (
     DatasetFormatSettings,
     FoundryInput,
     FoundryOutput,
+    IncrementalOptions,
     Input,
+    ModificationType,
     Output,
     Pipeline,
+    ReadRange,
     TransformContext,
     WriteMode,
     compute,
+    use_incremental_options,
 )
-from tests.support import ids_in, range_and_mode
+from tests.support import ids, ids_in, range_and_mode
 
 SPLIT_OUTPUTS = ("/rows", "/parts", "/notes")
-DATASETS = ("/raw", *SPLIT_OUTPUTS, "/tally")
+DATASETS = ("/raw", *SPLIT_OUTPUTS, "/tally", "/buckets")
 BY_PARITY = DatasetFormatSettings.builder().add_partition_columns("parity").build()
 
 
@@ -68,14 +74,41 @@ def tally(rows: Annotated[FoundryInput, Input("/rows")], out: Annotated[FoundryO
     out.get_dataframe_writer(pa.table({"count": [count], "total": [total]})).write(WriteMode.SNAPSHOT)
 
 
+@use_incremental_options(IncrementalOptions.TRACK_REMOVED_ROWS)
+@compute(snapshot_inputs=["after"])
+def buckets(
+    raw: Annotated[FoundryInput, Input("/raw")],
+    after: Annotated[FoundryInput, Input("/tally")],
+    out: Annotated[FoundryOutput, Output("/buckets")],
+):
+    """Running sums by key, each corrected in place. It takes `after` only so that the jobs form one chain."""
+    rows = raw.as_arrow()
+    sums = bucket_sums(ids_in(rows.read_for_range(ReadRange.UNPROCESSED)))
+    sums.subtract(bucket_sums(ids_in(rows.read_removed())))
+    keys, is_new = ids(*sums), rows.modification_type() is ModificationType.NEW_VIEW
+    for earlier in () if is_new else out.previous().as_arrow().read(matching=keys).to_pylist():
+        sums[earlier["id"]] += earlier["total"]
+    table = keys.append_column("total", pa.array(sums.values(), pa.int64())).filter(pc.field("total") > 0)
+    out.get_dataframe_writer(table).replacing(keys).write(WriteMode.SNAPSHOT if is_new else WriteMode.UPDATE)
+
+
+def bucket_sums(numbers):
+    sums = Counter()
+    for number in numbers:
+        sums[number % 3] += number + 1
+    return sums
+
+
 def pipeline(limit=None):
-    return Pipeline(splitter(limit), tally)
+    return Pipeline(splitter(limit), tally, buckets)
 
 
 def content(dataset, at=None):
     if dataset.path == "/notes":
         return sorted(int(word) for path in dataset.files(at) for word in dataset.read_file(path, at).split())
     table = dataset.read(at)
+    if dataset.path == "/buckets":
+        return sorted((row["id"], row["total"]) for row in table.to_pylist())
     return table.to_pylist() if dataset.path == "/tally" else ids_in(table)
 
 
@@ -93,6 +126,7 @@ def assert_recomputed(store, numbers, branch="master"):
     found = {path: content(store.dataset(path, branch)) for path in DATASETS[1:]}
     expected = dict.fromkeys(SPLIT_OUTPUTS, sorted(numbers))
     expected["/tally"] = [{"count": len(numbers), "total": sum(numbers)}]
+    expected["/buckets"] = sorted(bucket_sums(numbers).items())
     assert found == expected, f"the outputs hold {found}, but the input holds {sorted(numbers)}"
 
 

@@ -127,7 +127,11 @@ def _build(job_id: int, job: JobRecord, commits: Mapping[tuple[int, str], Transa
         for each in job.inputs
     ]
     outputs = [
-        {**asdict(each), "transaction": txn.id if (txn := commits.get((job_id, each.dataset))) else None}
+        {
+            **asdict(each),
+            "rowsRemoved": each.rows_removed,
+            "transaction": txn.id if (txn := commits.get((job_id, each.dataset))) else None,
+        }
         for each in job.outputs
     ]
     return {"id": job_id, "transform": job.transform, "seconds": job.seconds, "inputs": inputs, "outputs": outputs}

@@ -30,12 +30,12 @@ function plannedInput(model, { dataset, plan }) {
     plan.filesType !== plan.type && `${plan.filesType} as files`,
     plan.isSnapshotInput && "a snapshot input",
   ];
-  const ranges = `UNPROCESSED ${amount(plan.unprocessed)} · PROCESSED ${amount(plan.processed)}`;
+  const ranges = [`UNPROCESSED ${amount(plan.unprocessed)}`, `PROCESSED ${amount(plan.processed)}`, removedRows(plan)];
   return el(
     "div.entry",
     line(badge(plan.type), model.linkTo(dataset)),
     note(remarks.filter(Boolean).join("; ")),
-    note(ranges),
+    note(ranges.filter(Boolean).join(" · ")),
   );
 }
 
@@ -48,10 +48,11 @@ function buildsCard(model, builds) {
       "div.entry",
       line(output.mode && badge(output.mode), model.linkTo(output.dataset)),
       note([output.mode ? amount(output) : "untouched", output.transaction && `, transaction ${output.transaction}`]),
+      note(removedRows(output)),
     );
   const cells = (build) => [
     [line(model.builder(build)), note(`${moment(build.at)} · ${duration(build.seconds)}`)],
-    build.inputs.map((input) => el("div.entry.pair", told(input), line(read(input)))),
+    build.inputs.map((input) => el("div.entry.pair", told(input), el("div", line(read(input)), note(removedRows(input))))),
     build.outputs.map(wrote),
   ];
   const headers = ["Transform", el("div.pair", el("span", "Reported"), el("span", "Read")), "Written"];

@@ -72,7 +72,11 @@ function describeBar(group) {
 
 function effect(txn) {
   const removed = txn.removed && `${count(txn.removed, "file")} ${txn.type === "DELETE" ? "deleted" : "replaced"}`;
-  return [txn.files && amount(txn), removed].filter(Boolean).join(", ") || "no files";
+  return [txn.files && amount(txn), removed, removedRows(txn)].filter(Boolean).join(", ") || "no files";
+}
+
+function removedRows(change) {
+  return change?.rowsRemoved > 0 && `${count(change.rowsRemoved, "row")} removed`;
 }
 
 function axis(shown) {
