@@ -6,6 +6,8 @@ import threading
 from collections import Counter
 from contextlib import suppress
 
+import psutil
+
 from tests.deployment.servers import HOST
 
 _REQUEST = re.compile(rb"(?:^|\n)(GET|HEAD|PUT|POST|DELETE) (/\S*) HTTP/1\.1\r\n")
@@ -43,16 +45,15 @@ class Relay:
                 threading.Thread(target=self._serve, args=(self._listener.accept()[0],), daemon=True).start()
 
     def _serve(self, client):
-        is_python = False
+        ports = {connection.laddr.port for connection in psutil.Process().net_connections("tcp")}
+        is_ours = client.getpeername()[1] in ports
 
         def request(data):
-            nonlocal is_python
-            is_python |= b"botocore" in data
             self.sent.append(data)
             return self.on_request(data)
 
         def reply(data):
-            self.bytes_to_python += len(data) * is_python
+            self.bytes_to_python += len(data) * is_ours
             return self.on_reply(data)
 
         with client, suppress(OSError), socket.create_connection((HOST, self._target)) as server:

@@ -7,11 +7,27 @@ import tempfile
 import threading
 from datetime import timedelta
 from pathlib import Path
+from typing import Annotated
 
 import pyarrow as pa
 import pytest
 
-from lowlevel import DamageError, DatasetFormatSettings, Store, StoreError, TransformContext, WriteMode, build, compute
+from lowlevel import (
+    DamageError,
+    DatasetFormatSettings,
+    FoundryOutput,
+    IncrementalOptions,
+    ModificationType,
+    Output,
+    Pipeline,
+    Store,
+    StoreError,
+    TransformContext,
+    WriteMode,
+    build,
+    compute,
+    use_incremental_options,
+)
 from lowlevel.engines.spark.startup import launch
 from lowlevel.store.catalog import migrations
 from tests.deployment import servers
@@ -108,6 +124,37 @@ def test_table_data_passes_neither_through_the_driver_nor_a_rename(on_cluster, r
     s3.client.pipe_file(path, bytes(content))
     with pytest.raises(DamageError, match="page"):
         relayed.check()
+
+
+def test_finding_replacing_and_reading_removed_rows_leave_the_table_on_the_executors(on_cluster, relayed, relay):
+    def noise(context, step):
+        rows = context.spark_session().range(0, 600_000, step, numPartitions=2)
+        return rows.selectExpr("xxhash64(id) AS id", f"rand({step}) AS noise")
+
+    @compute(always_run=True)
+    def correct(context: TransformContext, out: Annotated[FoundryOutput, Output("/in")]):
+        if context.is_incremental:
+            out.get_dataframe_writer(noise(context, 6_000)).replacing(["id"]).write(WriteMode.UPDATE)
+        else:
+            out.get_dataframe_writer(noise(context, 1)).write(WriteMode.SNAPSHOT)
+
+    @use_incremental_options(IncrementalOptions.TRACK_REMOVED_ROWS)
+    @compute
+    def follow(data: In, out: Out):
+        rows = data.as_dataframe()
+        keys = rows.read_removed().select("id")
+        if rows.modification_type() is ModificationType.NEW_VIEW:
+            out.get_dataframe_writer(rows.read()).write(WriteMode.SNAPSHOT)
+        else:
+            out.get_dataframe_writer(rows.read(matching=keys)).replacing(keys).write(WriteMode.UPDATE)
+
+    for _ in range(2):
+        build(relayed, Pipeline(correct, follow))
+    assert relay.bytes_to_python < 1_000_000 < sum(relayed.storage.inventory("data").values()) / 15
+    source, copy = relayed.dataset("/in"), relayed.dataset("/out")
+    assert (copy.head().rows_added, copy.head().rows_removed) == (100, 100)
+    assert copy.read().num_rows == 600_000
+    assert copy.read().sort_by("id") == source.read().sort_by("id")
 
 
 @pytest.mark.parametrize("settings", [DatasetFormatSettings(), DatasetFormatSettings(partition_columns=("odd",))])

@@ -7,26 +7,27 @@ from click.testing import CliRunner
 
 from lowlevel import ConflictError, InvalidValueError, ModificationType, Store, StoreError, build
 from lowlevel.cli.main import cli
-from tests.support import copier, delete, ids, ids_in, put, told
+from tests.support import copier, delete, ids, ids_in, put, replace, told
 
 pytestmark = pytest.mark.sqlite
 
 
 @pytest.fixture
 def lived_in(store):
-    """A store with a baseline, a backlog, a branch, compacted and swept files, plain files and a rollback."""
+    """A store with a baseline, a backlog, a branch, compacted and swept files and rows, plain files and a rollback."""
     raw = store.dataset("/in")
     raw.snapshot(ids(0))
     raw.snapshot(ids(1))
     raw.append(ids(2))
     build(store, copier())
     raw.create_branch("dev").append(ids(90))
-    raw.append(ids(3))
+    raw.append(ids(3, 70, 71))
+    replace(raw, ids(), ids(70))
     raw.compact()
     put(store.dataset("/files"), {"a.txt": b"a", "b\t\\N 한.txt": b"b", "empty": b""})
     delete(store.dataset("/files"), "a.txt")
     store.gc(timedelta(0))
-    before = raw.head()
+    before = replace(raw, ids(), ids(71))
     raw.append(ids(99))
     raw.rollback(before.id)
     return store
@@ -158,7 +159,7 @@ def test_the_command_backs_up_and_restores(lived_in, tmp_path):
         assert result.exit_code == 0, result.output
         return result.stdout
 
-    assert lowlevel("store").startswith("Copied 3 datasets, 9 transactions; sent ")
+    assert lowlevel("store").startswith("Copied 3 datasets, 11 transactions; sent ")
     assert "sent 0 data files" in lowlevel("store")
     lowlevel("restored", "--restore")
     assert state(Store.open(tmp_path / "restored")) == state(lived_in)

@@ -11,7 +11,7 @@ from lowlevel.store.records import Blob, StagedFile
 from tests.deployment import servers
 from tests.support import In, Out, copier, ids
 
-STATEMENTS = 35
+STATEMENTS = 37
 REQUESTS = {"HEAD": 1, "GET": 1, "PUT": 1}
 ROWS_READ = """
     SELECT SUM(pg_stat_get_tuples_returned(c.oid)) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace

@@ -6,6 +6,7 @@ import itertools
 import os
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from enum import Enum
 from pathlib import Path
@@ -13,6 +14,8 @@ from unittest.mock import patch
 
 import pyarrow as pa
 from attrs import frozen
+
+from lowlevel.engines import files
 
 
 class Kind(Enum):
@@ -97,6 +100,8 @@ class Machine:
             *((os, name, self._watched(getattr(os, name), name)) for name in ("stat", "scandir")),
             *((os, name, self._watched(getattr(os, name), name, changes=True)) for name in ("remove", "rmdir")),
             (os, "mkdir", self._watched(os.mkdir, "mkdir", changes=True, grows=True)),
+            # With one thread, a seed makes its calls in the same order every time.
+            (files, "ThreadPoolExecutor", lambda _: ThreadPoolExecutor(1)),
         ]
         with ExitStack() as stack:
             for owner, name, replacement in replacements:

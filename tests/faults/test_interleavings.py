@@ -10,7 +10,7 @@ import pytest
 from lowlevel import ConflictError, Store, TransactionType, build
 from tests.faults.machine import Machine
 from tests.faults.pipeline import DATASETS, assert_in_step, assert_no_garbage, assert_recomputed, pipeline
-from tests.support import delete, ids, ids_in, put
+from tests.support import delete, ids, ids_in, put, replace
 
 pytestmark = pytest.mark.sqlite
 
@@ -19,12 +19,13 @@ AT_THE_START = [2, 3, 4, 5]
 
 
 def prepare(store):
-    """A merged file with a deleted row, a consumer in the middle of it, and small files after it."""
+    """A merged file with a deleted and a replaced row, a consumer in the middle of it, and small files after it."""
     raw = store.dataset("/raw")
-    put(raw, {"1": ids(1), "2": ids(2)})
+    put(raw, {"1": ids(1), "2": ids(2, 9)})
     build(store, PIPELINE)
     put(raw, {"3": ids(3)})
     raw.compact()
+    replace(raw, ids(), ids(9))
     put(raw, {"4": ids(4), "5": ids(5)})
     delete(raw, "1")
 
@@ -56,6 +57,7 @@ def replace_append_build_and_tidy_up(store):
 
 OPERATIONS = {
     "append": lambda store: put(store.dataset("/raw"), {"6": ids(6), "7": ids(7)}, TransactionType.APPEND),
+    "replace": lambda store: replace(store.dataset("/raw"), ids(3, 8), ids(3, 5, 8, 30)),
     "build": build_or_lose,
     "compact": lambda store: store.dataset("/raw").compact(),
     "gc": gc,
@@ -74,7 +76,12 @@ def race(original, copy, operation, rival, turn):
         if not ran:
             return False
         expected = AT_THE_START if rival is tidy_up else [3, 4, 5, 20, 30]
-        expected = sorted(expected + [6, 7] * (operation == "append"))
+        if operation == "append":
+            expected = sorted([*expected, 6, 7])
+        if operation == "replace":
+            # 30 stays only if the rival came after the commit.
+            is_rival_last = store.dataset("/raw").head().rows_removed == 1
+            expected = sorted({*expected, 8} - ({5} if is_rival_last else {5, 30}))
         store.check()
         assert ids_in(store.dataset("/raw")) == expected
         assert_in_step(store)

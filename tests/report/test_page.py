@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from tests.report.projects import large, make_project, make_report, odd
+from tests.report.projects import corrected, large, lowlevel, make_project, make_report, odd
 
 BOXES = "all => all.map(each => each.getBoundingClientRect().toJSON())"
 
@@ -72,7 +72,7 @@ def test_a_transform_shows_its_next_build_and_what_each_earlier_one_did(visit, s
     page.locator("nav").wait_for()
     assert words(page.locator("#next td"))[2] == (
         "UPDATED /Shop/Raw/products transaction 34 replaced 'catalog.parquet' "
-        "UNPROCESSED 238 rows in 1 file · PROCESSED 35 rows in 1 file"
+        "UNPROCESSED 238 rows in 1 file · PROCESSED 35 rows in 1 file · 240 rows removed"
     )
     assert words(page.locator("#builds td:not(:first-child)")) == [
         "APPENDED /Shop/Raw/products 1 new file in transaction 15 UNPROCESSED 35 rows in 1 file",
@@ -82,6 +82,17 @@ def test_a_transform_shows_its_next_build_and_what_each_earlier_one_did(visit, s
     ]
     page.go_back()
     page.locator("nav").wait_for(state="detached")
+
+
+def test_removed_rows_are_shown_beside_added_ones(visit, tmp_path):
+    folder = make_project(corrected, tmp_path)
+    assert "3 rows" in lowlevel(folder, "plan").stdout
+    assert lowlevel(folder, "log", "/out").stdout.split()[-3:] == ["0", "2", "follow"]
+    page = visit(make_report(folder), "#dataset=/out")
+    assert words(page.locator("#next td"))[2].endswith("PROCESSED 4 rows in 1 file · 3 rows removed")
+    assert all(cell.endswith("2 rows removed") for cell in words(page.locator("#builds td"))[1:3])
+    assert words(page.locator("#transactions td"))[2] == "2 rows removed"
+    assert "3 rows removed" in lowlevel(folder, "build").stdout
 
 
 def test_a_search_narrows_every_card(visit, shop_report):

@@ -1,16 +1,22 @@
 """Every storage format that there has been opens whole."""
 
+import itertools
+import os
 import shutil
+import signal
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from lowlevel import InvalidValueError, NotFoundError, Store, StoreError, SweptError, build
 from lowlevel.store.catalog import migrations
+from tests.faults.processes import context
 from tests.store.formats.make import TYPED
-from tests.support import copier, ids, ids_in, rows
+from tests.support import copier, ids, ids_in, replace, rows
 
 
 def unpacked(version, folder):
@@ -30,11 +36,62 @@ def check_whole(store):
     [job] = build(store, copier())
     assert (job.inputs[0].type.name, job.inputs[0].rows_read) == ("APPENDED", 2)
     assert ids_in(store.dataset("/out")) == [1, 2, 3, 5]
+    assert [txn.rows_removed for txn in raw.log()[:3]] == [0, 1, 0]
+    # Files of format 1 have no bounds until gc has run.
+    for number in (2, 3):
+        assert replace(raw, ids(), ids(number, 99)).rows_removed == 1
+        store.gc(timedelta(0))
+    assert (ids_in(raw), ids_in(store.dataset("/in", "dev"))) == ([1, 5], [1, 2, 3, 4])
+    assert replace(store.dataset("/partitioned"), TYPED[:0], TYPED.select(["day"])[1:]).rows_removed == 1
+    store.check()
+
+
+def check_replaced_rows(store):
+    keyed = store.dataset("/keyed")
+    assert [ids_in(keyed.read(at=txn.id)) for txn in keyed.log()[1:]] == [[2, 3, 4], [3, 4, 5], [4, 5]]
+    with pytest.raises(SweptError):
+        keyed.read(at=keyed.log()[0].id)
 
 
 @pytest.mark.parametrize("version", range(1, len(migrations.STEPS) + 1))
 def test_a_store_of_each_format_opens_whole(tmp_path, version):
     with Store.open(unpacked(version, tmp_path)) as store:
+        if version >= 2:
+            check_replaced_rows(store)
+        check_whole(store)
+
+
+def open_and_die(location, statements):
+    """Open a store, and die by SIGKILL after this many statements of its migration."""
+    apply, left = migrations._apply, iter(range(statements))
+
+    def dying(database, session, steps):
+        def execute(statement):
+            session.execute(statement)
+            if next(left, None) is None:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        apply(database, SimpleNamespace(execute=execute), steps)
+
+    migrations._apply = dying
+    Store.open(*location).close()
+
+
+def kill_each_migration(*location):
+    """Kill one migration after each statement in turn, until one gets through."""
+    for statements in itertools.count():
+        victim = context.Process(target=open_and_die, args=(location, statements))
+        victim.start()
+        victim.join()
+        if victim.exitcode != -signal.SIGKILL:
+            assert (victim.exitcode, statements) == (0, len(";".join(migrations.STEPS[1:]).split(";")))
+            return
+
+
+@pytest.mark.sqlite
+def test_a_migration_that_is_killed_leaves_a_store_that_opens(tmp_path):
+    kill_each_migration(unpacked(1, tmp_path))
+    with Store.open(tmp_path) as store:
         check_whole(store)
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from lowlevel import DatasetFormatSettings, Store, build
 from lowlevel.store.catalog.migrations import STEPS
-from tests.support import copier, delete, ids, put
+from tests.support import copier, delete, ids, put, replace
 
 TYPED = pa.table(
     {
@@ -32,6 +32,9 @@ def fill(store):
         if number == 2:
             build(store, copier())
     raw.compact()
+    keyed = store.dataset("/keyed")
+    keyed.append(ids(1, 2, 3, 4))
+    replace(keyed, ids(), ids(1))
     store.gc(timedelta(0))
     raw.create_branch("dev").append(ids(4))
     raw.rollback(raw.append(ids(5)).parent)
@@ -39,6 +42,9 @@ def fill(store):
     store.dataset("/typed").append(TYPED)
     layout = DatasetFormatSettings.builder().format("json").add_partition_columns("day").build()
     build(store, copier("/typed", "/partitioned", settings=layout))
+    replace(keyed, ids(5), ids(2, 5))
+    keyed.compact()
+    replace(keyed, ids(), ids(3))
 
 
 if __name__ == "__main__":
