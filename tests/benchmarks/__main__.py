@@ -15,7 +15,7 @@ import click
 
 from tests.benchmarks.measuring import CHECKOUT, Row
 
-CASES = ("arrow", "history", "spark", "delta", "start", "idle", "files", "large", "defaults", "memory")
+CASES = sorted(path.stem for path in Path(__file__).with_name("cases").glob("*.py"))
 PACKAGES = ("pyspark", "pyarrow", "polars", "duckdb", "deltalake", "pyiceberg")
 
 
@@ -23,18 +23,20 @@ PACKAGES = ("pyspark", "pyarrow", "polars", "duckdb", "deltalake", "pyiceberg")
 @click.argument("cases", nargs=-1, type=click.Choice(CASES), metavar="[CASE]...")
 @click.option("--quick", is_flag=True, help="Little data and few rounds: it shows that the cases run, and no more.")
 @click.option("--delta-python", metavar="PATH", help="A Python that has lowlevel and delta-spark, for the case delta.")
+@click.option("--ducklake-python", metavar="PATH", help="One that has lowlevel and DuckLake, for the case corrections.")
 @click.option("--inside", type=click.Path(path_type=Path), hidden=True)
-def main(cases, quick, delta_python, inside):
+def main(cases, quick, delta_python, ducklake_python, inside):
     """Run all cases, or the named ones, each in a process of its own."""
     if inside:
         rows = import_module(f"tests.benchmarks.cases.{cases[0]}").run(inside, quick)
         (inside / "rows.json").write_text(json.dumps([attrs.asdict(row) for row in rows]))
         return
     rows, failed = [], []
+    pythons = {"delta": delta_python, "corrections": ducklake_python}
     for case in cases or CASES:
-        if case == "delta" and not delta_python:
-            click.echo("delta: left out, for want of --delta-python", err=True)
-        elif (found := run_case(case, delta_python if case == "delta" else sys.executable, quick)) is None:
+        if not (python := pythons.get(case, sys.executable)):
+            click.echo(f"{case}: left out, since it needs a Python of its own. See --help.", err=True)
+        elif (found := run_case(case, python, quick)) is None:
             failed.append(case)
         else:
             rows += found
