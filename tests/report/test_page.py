@@ -88,10 +88,10 @@ def test_removed_rows_are_shown_beside_added_ones(visit, tmp_path):
     folder = make_project(corrected, tmp_path)
     assert "3 rows" in lowlevel(folder, "plan").stdout
     assert lowlevel(folder, "log", "/out").stdout.split()[-3:] == ["0", "2", "follow"]
-    page = visit(make_report(folder), "#dataset=/out")
+    page = visit(report := make_report(folder))
     assert words(page.locator("#next td"))[2].endswith("PROCESSED 4 rows in 1 file · 3 rows removed")
     assert all(cell.endswith("2 rows removed") for cell in words(page.locator("#builds td"))[1:3])
-    assert words(page.locator("#transactions td"))[2] == "2 rows removed"
+    assert words(visit(report, "#dataset=/out").locator("#transactions td"))[2] == "2 rows removed"
     assert "3 rows removed" in lowlevel(folder, "build").stdout
 
 
