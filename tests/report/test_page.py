@@ -92,7 +92,7 @@ def test_removed_rows_are_shown_beside_added_ones(visit, tmp_path):
     assert words(page.locator("#next td"))[2].endswith("PROCESSED 4 rows in 1 file · 3 rows removed")
     assert all(cell.endswith("2 rows removed") for cell in words(page.locator("#builds td"))[1:3])
     assert words(visit(report, "#dataset=/out").locator("#transactions td"))[2] == "2 rows removed"
-    assert "3 rows removed" in lowlevel(folder, "build").stdout
+    assert "removed 3 rows" in lowlevel(folder, "build").stdout
 
 
 def test_a_search_narrows_every_card(visit, shop_report):
