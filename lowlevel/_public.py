@@ -55,6 +55,7 @@ from lowlevel.store.branching import Move, Rollback
 from lowlevel.store.consumers import Consumer
 from lowlevel.store.copying import Copied
 from lowlevel.store.dataset import Dataset
+from lowlevel.store.dropping import Dropped
 from lowlevel.store.handles import ArrowHandle, TableHandle
 from lowlevel.store.records import InputRecord, JobRecord, OutputRecord, Size, Transaction
 from lowlevel.store.store import DatasetSummary, Store
@@ -84,6 +85,7 @@ __all__ = [
     "Dataset",
     "DatasetFormatSettings",
     "DatasetSummary",
+    "Dropped",
     "FileInfo",
     "FilesModificationType",
     "FormatSettingsBuilder",

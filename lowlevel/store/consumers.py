@@ -70,12 +70,17 @@ def consumers_of(session: Session, dataset: str, branch: str, *, inheriting: boo
 
 def tracking_consumers(session: Session, dataset: str) -> list[Consumer]:
     """Those whose last build on any branch read the dataset, and tracked its removed rows."""
+    consumers = all_consumers(session, dataset)
+    return [each for each in consumers if IncrementalOptions.TRACK_REMOVED_ROWS in (each.options or ())]
+
+
+def all_consumers(session: Session, dataset: str) -> list[Consumer]:
+    """Those whose last build on any branch read the dataset."""
     built = dict.fromkeys((head.branch, head.transaction.last_job or 0) for head in history.all_heads(session))
     jobs = history.jobs(session, (job for _, job in built if job))
     return [
         Consumer(job.transform, branch, tuple(output.dataset for output in job.outputs), seen, job.options)
         for branch, job in ((branch, jobs[job_id]) for branch, job_id in built if job_id)
-        if IncrementalOptions.TRACK_REMOVED_ROWS in (job.options or ())
         for seen in job.baseline.inputs
         if seen.dataset == dataset
     ]

@@ -11,10 +11,11 @@ from lowlevel.contract.enums import ReadRange, TransactionType, expect
 from lowlevel.contract.errors import ArgumentError, PathNotFoundError
 from lowlevel.contract.names import check_name, did_you_mean
 from lowlevel.engines.protocol import Frame
-from lowlevel.store import branching
+from lowlevel.store import branching, dropping
 from lowlevel.store.branching import Rollback
 from lowlevel.store.consumers import Consumer, consumers_of
 from lowlevel.store.drafts import Draft
+from lowlevel.store.dropping import Dropped
 from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Size, Transaction
 from lowlevel.store.transactions import OpenTransaction
 from lowlevel.store.upkeep import compaction, retention
@@ -242,6 +243,24 @@ class Dataset:
         return branching.rollback(
             database, self.path, self.branch, transaction_id, together=together, dry_run=dry_run, force=force
         )
+
+    # Dropping
+
+    def drop(self, *, force: bool = False, dry_run: bool = False) -> Dropped:
+        """Remove the dataset, with all its branches. `gc` frees its files after the grace period.
+
+        Args:
+            force: Drop it even though transforms read it.
+            dry_run: Only report what would be dropped, and who reads it.
+
+        Raises:
+            ContractError: It has consumers, which the message names.
+        """
+        return dropping.drop(self.store.database, self.path, force=force, dry_run=dry_run)
+
+    def undrop(self) -> list[str]:
+        """Undo `drop`, and return the branches that are back. It works until `gc` has freed the files."""
+        return dropping.undrop(self.store.database, self.path)
 
     # Maintenance
 

@@ -13,7 +13,7 @@ from lowlevel.contract.enums import IncrementalOptions
 from lowlevel.contract.inputs import InputFacts, Removed, Window
 from lowlevel.engines.bounds import UNKNOWN, Bounds
 from lowlevel.store import kept_results
-from lowlevel.store.catalog import bounds, history, removals, views
+from lowlevel.store.catalog import bounds, history, migrations, removals, views
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.extents import DataFile
 from lowlevel.store.reading import check_unswept
@@ -35,6 +35,10 @@ class Reader:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+
+    def store_id(self) -> str:
+        """What tells this store from every other, its copies included."""
+        return migrations.read_meta(self._session)["store"]
 
     def dataset_names(self) -> list[str]:
         """The paths of all datasets, sorted."""

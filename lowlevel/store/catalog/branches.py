@@ -37,3 +37,20 @@ def heads_left_since(session: Session, dataset: str, cutoff: float) -> set[int]:
     """The heads that any branch has left after this time."""
     sql = "SELECT head FROM departures WHERE dataset = :dataset AND left_at > :cutoff"
     return {head for (head,) in session.query(sql, dataset=dataset, cutoff=cutoff)}
+
+
+def delete_all(session: Session, dataset: str) -> None:
+    """Remove every branch of a dataset. Their departures share one time, which is the dataset's latest."""
+    [(latest,)] = session.query("SELECT MAX(left_at) FROM departures WHERE dataset = :dataset", dataset=dataset)
+    sql = """INSERT INTO departures (dataset, branch, head, left_at)
+        SELECT dataset, name, head, :now FROM branches WHERE dataset = :dataset"""
+    # Another machine's clock may be ahead of this one's.
+    session.execute(sql, dataset=dataset, now=max(time.time(), (latest or 0) + 0.001))
+    session.execute("DELETE FROM branches WHERE dataset = :dataset", dataset=dataset)
+
+
+def last_left(session: Session, dataset: str) -> dict[str, int]:
+    """The heads of the dataset's latest departure, by branch: those that `delete_all` removed, if it has none."""
+    sql = """SELECT branch, head FROM departures
+        WHERE dataset = :dataset AND left_at = (SELECT MAX(left_at) FROM departures WHERE dataset = :dataset)"""
+    return dict(session.query(sql, dataset=dataset))

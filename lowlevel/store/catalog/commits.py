@@ -83,7 +83,9 @@ def _apply(session: Session, draft: Draft, job: int | None, token: str, new_spec
 def _parent(session: Session, draft: Draft) -> Transaction | None:
     heads = history.branches(session, draft.dataset)
     if not heads:
-        session.execute("INSERT INTO datasets (name, repacks) VALUES (:name, 0)", name=draft.dataset)
+        # A dataset that was dropped still has its row.
+        sql = "INSERT INTO datasets (name, repacks) VALUES (:name, 0) ON CONFLICT (name) DO NOTHING"
+        session.execute(sql, name=draft.dataset)
     if draft.expected is None:
         return heads.get(branch_read((draft.branch, DEFAULT_BRANCH), heads) or "")
     start, current = draft.expected.head, heads.get(draft.branch)

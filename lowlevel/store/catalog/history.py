@@ -40,9 +40,10 @@ def spec(session: Session, digest: str | None) -> TableSpec | None:
     return _specs_by_digest[digest]
 
 
-def dataset_names(session: Session) -> list[str]:
-    """Of every dataset on any branch, sorted."""
-    return sorted(name for (name,) in session.query("SELECT name FROM datasets"))
+def dataset_names(session: Session, *, dropped_too: bool = False) -> list[str]:
+    """Of every dataset on any branch, sorted. A dropped dataset has no branch, but may still have files."""
+    sql = "SELECT name FROM datasets" if dropped_too else "SELECT DISTINCT dataset FROM branches"
+    return sorted(name for (name,) in session.query(sql))
 
 
 def branches(session: Session, dataset: str) -> dict[str, Transaction]:

@@ -54,7 +54,7 @@ class DamageError(StoreError):
 def check(database: Database, storage: Storage) -> None:
     """Read every data file, and raise one `DamageError` that lists all problems."""
     with database.reading() as session:
-        datasets = history.dataset_names(session)
+        datasets = history.dataset_names(session, dropped_too=True)
     damage = []
     for dataset in datasets:
         with Lease(database, storage) as lease:

@@ -53,7 +53,7 @@ def collect(database: Database, storage: Storage, older_than: timedelta, *, dry_
     """Free what no view has needed for `older_than`, and the files that failed writers left."""
     collector = _Collector(database, storage, cutoff_for(older_than, "older_than"), dry_run=dry_run)
     with database.reading() as session:
-        datasets = history.dataset_names(session)
+        datasets = history.dataset_names(session, dropped_too=True)
     for dataset in datasets:
         collector.clean(dataset)
     collector.remove_strays()
