@@ -12,11 +12,11 @@ import griffe
 from tests.support import ROOT
 
 PAGE = ROOT / "docs/reference.md"
-PACKAGES = ("lowlevel._public", "lowlevel.loading", "lowlevel.testing")
+PACKAGES = ("lowlevel._public", "lowlevel.loading", "lowlevel.exporting", "lowlevel.testing")
 INTRODUCTION = """# API reference
 
 This page is generated from the docstrings by `python -m tests.reference`. Import each name from `lowlevel`, except
-those of the sections on `lowlevel.loading` and `lowlevel.testing`. `pa` is pyarrow, `pl` is Polars, `pd` is pandas,
+those of the sections that are named after a package. `pa` is pyarrow, `pl` is Polars, `pd` is pandas,
 and `DataFrame` is Spark's. [Porting](porting.md) describes `lowlevel.port`.
 """
 # Each name goes to the first section that has a prefix of its module.
@@ -27,6 +27,7 @@ SECTIONS = {
     "Building": ("lowlevel.runtime", "lowlevel.contract.inputs"),
     "The store": ("lowlevel.store", "lowlevel.contract.baselines"),
     "`lowlevel.loading`": ("lowlevel.loading",),
+    "`lowlevel.exporting`": ("lowlevel.exporting",),
     "`lowlevel.testing`": ("lowlevel.testing",),
     "Errors": ("lowlevel.contract.errors",),
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -25,13 +26,27 @@ fallback_option = click.option(
     metavar="NAME",
     help="Branch to read if a dataset is not on --branch. Repeatable; tried in order.",
 )
-format_option = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "json"]),
-    default="table",
-    show_default=True,
-    help="Output format.",
+_format_option = partial(
+    click.option, "--format", "output_format", default="table", show_default=True, help="Output format."
+)
+format_option = _format_option(type=click.Choice(["table", "json"]))
+rows_format_option = _format_option(type=click.Choice(["table", "json", "csv"]))
+TABLE_ROWS = 50
+
+
+def _split_pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("it takes NAME=VALUE.", param_hint="--option")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+location_options = click.option(
+    "--option",
+    "options",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_split_pairs,
+    help="An option for the location, such as an S3 endpoint or region. Repeatable.",
 )
 
 

@@ -107,6 +107,10 @@ class Bucket:
             options["aws_allow_http"] = "true"
         return {"storage_options": _given(options), "credential_provider": self._keys_for_polars}
 
+    def for_deltalake(self) -> dict[str, str]:
+        """The `storage_options` with which deltalake reaches this bucket, for the next few minutes."""
+        return {**self.for_polars()["storage_options"], **self._keys_for_polars()[0]}
+
     def as_variables(self) -> dict[str, str]:
         """For a reader that a transform opens itself."""
         return _given({"AWS_ENDPOINT_URL_S3": self.endpoint, "AWS_REGION": self.region})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from lowlevel.cli.options import location_options
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project
 from lowlevel.cli.terminal import say
@@ -13,23 +14,14 @@ from lowlevel.store.store import Store
 @click.command()
 @click.argument("location")
 @click.option("--catalog", metavar="URL", help="The PostgreSQL catalog of the store at LOCATION. By default, SQLite.")
-@click.option(
-    "--option",
-    "pairs",
-    metavar="NAME=VALUE",
-    multiple=True,
-    help="An option for LOCATION, such as an S3 endpoint or region. Repeatable.",
-)
+@location_options
 @click.option("--restore", is_flag=True, help="Copy the other way: from LOCATION to the project's store.")
-def command(location: str, catalog: str | None, pairs: tuple[str, ...], restore: bool) -> None:
+def command(location: str, catalog: str | None, options: dict[str, str], restore: bool) -> None:
     """Move or back up the store, with its history.
 
     LOCATION is a folder, s3://BUCKET/FOLDER or another fsspec URL. Run it again to resume, or to bring the copy up to
     date. A destination that has history of its own is never overwritten.
     """
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter("it takes NAME=VALUE.", param_hint="--option")
-    options = dict(pair.split("=", 1) for pair in pairs)
     project = current_project()
     source = Store.open(location, catalog, options=options) if restore else project.existing_store()
     with source, Progress("copying") as progress:
