@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from itertools import chain, count, takewhile
+from typing import TYPE_CHECKING, TypeVar
 
 from lowlevel import engines
 from lowlevel.contract.enums import ReadRange
@@ -20,9 +22,10 @@ from lowlevel.store.store import Store
 
 if TYPE_CHECKING:
     import pyarrow as pa
-    from duckdb import DuckDBPyRelation
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
     from duckdb.sqltypes import DuckDBPyType
 
+_T = TypeVar("_T")
 _STORED_TYPES = re.compile(
     r"null|boolean|u?(tinyint|smallint|integer|bigint)|hugeint|float|double|decimal|varchar|blob|date"
     r"|timestamp(_s|_ms| with time zone)?"
@@ -65,8 +68,6 @@ def sql_batches(
         fallback: The branches to try, in order, for a dataset that lacks that one.
     """
     engine = engines.DUCKDB.load()
-    import duckdb
-
     from lowlevel.engines.arrow.readers import BatchReader
     from lowlevel.engines.arrow.sizes import BATCH_ROWS, bounded
 
@@ -74,41 +75,59 @@ def sql_batches(
     known, datasets = store.branches(), store.datasets()
     if branch not in (DEFAULT_BRANCH, *known):
         raise NotFoundError(f"No dataset has the branch {branch!r}.{did_you_mean(branch, known)}")
-    named = _named_in(query, datasets)
-    unusable: dict[str, LowLevelError] = {}
+    with store.lease() as lease, closing(EngineSessions(store.storage, {})) as sessions, ThreadPoolExecutor(1) as pool:
+        run = _Runner(sessions, pool, datasets)
+        subquery = run(lambda: _as_subquery(sessions.duckdb(), query))
+        named, keys = _named_in(query, datasets), []
+        for path, head in zip(named, lease.pin_heads([(path, branches) for path in named]), strict=True):
+            if head is None:
+                run.unusable[path] = NotFoundError(f"{path} is not on {' or '.join(branches)}.")
+            elif head.transaction.table is None:
+                run.unusable[path] = InvalidValueError(f"{path} is not a table, so SQL cannot read it.")
+            else:
+                scan = table_scan(Ranges(lease, sessions, path, head.transaction), ReadRange.ENTIRE_VIEW)
+                run(run(engine.read, sessions, scan).create_view, path)
+                keys += [file.key for file in scan.slices]
+        _confine(sessions.duckdb(), store.storage, keys)
+        with run(lambda: _with_stored_types(sessions.duckdb().sql(subquery)).to_arrow_reader(BATCH_ROWS)) as reader:
+            batches = takewhile(lambda batch: batch is not None, (run(next, reader, None) for _ in count()))
+            yield BatchReader(reader.schema, chain.from_iterable(map(bounded, batches)))
 
-    @contextmanager
-    def explained() -> Iterator[None]:
+
+class _Runner:
+    """Calls DuckDB on another thread, since it heeds no signal while it computes a batch, and explains its errors."""
+
+    def __init__(self, sessions: EngineSessions, pool: ThreadPoolExecutor, datasets: Sequence[str]) -> None:
+        self.unusable: dict[str, LowLevelError] = {}
+        """The error for each dataset that is no table here, should the query turn out to read it."""
+        self._sessions = sessions
+        self._pool = pool
+        self._datasets = datasets
+
+    def __call__(self, function: Callable[..., _T], *arguments: object) -> _T:
+        import duckdb
+
+        connection = self._sessions.duckdb()
+        call = self._pool.submit(function, *arguments)
         try:
-            yield
+            return call.result()
         except (duckdb.Error, OSError) as error:
-            raise _explain(error, datasets, unusable) from error
+            raise self._explain(str(error)) from error
+        finally:
+            while not call.done():
+                connection.interrupt()
+                wait([call], timeout=0.1)
 
-    def guarded(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
-        with explained():
-            sessions.check_open()
-            for batch in reader:
-                yield from bounded(batch)
-                sessions.check_open()
-
-    with store.lease() as lease, closing(EngineSessions(store.storage, {})) as sessions:
-        connection, readable = sessions.duckdb(), []
-        with explained():
-            subquery = _as_subquery(query, [each.type.name for each in connection.extract_statements(query)])
-            for path, head in zip(named, lease.pin_heads([(path, branches) for path in named]), strict=True):
-                if head is None:
-                    unusable[path] = NotFoundError(f"{path} is not on {' or '.join(branches)}.")
-                elif head.transaction.table is None:
-                    unusable[path] = InvalidValueError(f"{path} is not a table, so SQL cannot read it.")
-                else:
-                    scan = table_scan(Ranges(lease, sessions, path, head.transaction), ReadRange.ENTIRE_VIEW)
-                    engine.read(sessions, scan).create_view(path)
-                    readable += _spellings(store.storage, [file.key for file in scan.slices])
-            connection.execute(f"SET allowed_paths = [{', '.join(_quote(uri, chr(39)) for uri in readable)}]")
-            connection.execute("SET enable_external_access = false; SET lock_configuration = true")
-            reader = _with_stored_types(connection.sql(subquery)).to_arrow_reader(BATCH_ROWS)
-        with reader:
-            yield BatchReader(reader.schema, guarded(reader))
+    def _explain(self, message: str) -> LowLevelError:
+        if missing := _MISSING_TABLE.search(message):
+            name = missing[1].strip('"')
+            hint = did_you_mean(name, self._datasets)
+            return self.unusable.get(name) or NotFoundError(f"There is no dataset {name!r}.{hint}")
+        if "Permission Error" in message:
+            return InvalidValueError(f"A query reads only datasets. Load a file with put first. {message}")
+        if 'syntax error at or near "/"' in message:
+            message += '\nA dataset\'s path goes in double quotes, as in FROM "/Clean/orders".'
+        return StoreError(message) if "IO Error" in message else InvalidValueError(message)
 
 
 def _named_in(query: str, datasets: Iterable[str]) -> list[str]:
@@ -122,18 +141,22 @@ def _named_in(query: str, datasets: Iterable[str]) -> list[str]:
     return list(named.values())
 
 
-def _spellings(storage: Storage, keys: Sequence[str]) -> list[str]:
-    """DuckDB checks a remote file under the name that we give it, and then under the one that fsspec does."""
-    filesystem = storage.filesystem
-    listed = [] if storage.is_local else [filesystem.unstrip_protocol(f"{storage.root}/{key}") for key in keys]
-    return [*map(storage.uri, keys), *listed]
+def _confine(connection: DuckDBPyConnection, storage: Storage, keys: Sequence[str]) -> None:
+    """Keep the connection from opening any file but these, and from loading extensions."""
+    uris = list(map(storage.uri, keys))
+    if not storage.is_local:
+        # DuckDB checks a remote file under the name that we give it, and then under the one that fsspec does.
+        uris += map(storage.filesystem.unstrip_protocol, (f"{storage.root}/{key}" for key in keys))
+    paths = ", ".join(_quote(uri, "'") for uri in uris)
+    connection.execute(f"SET allowed_paths = [{paths}]")
+    connection.execute("SET enable_external_access = false; SET lock_configuration = true")
 
 
-def _as_subquery(query: str, kinds: Sequence[str]) -> str:
+def _as_subquery(connection: DuckDBPyConnection, query: str) -> str:
     """The kind of a statement proves little, as a SELECT may have a COPY in its WITH clause. A subquery may not."""
     import duckdb
 
-    text = query.encode()
+    text, kinds = query.encode(), [each.type.name for each in connection.extract_statements(query)]
     tokens = [start for start, kind in duckdb.tokenize(query) if kind.name != "comment"]
     while tokens and text.startswith(b";", tokens[-1]):
         text = text[: tokens.pop()]
@@ -155,18 +178,6 @@ def _is_stored(kind: DuckDBPyType) -> bool:
         # An array's size is among its children. A struct that `row()` made has no names.
         return all(name and (isinstance(part, int | list) or _is_stored(part)) for name, part in kind.children)
     return bool(_STORED_TYPES.fullmatch(kind.id.strip('"').lower()))
-
-
-def _explain(error: Exception, datasets: Sequence[str], unusable: dict[str, LowLevelError]) -> LowLevelError:
-    message = str(error)
-    if missing := _MISSING_TABLE.search(message):
-        name = missing[1].strip('"')
-        return unusable.get(name) or NotFoundError(f"There is no dataset {name!r}.{did_you_mean(name, datasets)}")
-    if "Permission Error" in message:
-        return InvalidValueError(f"A query reads only datasets. Load a file with put first. {message}")
-    if 'syntax error at or near "/"' in message:
-        message += '\nA dataset\'s path goes in double quotes, as in FROM "/Clean/orders".'
-    return StoreError(message) if "IO Error" in message else InvalidValueError(message)
 
 
 def _quote(text: str, mark: str) -> str:

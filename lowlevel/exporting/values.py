@@ -110,8 +110,9 @@ def _floats(values: pa.Array) -> pa.StringArray:
     texts = values.cast(pa.string())
     whole = pc.equal(pc.floor(values), values)
     if whole.true_count:
-        pointed = pc.replace_substring_regex(texts.filter(whole), r"^(-?\d+)$", r"\1.0")
-        texts = pc.replace_with_mask(texts, whole, pointed)
+        # As a double, since the shortest text for a large float is another whole number.
+        digits = values.filter(whole).cast(pa.float64()).cast(pa.string())
+        texts = pc.replace_with_mask(texts, whole, pc.replace_substring_regex(digits, r"^(-?\d+)$", r"\1.0"))
     return _change(texts, pc.invert(pc.is_finite(values)), lambda text: json.dumps(float(text)))
 
 

@@ -22,7 +22,7 @@ def data(project):
 
 def test_sql_in_each_format(project, data):
     query = "SELECT sum(id) AS total, INTERVAL 2 DAY AS gap, min(name)::ENUM('a\x1b,b') AS name FROM \"/in\""
-    assert project.run("sql", query).split() == "total gap name 1770 2 days a\\x1b,b 1 row".split()
+    assert project.run("sql", query).split() == ["total", "gap", "name", "1770", "2", "days", "a\\x1b,b", "1", "row"]
     assert json.loads(project.run("sql", query, "--format", "json")) == [
         {"total": "1770", "gap": "2 days", "name": "a\x1b,b"}
     ]

@@ -124,6 +124,7 @@ def test_places_on_s3_that_are_refused(lake, s3, reach, monkeypatch):
 def test_a_wrong_key_is_an_error_that_does_not_show_it(store, s3, monkeypatch):
     store.dataset("/in").append(ids(1))
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "a-wrong-s3cret")
+    monkeypatch.setattr("s3fs.S3FileSystem.cachable", False)  # Or an earlier test's client would have the right key.
     with pytest.raises(StoreError, match="Cannot export") as caught:
         export(store.dataset("/in"), s3.new_location(), format="delta")
     assert "s3cret" not in str(caught.value)

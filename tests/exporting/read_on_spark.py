@@ -1,4 +1,4 @@
-"""Reads each Delta table that is named into NAME.arrow. It runs on a Python of its own, whose Spark Delta Lake needs."""
+"""Reads each named Delta table into NAME.arrow. It runs on a Python of its own, which has delta-spark."""
 
 import os
 import sys

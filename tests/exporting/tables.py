@@ -20,7 +20,7 @@ def flat():
             "tiny": pa.array([-128, 127, 0, 1, 2, 3, None], pa.int8()),
             "long": [-(2**63), 2**63 - 1, 0, 1234, 2, 3, None],
             "double": [NAN, INF, -INF, -0.0, 1.234, 1e22, None],
-            "float": pa.array([0.1, 3.0, 1e-30, NAN, 2.0**40, 5, None], pa.float32()),
+            "float": pa.array([0.1, 3.0, 1e-30, NAN, 2.0**40, 2.0**27, None], pa.float32()),
             "exact": pa.array([0, Decimal("1e-10"), Decimal("-1.234"), 10**27, 1, 2, None], pa.decimal128(38, 10)),
             "day": pa.array([each and each.date() for each in moments], pa.date32()),
             "zoneless": pa.array(moments, pa.timestamp("us")),

@@ -1,5 +1,7 @@
 """SQL over the datasets."""
 
+import signal
+import threading
 from datetime import timedelta
 
 import pyarrow as pa
@@ -25,7 +27,9 @@ def test_a_join_sees_no_replaced_row(store, orders):
     assert sql(store, query).to_pydict() == {"name": ["c", "a"]}
 
 
-@pytest.mark.parametrize("table", [flat(), nested()], ids=["flat", "nested"])
+@pytest.mark.parametrize(
+    "table", [flat(), nested(), pa.table({"a": [1], "b": [None]})], ids=["flat", "nested", "untyped"]
+)
 def test_every_stored_type_comes_through(store, table):
     store.dataset("plain").append(table)
     assert rows(sql(store, "FROM plain")) == rows(table)
@@ -115,3 +119,13 @@ def test_a_store_whose_folder_looks_like_a_glob(tmp_path):
     with Store.create(tmp_path / "it's [a] *") as store:
         store.dataset("/a").append(ids(1))
         assert ids_in(sql(store, 'FROM "/a"')) == [1]
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_a_signal_stops_a_long_query(store, blocks):
+    blocks.callback(signal.signal, signal.SIGUSR1, signal.signal(signal.SIGUSR1, signal.default_int_handler))
+    timer = threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGUSR1])
+    blocks.callback(timer.cancel)
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        sql(store, "SELECT sum(hash(range)) FROM range(1000000000000)")
