@@ -12,11 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from deltalake.transaction import AddAction
 
-from lowlevel.contract.errors import StoreError
 from lowlevel.engines.arrow.reading import stream
 from lowlevel.engines.arrow.types import to_arrow
-from lowlevel.engines.arrow.writing import write_file
 from lowlevel.engines.files import Scan
+from lowlevel.exporting.parquet import write_parquet
 from lowlevel.store.storage import Storage
 
 _COLUMNS_WITH_STATISTICS = 32  # Delta's own default.
@@ -34,13 +33,8 @@ def write_data_file(storage: Storage, name: str, scan: Scan) -> AddAction:
             statistics.add(batch)
             yield batch
 
-    try:
-        rows = write_file(storage, name, schema, batches()).rows
-        size = storage.seal(name).size
-    except StoreError as error:
-        if name not in str(error):
-            raise
-        raise StoreError(f"Cannot write to {storage}: {error.__cause__}") from error
+    rows = write_parquet(storage, name, schema, batches())
+    size = storage.seal(name).size
     return AddAction(name, size, {}, time.time_ns() // 10**6, True, statistics.as_json(rows))
 
 

@@ -11,10 +11,10 @@ from typing import Any, Literal
 from lowlevel.contract.errors import ArgumentError, InvalidValueError, SetupError
 from lowlevel.engines import s3
 from lowlevel.exporting.files import COMPRESSIONS, export_files, export_table
+from lowlevel.exporting.parquet import local_storage
 from lowlevel.exporting.result import Exported
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.remote_storage import S3Storage
-from lowlevel.store.storage import Storage
 
 FORMATS = ("parquet", "csv", "jsonl", "files", "delta")
 
@@ -118,9 +118,5 @@ def _export_delta(
             'A Delta table needs deltalake. Run `pip install deltalake`, or `pip install ".[delta]"` in a lowlevel '
             "checkout."
         ) from error
-    from fsspec.implementations.local import LocalFileSystem
-
-    # Not by `storage_at`, to which "::" in a folder's name would mean a chain of file systems.
-    is_s3 = location.startswith(s3.SCHEMES)
-    storage = S3Storage(location, options or {}) if is_s3 else Storage(LocalFileSystem(), Path(location).as_posix())
+    storage = S3Storage(location, options or {}) if location.startswith(s3.SCHEMES) else local_storage(Path(location))
     return export_delta(dataset, storage, at, force=force)

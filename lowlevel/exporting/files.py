@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from lowlevel.contract.enums import ReadRange
 from lowlevel.contract.errors import InvalidValueError
+from lowlevel.exporting.parquet import local_storage, write_parquet
 from lowlevel.exporting.result import Exported
 from lowlevel.store.view import View
 
@@ -29,7 +30,6 @@ def export_table(view: View, target: Path, file_format: str, *, force: bool, for
     """Write a table's rows as one Parquet, CSV or JSON Lines file."""
     import pyarrow as pa
 
-    from lowlevel.engines.arrow.writing import write_parquet
     from lowlevel.exporting import text
 
     reader = view.as_arrow().batches_for_range(ReadRange.ENTIRE_VIEW)
@@ -44,16 +44,15 @@ def export_table(view: View, target: Path, file_format: str, *, force: bool, for
                 lost.update(dict.fromkeys(text.lost_by_put(batch)))
             yield batch
 
-    with (
-        _staged(target.parent, [target.name], force=force) as [draft],
-        pa.output_stream(draft, compression=COMPRESSIONS.get(target.suffix.lower())) as stream,
-    ):
+    with _staged(target.parent, [target.name], force=force) as [draft]:
         if file_format == "parquet":
-            write_parquet(stream, reader.schema, _read_ahead(batches()))
-        elif file_format == "csv":
-            stream.writelines(text.csv_lines(reader.schema, batches(), for_spreadsheet=for_spreadsheet))
+            write_parquet(local_storage(draft.parent), draft.name, reader.schema, _read_ahead(batches()))
         else:
-            stream.writelines(text.json_lines(batches()))
+            with pa.output_stream(draft, compression=COMPRESSIONS.get(target.suffix.lower())) as stream:
+                if file_format == "csv":
+                    stream.writelines(text.csv_lines(reader.schema, batches(), for_spreadsheet=for_spreadsheet))
+                else:
+                    stream.writelines(text.json_lines(batches()))
     note = f"put would not give the same rows back from this file, as it would from Parquet: {'; '.join(lost)}."
     return Exported(view.transaction, str(target), 1, rows, notes=(note,) if lost else ())
 

@@ -227,6 +227,13 @@ def test_a_failure_leaves_the_table_as_it_was(store, data, lake):
     assert sorted(lake.rglob("*")) == before and ids_in(DeltaTable(lake).to_pyarrow_table(engine="datafusion")) == [1]
 
 
+def test_a_column_that_is_widened(data, lake):
+    data.append(pa.table({"id": pa.array([1], pa.int8())}))
+    for kind in (pa.int8(), pa.int32(), pa.float64()):
+        data.set_schema(pa.schema({"id": kind}))
+        assert sync(data, lake) == 1
+
+
 @pytest.mark.parametrize("name", ["a%20b", "a#b?c", "[a] é", "a::b"])
 def test_a_folder_with_any_name(data, tmp_path, name):
     for value in (1, 2):

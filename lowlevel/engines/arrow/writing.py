@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,21 +20,17 @@ def write_file(
     files: Files, key: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], first: Sequence[str] = ()
 ) -> Written:
     """Stream batches into one file. The columns in `first` are sure to get bounds."""
-    with files.create(key) as stream:
-        metadata = write_parquet(stream, schema, batches)
-    return footers.written(key, metadata, first)
-
-
-def write_parquet(stream: BinaryIO, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> pq.FileMetaData:
-    """Write batches to a stream as Parquet, and return its footer."""
     collected: list[pq.FileMetaData] = []
     summarised = [field.name for field in schema if not may_hold_nan(field.type)]
-    with pq.ParquetWriter(
-        stream, schema, store_schema=False, write_statistics=summarised, metadata_collector=collected
-    ) as writer:
+    with (
+        files.create(key) as stream,
+        pq.ParquetWriter(
+            stream, schema, store_schema=False, write_statistics=summarised, metadata_collector=collected
+        ) as writer,
+    ):
         for group in gather(batches, _ROW_GROUP_BYTES):
             writer.write_table(group, row_group_size=_ROW_GROUP_ROWS)
-    return collected[0]
+    return footers.written(key, collected[0], first)
 
 
 def gather(batches: Iterable[pa.RecordBatch], max_bytes: float) -> Iterator[pa.Table]:
