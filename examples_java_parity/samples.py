@@ -5,6 +5,7 @@ The samples are awkward on purpose: keys repeat, and values are null.
 
 import io
 import zipfile
+from datetime import date
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -40,6 +41,41 @@ SAMPLES: dict[str, pa.Table | dict[str, bytes]] = {
         {
             "code": [1, 1, 33, 44, 49, 81, 82, None],
             "country": ["Canada", "USA", "France", "UK", "Germany", "Japan", "South Korea", "Unassigned"],
+        }
+    ),
+    "/Raw/customer_changes": pa.table(
+        {
+            "id": [1, 2, 3, 1, 4, 2, None, 3, 1, 5, 2, 4],
+            "changed_on": [date(2025, 1, day) for day in (1, 1, 2, 3, 3, 4, 4, 5, 6, 6, 7, 8)],
+            "city": ["Oslo", "Lima", "Pune", "Rome", None, None, "Kyiv", "Oslo", "Oslo", "Lima", "Pune", None],
+            "deleted": [False] * 5 + [True] + [False] * 5 + [True],
+        }
+    ),
+    "/Raw/sales": pa.table(
+        {
+            "id": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, None],
+            "day": [day and date(2025, 3, day) for day in (1, 1, 2, 2, 1, 3, 3, None, 4, 2, 4, 5)],
+            "shop": [
+                "north",
+                "south",
+                "north",
+                "east",
+                None,
+                "south",
+                "west",
+                "north",
+                "east",
+                "south",
+                "north",
+                "east",
+            ],
+            "amount": [12.5, 40.0, 25.1, 8.0, 31.7, None, 22.2, 50.0, 19.9, 20.0, 64.3, 27.6],
+        }
+    ),
+    "/Raw/shops": pa.table(
+        {
+            "shop": ["north", "south", "east", "east", "pier", None],
+            "city": ["Oslo", "Lima", "Pune", "Goa", None, "Rome"],
         }
     ),
     "/Raw/exports": {

@@ -29,3 +29,4 @@ def test_the_commands_work(tmp_path):
 
     assert sorted(row["id"] for row in rows("/Clean/brown_eyes")) == [17, 18, 19, 20]
     assert {row["hair"]: row["count"] for row in rows("/Clean/running_counts")} == {"Brown": 3, "Red": 1, "Blond": 2}
+    assert sorted({row["day"] for row in rows("/Clean/daily_totals")}) == ["2025-03-01", "2025-03-03", "2025-03-04"]

@@ -6,53 +6,49 @@ import inspect
 import re
 import sys
 import textwrap
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pyarrow as pa
 
-from lowlevel.contract.enums import ModificationType, ReadRange, WriteMode
 from lowlevel.contract.names import count
 from lowlevel.declare.transforms import Transform, has_markers
+from lowlevel.testing.advice import advise
+from lowlevel.testing.chains import Chain
 from lowlevel.testing.comparing import TOLERANCE, Difference, brief
 from lowlevel.testing.histories import Content, InputChange, at_once
-from lowlevel.testing.runner import Failure, FreshBuildError, HistoryRunner
-from lowlevel.testing.scenario import Built
+from lowlevel.testing.runner import Failure, FreshBuildError, HistoryRunner, Outputs
 
 _SHOWN_ROWS = 4
 _VERBS = {"snapshot": "snapshot of", "append": "append to", "update": "replace in", "delete": "delete from"}
 
 
-def describe_failure(failure: Failure, runner: HistoryRunner) -> str:
+def describe_failure(failure: Failure, runner: HistoryRunner, complete: Outputs) -> str:
     """The failing history step by step, the rows that differ, a likely cause, and a test."""
     reference = "what `expected` gives" if runner.expected else "one fresh build of the same inputs"
     if failure.error:
-        headline = f"{runner.transform.name} fails after this history, although its inputs are fine for a fresh build."
+        headline = f"{failure.transform.name} fails after this history, although its inputs are fine for a fresh build."
     else:
-        headline = f"After this history, {runner.transform.name} differs from {reference}."
-    parts = [headline, _steps(failure), *_differences(failure.differences)]
-    if advice := _advice(failure, runner.transform.guards.snapshot_inputs):
-        parts.append(advice)
+        headline = f"After this history, {failure.transform.name} differs from {reference}."
+    parts = [headline, _steps(failure, runner.chain), *_differences(failure.differences), *advise(failure, complete)]
     return "\n\n".join([*parts, f"To keep this as a test:\n\n{as_test(failure, runner)}"])
 
 
-def describe_nondeterminism(
-    transform: Transform, given: str, found: Mapping[str, Difference], columns: list[str]
-) -> str:
+def describe_nondeterminism(chain: Chain, given: str, found: Mapping[str, Difference], columns: list[str]) -> str:
     """How two fresh builds of `given` differ. It suggests ignoring `columns`, if there are any."""
-    headline = f"{transform.name} is not deterministic: two fresh builds of {given} differ."
+    headline = f"{chain.producer(next(iter(found))).name} is not deterministic: two fresh builds of {given} differ."
     advice = "Break ties, sort what you collect and seed what is random"
     if columns:
         advice += f"; or leave the difference out with ignore_columns={columns!r}"
     return "\n\n".join([headline, *_differences(found), f"{advice}."])
 
 
-def describe_fresh_build_error(transform: Transform, error: FreshBuildError) -> str:
+def describe_fresh_build_error(chain: Chain, error: FreshBuildError) -> str:
     """The inputs on which even a fresh build fails, and how to rule them out."""
     state = [f"  {line}" for change in at_once(error.state).changes for line in _change(change)]
     return "\n".join(
         [
-            f"{transform.name} works on the whole sample, but even a fresh build fails on these inputs:",
+            f"{chain.name} works on the whole sample, but even a fresh build fails on these inputs:",
             *state,
             f"{type(error.__cause__).__name__}: {error.__cause__}",
             "If they cannot occur, name an input in `fixed`, or leave a kind such as 'resend' out of `changes`.",
@@ -64,20 +60,26 @@ def _differences(found: Mapping[str, Difference]) -> list[str]:
     return [f"{output} has\n{textwrap.indent(str(each), '  ')}" for output, each in found.items()]
 
 
-def _steps(failure: Failure) -> str:
+def _steps(failure: Failure, chain: Chain) -> str:
     lines = []
-    for index, step in enumerate(failure.history):
+    for number, (step, jobs) in enumerate(zip(failure.history, failure.builds, strict=True), 1):
         details = [line for change in step.changes for line in _change(change)]
+        outcomes = [(transform, str(built)) for transform, built in jobs]
+        if failure.error and number == len(failure.history):
+            outcomes.append((failure.transform, f"{type(failure.error).__name__}: {failure.error}"))
         build = "forced build" if step.force else "build"
-        if index < len(failure.builds):
-            details.append(f"{build}: {failure.builds[index]}")
-        else:
-            details.append(f"{build}: {type(failure.error).__name__}: {failure.error}")
-        lines += [f"{index + 1:>2}. {details[0]}", *(f"    {line}" for line in details[1:])]
+        for transform, outcome in outcomes:
+            details.append(f"{build} of {transform.name}: {outcome}" if chain.transforms[1:] else f"{build}: {outcome}")
+        if not outcomes:
+            details.append(f"{build}: failed, as a fresh one does")
+        lines += [f"{number:>2}. {details[0]}", *(f"    {line}" for line in details[1:])]
     return "\n".join(lines)
 
 
 def _change(change: InputChange) -> list[str]:
+    if change.removed is not None:
+        lines = _rows(f"take out of {change.dataset}:", change.removed)
+        return lines + [line for path, rows in change.files.items() for line in _rows(f"and put in {path},", rows)]
     lines = [] if change.files else [f"{_VERBS[change.kind]} {change.dataset}: no files"]
     for path, data in change.files.items():
         opening = f"and {path}" if lines else f"{_VERBS[change.kind]} {change.dataset}: {path}"
@@ -86,41 +88,13 @@ def _change(change: InputChange) -> list[str]:
         elif isinstance(data, bytes):
             lines.append(f"{opening}, {count(len(data), 'byte')}")
         else:
-            lines.append(f"{opening}, {count(len(data), 'row')}")
-            lines += [f"  {brief(row)}" for row in data.slice(0, _SHOWN_ROWS).to_pylist()]
-            if len(data) > _SHOWN_ROWS:
-                lines.append("  ...")
+            lines += _rows(f"{opening},", data)
     return lines
 
 
-def _advice(failure: Failure, snapshot_inputs: Collection[str]) -> str | None:
-    """What the last build's own choices say about the cause."""
-    if failure.error:
-        return "If it is meant to refuse this kind of change, leave the kind out of `changes`."
-    if len(failure.builds) == 1:
-        return None
-    built: Built = failure.builds[-1]
-    modes = set(built.modes.values())
-    partly = [name for name, parts in built.ranges.items() if parts == {ReadRange.UNPROCESSED}]
-    partly = [name for name in partly if built.types[name] is not ModificationType.NEW_VIEW]
-    for name, kind in built.types.items():
-        is_outdated = kind in (ModificationType.UPDATED, ModificationType.NEW_VIEW) and name not in snapshot_inputs
-        if is_outdated and WriteMode.SNAPSHOT not in modes:
-            return (
-                f"{name} was {kind}, so the results of its earlier rows may be outdated. Only a SNAPSHOT removes them."
-            )
-    if not modes and built.types:
-        return "The job wrote nothing. If it is meant to wait for more rows, call abort_job()."
-    if modes == {WriteMode.SNAPSHOT} and partly:
-        return (
-            f"A SNAPSHOT replaces the whole output, but only the UNPROCESSED part of {partly[0]} was read. "
-            "Whatever earlier rows should contribute has to be merged in from previous()."
-        )
-    if modes == {WriteMode.UPDATE} and all(ReadRange.ENTIRE_VIEW in parts for parts in built.ranges.values()):
-        return "An UPDATE adds to the output, but the ENTIRE_VIEW that was read holds rows that it already has."
-    if modes == {WriteMode.UPDATE}:
-        return "An UPDATE is right only if the new rows' result does not depend on earlier rows, and changes none."
-    return None
+def _rows(opening: str, rows: pa.Table) -> list[str]:
+    shown = [f"  {brief(row)}" for row in rows.slice(0, _SHOWN_ROWS).to_pylist()]
+    return [f"{opening} {count(len(rows), 'row')}", *shown, *(["  ..."] if len(rows) > _SHOWN_ROWS else [])]
 
 
 def as_test(failure: Failure, runner: HistoryRunner) -> str:
@@ -135,13 +109,21 @@ def as_test(failure: Failure, runner: HistoryRunner) -> str:
         name = schemas.setdefault(data.schema, f"schema_{len(schemas) + 1}" if schemas else "schema")
         return f"pa.Table.from_pylist({_literal(data.to_pylist())}, {name})"
 
-    variable, module = _importable(runner.transform)
+    sources = [_importable(transform) for transform in runner.chain.transforms]
+    variables = [variable for variable, _ in sources]
     body = [f"scenario.{name}.update({_literal(dict(given))})" for name, given in runner.settings.items() if given]
-    for step in failure.history:
+    for step, jobs in zip(failure.history, failure.builds, strict=True):
         for change in step.changes:
             files = ", ".join(map(repr, change.files)) if change.kind == "delete" else code(change.files)
-            body.append(f"scenario.{change.kind}({change.dataset!r}, {files})")
-        body.append(f"scenario.build({variable}, force=True)" if step.force else f"scenario.build({variable})")
+            if change.kind == "correct":
+                body.append(f"scenario.replace_rows({change.dataset!r}, {files}, keys={code(change.keys)})")
+            else:
+                body.append(f"scenario.{change.kind}({change.dataset!r}, {files})")
+        ran = [transform for transform, _ in jobs] + ([failure.transform] if step is failure.history[-1] else [])
+        force = ", force=True" if step.force else ""
+        pairs = zip(runner.chain.transforms, variables, strict=True)
+        built = [variable for transform, variable in pairs if transform in ran]
+        body += [f"scenario.build({variable}{force})" for variable in built]
     options = f", ignore_columns={sorted(runner.ignore_columns)!r}" if runner.ignore_columns else ""
     options += f", tolerance={runner.tolerance!r}" if runner.tolerance != TOLERANCE else ""
     if runner.expected or (runner.tolerates_deletes and any(".delete(" in line for line in body)):
@@ -149,16 +131,16 @@ def as_test(failure: Failure, runner: HistoryRunner) -> str:
             f"scenario.assert_holds({path!r}, {code(failure.wanted[path])}{options})" for path in failure.differences
         ]
     else:
-        body.append(f"scenario.assert_matches_fresh_build({variable}{options})")
+        chain = built[0] if len(built) == 1 else f"[{', '.join(built)}]"
+        body.append(f"scenario.assert_matches_fresh_build({chain}{options})")
     body[:0] = [f"{name} = pa.schema({_fields(schema)})" for schema, name in schemas.items()]
 
     text = "\n".join(body)
     imports = [f"import {module}" for module in ("datetime", "decimal", "zoneinfo") if f"{module}." in text]
     if schemas:
         imports.append("import pyarrow as pa")
-    if module:
-        imports.append(f"from {module} import {variable.split('(')[0]}")
-    test_name = re.sub(r"\W+", "_", runner.transform.name).lower()
+    imports += dict.fromkeys(f"from {module} import {name.split('(')[0]}" for name, module in sources if module)
+    test_name = re.sub(r"\W+", "_", failure.transform.name).lower()
     return "\n".join(
         [*imports, "", "", f"def test_{test_name}_history(scenario):", textwrap.indent(text, "    ")]
     ).lstrip()

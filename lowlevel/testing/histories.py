@@ -11,6 +11,7 @@ import attrs
 import pyarrow as pa
 
 from lowlevel.contract.errors import InvalidValueError
+from lowlevel.engines.arrow.values import canonical_text
 from lowlevel.testing.repeats import Group, repeats
 
 Content: TypeAlias = "pa.Table | Mapping[str, bytes]"
@@ -18,8 +19,14 @@ Content: TypeAlias = "pa.Table | Mapping[str, bytes]"
 
 Files: TypeAlias = "Mapping[str, pa.Table | bytes]"
 
-CHANGES = ("append", "late", "resend", "empty", "force", "replace", "delete", "snapshot")
-"""The kinds of change that `verify` plays: append, late, resend, empty, force, replace, delete and snapshot."""
+CHANGES = (
+    *("append", "late", "resend", "empty", "force", "replace", "delete", "snapshot"),
+    *("correct", "remove", "move", "schema"),
+)
+"""The kinds of change that `verify` plays.
+
+They are append, late, resend, empty, force, replace, delete, snapshot, correct, remove, move and schema.
+"""
 
 
 @attrs.frozen(eq=False)
@@ -27,8 +34,23 @@ class InputChange:
     """One transaction on one input. A delete's `files` are the ones that it takes out."""
 
     dataset: str
-    kind: Literal["snapshot", "append", "update", "delete"]
+    kind: Literal["snapshot", "append", "update", "delete", "correct"]
     files: Files
+    removed: pa.Table | None = None
+    """The rows that a correction takes out."""
+    moved: str | None = None
+    """The column in which a correction's rows have another row's value, if they do."""
+
+    @property
+    def keys(self) -> pa.Table:
+        """A correction's keys. They are whole rows, since nothing says which columns are the table's key."""
+        return pa.concat_tables([self.removed, *self.files.values()])
+
+    def rows_left(self, rows: pa.Table) -> pa.Table:
+        """What a correction leaves of some rows: the same object, if it leaves all."""
+        keys = set(row_texts(self.keys))
+        stay = [text not in keys for text in row_texts(rows)]
+        return rows if all(stay) else rows.filter(stay)
 
 
 @attrs.frozen(eq=False)
@@ -52,6 +74,8 @@ def generate(
     turn: int = 0,
 ) -> History:
     """A history in which each of `changes` happens to every input on its own. Every row and byte comes from `inputs`.
+
+    The kinds that replace rows or change columns are left to `generate_corrections`.
 
     An input in `fixed` is whole from the start, and is only ever written again as it was. With `delete_last` one input
     loses a file, near the end, so that a transform which tolerates deletes has one right result at every step.
@@ -110,6 +134,9 @@ def views(steps: Iterable[Step]) -> dict[str, Files]:
     tables: dict[str, pa.Table] = {}
     for change in (change for step in steps for change in step.changes):
         before = {} if change.kind == "snapshot" else result.get(change.dataset, {})
+        if change.kind == "correct":
+            left = {path: change.rows_left(rows) for path, rows in before.items()}
+            before = {path: rows for path, rows in left.items() if len(rows) or rows is before[path]}
         kept = {path: data for path, data in before.items() if path not in change.files}
         result[change.dataset] = kept if change.kind == "delete" else {**kept, **change.files}
         tables.update((change.dataset, data) for data in change.files.values() if isinstance(data, pa.Table))
@@ -120,6 +147,23 @@ def views(steps: Iterable[Step]) -> dict[str, Files]:
 def at_once(files: Mapping[str, Files]) -> Step:
     """The step that brings these files in one snapshot of each input."""
     return Step(tuple(InputChange(dataset, "snapshot", view) for dataset, view in files.items()))
+
+
+def content_of(files: Files) -> Content:
+    """What a dataset with these files holds."""
+    tables = [data for data in files.values() if isinstance(data, pa.Table)]
+    return pa.concat_tables(tables, promote_options="default") if tables else files
+
+
+def has_column(files: Files, prefix: str) -> bool:
+    """Whether one of these files has a column whose name begins so."""
+    tables = (data for data in files.values() if isinstance(data, pa.Table))
+    return any(name.startswith(prefix) for table in tables for name in table.column_names)
+
+
+def row_texts(rows: pa.Table) -> list[str]:
+    """A text for each row, which is the same for rows that match each other as keys."""
+    return list(map(canonical_text, rows.to_pylist()))
 
 
 def _appends(changes: Collection[str]) -> bool:

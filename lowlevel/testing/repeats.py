@@ -62,6 +62,13 @@ def key_parts(column: pa.ChunkedArray) -> list[pa.ChunkedArray]:
     return [] if pa.types.is_nested(column.type) or pa.types.is_null(column.type) else [column]
 
 
+def label_columns(table: pa.Table) -> list[str]:
+    """The columns that could be an id or a partition: no floats, and nothing nested."""
+    return [
+        each.name for each in table.schema if not (pa.types.is_floating(each.type) or pa.types.is_nested(each.type))
+    ]
+
+
 def positions(size: int) -> pa.Array:
     """The numbers below `size`."""
     return pc.indices_nonzero(pa.repeat(True, size)).cast(pa.int64())

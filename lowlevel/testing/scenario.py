@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, Literal, TypeAlias, cast
 
@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from lowlevel.contract.enums import ModificationType, ReadRange, TransactionType, WriteMode
 from lowlevel.contract.errors import InvalidValueError, NotFoundError, TransformTypeError
+from lowlevel.contract.names import count
 from lowlevel.declare.pipeline import Pipeline, Transforms
 from lowlevel.declare.transforms import Transform
 from lowlevel.engines.protocol import Frame
@@ -20,6 +21,7 @@ from lowlevel.runtime.results import BuildResult, JobStatus
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.records import Transaction
 from lowlevel.store.store import Store
+from lowlevel.testing.chains import Chain
 from lowlevel.testing.comparing import TOLERANCE, difference, unit_of
 from lowlevel.testing.histories import Content, Step
 
@@ -40,6 +42,9 @@ class Built:
     """The ranges that it read of each input, by parameter name."""
     modes: dict[str, WriteMode]
     """The mode of each output that it wrote, by parameter name."""
+    rows_removed: dict[str, int] = attrs.field(factory=dict, eq=False, repr=False)
+    read_removed: frozenset[str] = attrs.field(default=frozenset(), eq=False, repr=False)
+    rows_replaced: dict[str, int] = attrs.field(factory=dict, eq=False, repr=False)
     called_abort: bool = attrs.field(default=False, eq=False, repr=False)
     used_spark: bool = attrs.field(default=False, eq=False, repr=False)
 
@@ -48,9 +53,13 @@ class Built:
             return "skipped, as nothing changed"
         parts = []
         for name, kind in self.types.items():
-            read = " and ".join(str(part) for part in ReadRange if part in self.ranges[name])
-            parts.append(f"{name} {kind}, read {read or 'nothing'}")
-        parts += [f"wrote {name} as {mode}" for name, mode in self.modes.items()]
+            read = [str(part) for part in ReadRange if part in self.ranges[name]]
+            if name in self.read_removed:
+                read.append(count(self.rows_removed[name], "removed row"))
+            parts.append(f"{name} {kind}, read {' and '.join(read) or 'nothing'}")
+        for name, mode in self.modes.items():
+            replaced = self.rows_replaced.get(name)
+            parts.append(f"wrote {name} as {mode}" + (f", replacing {count(replaced, 'row')}" if replaced else ""))
         if self.status == JobStatus.ABORTED.value:
             parts.append("aborted")
         return "; ".join(parts)
@@ -124,6 +133,20 @@ class Scenario:
         """
         return self._write(dataset, TransactionType.UPDATE, data)
 
+    def replace_rows(
+        self, dataset: str, data: Data, keys: Frame | Sequence[Mapping[str, Any]] | Sequence[str]
+    ) -> Transaction:
+        """Take out the rows that match some keys and add others, in one UPDATE.
+
+        Args:
+            dataset: The dataset's path.
+            data: The rows to add. With `[]`, the matching rows are only deleted.
+            keys: A list of dicts or a frame. Or column names, which stand for the keys of the rows that are added.
+        """
+        if isinstance(keys, list) and not any(isinstance(each, str) for each in keys):
+            keys = self._frame(dataset, keys)
+        return self._write(dataset, TransactionType.UPDATE, data or [] if isinstance(data, Mapping) else data, keys)
+
     def delete(self, dataset: str, *paths: str) -> Transaction:
         """Delete files, in one DELETE.
 
@@ -138,8 +161,16 @@ class Scenario:
         for change in step.changes:
             if change.kind == "delete":
                 self.delete(change.dataset, *change.files)
+            elif change.kind == "correct":
+                self.replace_rows(change.dataset, change.files, change.keys)
             else:
                 self._write(change.dataset, TransactionType[change.kind.upper()], change.files)
+
+    def buildable(self, chain: Chain) -> Iterator[Transform]:
+        """Internal: a chain's transforms, each unless an earlier one has yet to write its input when its turn comes."""
+        for transform in chain.transforms:
+            if all(self.store.dataset(path).exists() for path in transform.input_paths if path in chain.output_paths):
+                yield transform
 
     def build(self, transform: Transforms, *, force: bool = False, snapshot: bool = False) -> Built:
         """Build one transform. For a whole pipeline, call `lowlevel.build` with this scenario's store.
@@ -209,37 +240,40 @@ class Scenario:
         """Assert that the outputs are what one build of the current inputs gives in a new store.
 
         Args:
-            transform: One transform.
+            transform: One transform, or several that feed each other.
             ignore_columns: Columns to leave out of the comparison.
             tolerance: How far floats may differ, as for `verify`.
         """
         __tracebackhide__ = True
-        bound = one_transform(transform)
+        chain = Chain.of(transform)
         with Scenario(parameters=self.parameters, spark=self.spark, profiles=self.profiles) as fresh:
-            inputs = {path: self.content(path) for path in bound.input_paths}
+            inputs = {path: self.content(path) for path in chain.input_paths}
             for path, content in inputs.items():
                 if content is None:
-                    raise NotFoundError(f"{bound.name} reads {path!r}, which was never written.")
+                    raise NotFoundError(f"{chain.name} reads {path!r}, which was never written.")
                 fresh.snapshot(path, content)
             unit = unit_of(inputs.values())
-            fresh.build(bound)
-            for path in bound.output_paths:
+            for each in fresh.buildable(chain):
+                fresh.build(each)
+            for path in chain.output_paths:
                 actual, wanted = self.content(path), fresh.content(path)
                 if found := difference(actual, wanted, ignore_columns=ignore_columns, tolerance=tolerance, unit=unit):
                     raise AssertionError(f"Compared with a fresh build, {path} has\n{found}")
 
-    def _write(self, dataset: str, kind: TransactionType, data: Data) -> Transaction:
-        target = self.store.dataset(dataset)
+    def _write(self, dataset: str, kind: TransactionType, data: Data, keys: Any = None) -> Transaction:
         files: Mapping[Any, object] = data if isinstance(data, Mapping) else {None: data}
-        with target.transaction(kind) as txn:
+        with self.store.dataset(dataset).transaction(kind) as txn:
             for path, content in files.items():
                 if isinstance(content, bytes):
                     txn.write_file(path, content)
-                elif isinstance(content, list):
-                    txn.write_table(_table(content) if content else _no_rows(target), path)
                 else:
-                    txn.write_table(cast(Frame, content), path)
+                    txn.write_table(self._frame(dataset, content), path, replacing=keys)
         return txn.committed
+
+    def _frame(self, dataset: str, rows: object) -> Frame:
+        if isinstance(rows, list):
+            rows = _table(rows) if rows else _no_rows(self.store.dataset(dataset))
+        return cast(Frame, rows)
 
 
 def one_transform(source: Transforms) -> Transform:
@@ -272,4 +306,7 @@ def _summarise(result: BuildResult) -> Built:
     modes = {names[out.dataset]: out.mode for job in reversed(jobs) for out in job.outputs if out.mode}
     used_spark = any(job.used_spark for job in jobs)
     status = cast(Literal["built", "skipped", "aborted"], jobs[-1].status.value)
-    return Built(status, types, ranges, modes, jobs[-1].called_abort, used_spark)
+    removed = {record.parameter: record.rows_removed for record in jobs[0].inputs}
+    read_removed = frozenset(record.parameter for record in jobs[0].inputs if record.read_removed)
+    replaced = {names[out.dataset]: out.rows_removed for out in jobs[0].outputs if out.rows_removed}
+    return Built(status, types, ranges, modes, removed, read_removed, replaced, jobs[-1].called_abort, used_spark)

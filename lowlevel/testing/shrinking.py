@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import attrs
 import pyarrow as pa
 
-from lowlevel.testing.histories import History, InputChange, Step, at_once, views
+from lowlevel.testing.histories import History, InputChange, Step, at_once, row_texts, views
 from lowlevel.testing.runner import Failure
 
 
@@ -25,7 +25,8 @@ def shrink(failure: Failure, retry: Callable[[History], Failure | None], seconds
                 candidate = next(itertools.islice(reductions(failure.history), tried, None), None)
                 if candidate is None:
                     break
-                smaller = retry(candidate) if _is_playable(candidate) else None
+                playable = _playable(candidate)
+                smaller = retry(playable) if playable else None
                 if smaller and (smaller.error is None) == (failure.error is None):
                     failure = smaller
                 else:
@@ -48,7 +49,8 @@ def _fewer_files(history: History) -> Iterator[History]:
     for dataset, path in dict.fromkeys((change.dataset, path) for change in changes for path in change.files):
         holders = [change for change in changes if change.dataset == dataset and path in change.files]
         rests = {change: {name: data for name, data in change.files.items() if name != path} for change in holders}
-        yield _edited(history, {old: attrs.evolve(old, files=rest) if rest else None for old, rest in rests.items()})
+        kept = {old: attrs.evolve(old, files=rest) for old, rest in rests.items() if rest or old.kind == "correct"}
+        yield _edited(history, dict.fromkeys(holders) | kept)
 
 
 def _fewer_rows(history: History) -> Iterator[History]:
@@ -76,13 +78,22 @@ def _edited(history: History, edits: dict[InputChange, InputChange | None]) -> H
     return (steps[0], *(step for step in steps[1:] if step.changes or step.force))
 
 
-def _is_playable(history: History) -> bool:
+def _playable(history: History) -> History | None:
+    """The history with each correction cut down to the rows that are there; None if it names a file that is not."""
     view = views(history[:1])
+    edits: dict[InputChange, InputChange | None] = {}
     for change in _changes(history[1:]):
         if change.dataset not in view:
-            return False
+            return None
         present = {path in view[change.dataset] for path in change.files}
-        if change.kind != "snapshot" and present - {change.kind != "append"}:
-            return False
+        if change.kind != "snapshot" and present - {change.kind not in ("append", "correct")}:
+            return None
+        if change.removed is not None:
+            held = {text for rows in view[change.dataset].values() for text in row_texts(rows)}
+            removed = change.removed.filter([text in held for text in row_texts(change.removed)])
+            # Without them it would be an append, which may be a kind that the author left out.
+            if not len(removed):
+                return None
+            edits[change] = attrs.evolve(change, removed=removed)
         view = views([at_once(view), Step((change,))])
-    return True
+    return _edited(history, edits)

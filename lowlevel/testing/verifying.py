@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import attrs
 import pyarrow as pa
 
-from lowlevel.contract.changes import tolerates
-from lowlevel.contract.enums import Removal
 from lowlevel.contract.errors import InvalidValueError, LowLevelError
 from lowlevel.contract.names import did_you_mean
 from lowlevel.declare.pipeline import Transforms
-from lowlevel.declare.transforms import Transform
 from lowlevel.testing import explaining
+from lowlevel.testing.chains import Chain
 from lowlevel.testing.comparing import TOLERANCE, Difference, unit_of
-from lowlevel.testing.histories import CHANGES, Content, Files, History, generate, views
+from lowlevel.testing.corrections import whole
+from lowlevel.testing.histories import CHANGES, Content, Files, History, content_of, views
+from lowlevel.testing.playable import Histories
 from lowlevel.testing.runner import ExpectedOutputs, Failure, FreshBuildError, HistoryRunner, Outputs, Passed
-from lowlevel.testing.scenario import Data, Scenario, one_transform
+from lowlevel.testing.scenario import Data, Scenario
 from lowlevel.testing.shrinking import shrink
 
 ROUNDS = 5
@@ -38,7 +38,7 @@ class Verified:
     """What a `verify` that passed has checked."""
 
     histories: int
-    """The number of histories that were played."""
+    """The number of rounds that were played."""
     builds: int
     """The number of builds in them."""
 
@@ -64,10 +64,10 @@ def verify(
     It plays random histories of the sample data in temporary stores, and compares the outputs after every build.
 
     Args:
-        transform: One transform.
-        inputs: Sample data for each input, by dataset path.
+        transform: One transform, or a chain: several that feed each other, as a list or a `Pipeline`.
+        inputs: Sample data by dataset path, for each input that the chain does not write itself.
         seed: The random seed. The same seed plays the same histories.
-        rounds: How many histories to play. By default five, or one if the transform uses Spark.
+        rounds: How often to play each kind of change. By default five times, or once if a transform uses Spark.
         changes: The kinds of change to play, out of `CHANGES`.
         fixed: Paths of inputs that keep their rows throughout, such as a lookup table.
         expected: The outputs for all of `inputs`, to check as well. Or a function from the inputs' current content,
@@ -87,15 +87,14 @@ def verify(
         InvalidValueError: An argument is wrong, or the sample proves nothing, as when no build writes a row.
     """
     __tracebackhide__ = True
-    bound = one_transform(transform)
-    _check_paths(bound, inputs, fixed)
+    chain = Chain.of(transform)
+    _check_paths(chain, inputs, fixed)
     if rounds is not None and rounds < 1:
         raise InvalidValueError("`rounds` must be at least 1.")
     samples = _as_stored(inputs)
-    whole = {path: {"all.parquet": data} if isinstance(data, pa.Table) else data for path, data in samples.items()}
+    complete = {path: whole(path, data).files for path, data in samples.items()}
     runner = HistoryRunner(
-        transform=bound,
-        tolerates_deletes=tolerates(bound.options, Removal.USER_DELETE),
+        chain=chain,
         expected=expected if callable(expected) else None,
         ignore_columns=[ignore_columns] if isinstance(ignore_columns, str) else ignore_columns,
         tolerance=tolerance,
@@ -103,42 +102,59 @@ def verify(
         settings={"parameters": parameters, "spark": spark, "profiles": profiles},
     )
     if expected is not None and not callable(expected):
-        differences = runner.differences(_build_or_raise(runner, whole), runner.by_output(expected))
+        differences = runner.differences(_build_or_raise(runner, complete), runner.by_output(expected))
         if differences:
             path, found = next(iter(differences.items()))
             raise VerificationError(f"After one build of all inputs, compared with `expected`, {path} has\n{found}")
 
+    def play(player: HistoryRunner, history: History) -> Passed:
+        __tracebackhide__ = True
+        try:
+            outcome = player.play(history)
+        except FreshBuildError as error:
+            _build_or_raise(player, complete)
+            raise InvalidValueError(explaining.describe_fresh_build_error(chain, error)) from error.__cause__
+        if isinstance(outcome, Failure):
+            raise _error_for(outcome, player, complete, shrink_seconds) from outcome.error
+        return outcome
+
+    histories = Histories(chain, samples, seed, changes, fixed)
+    # Corrections lead to inputs that the sample does not vouch for, and that a transform may rightly refuse.
+    lenient = attrs.evolve(runner, skips_invalid=True)
     passed: list[Passed] = []
     builds = 0
-    for history in _histories(runner, samples, seed, changes, fixed):
-        try:
-            outcome = runner.play(history)
-        except FreshBuildError as error:
-            _build_or_raise(runner, whole)
-            raise InvalidValueError(explaining.describe_fresh_build_error(bound, error)) from error.__cause__
-        if isinstance(outcome, Failure):
-            raise _error_for(outcome, runner, shrink_seconds) from outcome.error
-        passed.append(outcome)
-        builds += len(history)
-        if len(passed) == (rounds or (1 if outcome.used_spark else ROUNDS)):
-            break
-    if not any(each.wrote for each in passed):
-        raise InvalidValueError(f"{bound.name} wrote no row or file, which proves nothing. Give it a larger sample.")
-    if all(each.always_waited for each in passed):
-        raise InvalidValueError(
-            f"{bound.name} aborted after every append, which proves little. Give it a larger sample."
-        )
+    while not passed or len(passed) < (rounds or (1 if any(each.used_spark for each in passed) else ROUNDS)):
+        turn = len(passed)
+        passed.append(play(runner, histories.of_files(turn)))
+        builds += passed[-1].builds
+        if corrections := histories.of_rows(turn):
+            builds += play(lenient, corrections).builds
+    _check_proves_something(chain, passed)
     return Verified(len(passed), builds)
 
 
-def _check_paths(transform: Transform, inputs: Collection[str], fixed: Collection[str]) -> None:
+def _check_paths(chain: Chain, inputs: Collection[str], fixed: Collection[str]) -> None:
     for path in (*inputs, *fixed):
-        if path not in transform.input_paths:
-            hint = did_you_mean(path, transform.input_paths) or f" It reads {', '.join(transform.input_paths)}."
-            raise InvalidValueError(f"{transform.name} has no input with the path {path!r}.{hint}")
-    for path in transform.input_paths:
+        if path in chain.output_paths:
+            raise InvalidValueError(
+                f"{chain.producer(path).name} writes {path!r}. Name only what comes from outside: "
+                f"{', '.join(chain.input_paths)}."
+            )
+        if path not in chain.input_paths:
+            hint = did_you_mean(path, chain.input_paths) or f" It reads {', '.join(chain.input_paths)}."
+            raise InvalidValueError(f"{chain.name} has no input with the path {path!r}.{hint}")
+    for path in chain.input_paths:
         if path not in inputs:
-            raise InvalidValueError(f"{transform.name} reads {path!r}, for which `inputs` has no sample.")
+            raise InvalidValueError(f"{chain.name} reads {path!r}, for which `inputs` has no sample.")
+
+
+def _check_proves_something(chain: Chain, passed: Sequence[Passed]) -> None:
+    for transform in chain.transforms:
+        name = transform.name
+        if not any(each.filled.intersection(transform.output_paths) for each in passed):
+            raise InvalidValueError(f"{name} wrote no row or file, which proves nothing. Give it a larger sample.")
+        if all(name in each.always_waited for each in passed):
+            raise InvalidValueError(f"{name} aborted after every append, which proves little. Give it a larger sample.")
 
 
 def _as_stored(inputs: Mapping[str, Data]) -> dict[str, Content]:
@@ -157,27 +173,9 @@ def _build_or_raise(runner: HistoryRunner, state: Mapping[str, Files]) -> Output
     raise own
 
 
-def _histories(
-    runner: HistoryRunner, samples: Mapping[str, Content], seed: int, changes: Collection[str], fixed: Collection[str]
-) -> Iterator[History]:
-    transform = runner.transform
-    kinds = {changes} if isinstance(changes, str) else set(changes)
-    if transform.guards.require_incremental:
-        # These would fail the job by design.
-        kinds -= {"replace", "snapshot"} if runner.tolerates_deletes else {"replace", "snapshot", "delete"}
-    unchanging = {*fixed, *(transform.inputs[name].path for name in transform.guards.snapshot_inputs)}
-    for turn in itertools.count():
-        yield generate(
-            samples,
-            seed=f"{seed}/{turn}",
-            changes=kinds,
-            fixed=unchanging,
-            delete_last=runner.tolerates_deletes,
-            turn=turn,
-        )
-
-
-def _error_for(failure: Failure, runner: HistoryRunner, shrink_seconds: float) -> VerificationError:
+def _error_for(
+    failure: Failure, runner: HistoryRunner, complete: Mapping[str, Files], shrink_seconds: float
+) -> VerificationError:
     if not failure.error and (nondeterminism := _find_nondeterminism(failure, runner)):
         cause, found = nondeterminism
         columns = [name for each in found.values() for name in each.columns()]
@@ -185,7 +183,7 @@ def _error_for(failure: Failure, runner: HistoryRunner, shrink_seconds: float) -
         # Nondeterministic values do not explain a wrong number of rows.
         if not (columns and only_values) or _only_values(failure.differences):
             ignorable = columns if only_values else []
-            return NondeterministicError(explaining.describe_nondeterminism(runner.transform, cause, found, ignorable))
+            return NondeterministicError(explaining.describe_nondeterminism(runner.chain, cause, found, ignorable))
         runner = attrs.evolve(runner, ignore_columns=[*runner.ignore_columns, *columns])
 
     def retry(history: History) -> Failure | None:
@@ -195,7 +193,11 @@ def _error_for(failure: Failure, runner: HistoryRunner, shrink_seconds: float) -
             return None
         return outcome if isinstance(outcome, Failure) else None
 
-    return VerificationError(explaining.describe_failure(shrink(failure, retry, shrink_seconds), runner))
+    try:
+        outputs = runner.fresh(complete)
+    except FreshBuildError:
+        outputs = failure.wanted
+    return VerificationError(explaining.describe_failure(shrink(failure, retry, shrink_seconds), runner, outputs))
 
 
 def _only_values(found: Mapping[str, Difference]) -> bool:
@@ -206,14 +208,18 @@ def _find_nondeterminism(failure: Failure, runner: HistoryRunner) -> tuple[str, 
     """How two fresh builds of the same rows differ, if they do."""
     first, last = views(failure.history[:1]), views(failure.history)
     # The first state was built longest ago, so a coarse clock shows there.
-    for state in (first, last):
-        if found := runner.differences(runner.fresh(state), runner.build_once(state)):
-            return "the same inputs", found
-    if found := runner.differences(runner.fresh(last), runner.build_once({p: _reversed(f) for p, f in last.items()})):
-        return "the same rows in another order", found
+    trials = [("the same inputs", first, first), ("the same inputs", last, last)]
+    trials.append(("the same rows in another order", last, {path: _reversed(files) for path, files in last.items()}))
+    for given, state, again in trials:
+        with suppress(FreshBuildError):
+            found = runner.differences(runner.fresh(state), runner.build_once(again))
+            # What differs further down a chain, or beside it, does not explain this failure.
+            relevant = runner.chain.leading_to(failure.transform.output_paths[0]).output_paths
+            if found := {path: each for path, each in found.items() if path in relevant}:
+                return given, found
     return None
 
 
 def _reversed(files: Files) -> Files:
-    tables = [data for data in files.values() if isinstance(data, pa.Table)]
-    return {"all.parquet": pa.concat_tables(tables)[::-1]} if tables else files
+    content = content_of(files)
+    return {"all.parquet": content[::-1]} if isinstance(content, pa.Table) else files
