@@ -87,7 +87,8 @@ changes_option = click.option(
     "--changes",
     metavar="KIND,...",
     callback=_split_at_commas,
-    help="Test only these kinds of change: append, late, resend, empty, force, replace, delete, snapshot.",
+    help="Test only these kinds of change: append, late, resend, empty, force, replace, delete, snapshot; "
+    "and in verify also correct, remove, move, schema.",
 )
 ignore_column_option = click.option(
     "--ignore-column",

@@ -39,7 +39,7 @@ def generate_corrections(
     made: list[InputChange | None] = []
 
     def play(table: _Table, change: InputChange | None) -> None:
-        made.extend([change, table.restore() if tracks_removed_rows else None])
+        made.extend([change, table.restore() if tracks_removed_rows and table.is_depleted else None])
 
     for table in tables.values() if "correct" in changes else ():
         play(table, table.correct())
@@ -48,9 +48,9 @@ def generate_corrections(
     for table in tables.values() if "move" in changes and tracks_removed_rows else ():
         for column in table.columns_to_move(turn):
             play(table, table.move(column))
-    if "schema" in changes:
-        # A name for each input, or a join would have the column twice.
-        made += [table.add_column(f"{ADDED_COLUMN}_{number}") for number, table in enumerate(tables.values(), 1)]
+    for number, table in enumerate(tables.values(), 1) if "schema" in changes else ():
+        # The last rows may contradict moved ones. Each input has its own name, or a join would have the column twice.
+        made += [table.restore() if table.has_moved else None, table.add_column(f"{ADDED_COLUMN}_{number}")]
     if not any(made):
         return ()
     first = (tables[path].first if path in tables else whole(path, content) for path, content in inputs.items())
@@ -69,6 +69,7 @@ class _Table:
         self._dataset = dataset
         self._rng = rng
         self._parts = 0
+        self.has_moved = False
         size = len(sample)
         rows = sample.take(rng.sample(range(size), size)) if late else sample
         start, end = int(size * 0.65), int(size * 0.9)
@@ -90,9 +91,15 @@ class _Table:
         kept = self._rng.choice(texts)
         return self._replace(self._present.filter([text != kept for text in texts]), self._present[:0])
 
-    def restore(self) -> InputChange | None:
-        """If few rows are left, all come back."""
-        return self._replace(self._present, self._full) if 0 < 2 * len(self._present) < len(self._full) else None
+    @property
+    def is_depleted(self) -> bool:
+        """Whether too few rows are left to show what a change does."""
+        return 0 < 2 * len(self._present) < len(self._full)
+
+    def restore(self) -> InputChange:
+        """All rows come back as the sample has them."""
+        self.has_moved = False
+        return self._replace(self._present, self._full)
 
     def columns_to_move(self, turn: int) -> list[str]:
         """The column that is most like an id, and others, which take turns."""
@@ -119,6 +126,7 @@ class _Table:
             for one in self._rng.choices(range(len(rows)), k=_PAIRS_TRIED)
         ]
         gives, takes = max(pairs, key=lambda pair: sum(each[pair[0]] != each[pair[1]] for each in cells.values()))
+        self.has_moved = True
         moved = rows.filter([value == values[takes] for value in values])
         moved = moved.set_column(rows.column_names.index(column), column, rows[column].take([gives] * len(moved)))
         return self._replace(rows.filter([value in (values[gives], values[takes]) for value in values]), moved, column)

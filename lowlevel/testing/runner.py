@@ -135,6 +135,11 @@ class HistoryRunner:
     def _compare(self, actual: Outputs, played: History, builds: Sequence[Jobs]) -> Failure | None:
         wanted = self._wanted(views(played))
         found = self.differences(actual, wanted)
+        corrected = any(change.kind == "correct" for step in played for change in step.changes)
+        if found and corrected and self.expected is None:
+            # A file that lost rows has other bytes than one that never had them, which shows through as_files().
+            wanted = self._build_after(played)
+            found = self.differences(actual, wanted)
         if found and self.tolerates_deletes:
             # No delete is passed on, so an output may also be what it would be had the files stayed.
             kept = self._wanted(views(Step(tuple(c for c in step.changes if c.kind != "delete")) for step in played))
@@ -187,11 +192,15 @@ class HistoryRunner:
 
     def build_once(self, state: Mapping[str, Files]) -> Outputs:
         """The outputs of one build in a new store. Raises `FreshBuildError` if a transform fails."""
+        return self._build_after((at_once(state),))
+
+    def _build_after(self, history: History) -> Outputs:
         with Scenario(**self.settings) as scenario:
-            scenario.apply(at_once(state))
+            for step in history:
+                scenario.apply(step)
             _, failed = self._build(scenario)
             if failed:
-                raise FreshBuildError(state) from failed[1]
+                raise FreshBuildError(views(history)) from failed[1]
             return {output: scenario.content(output) for output in self.chain.output_paths}
 
 

@@ -54,7 +54,7 @@ class Built:
         parts = []
         for name, kind in self.types.items():
             read = [str(part) for part in ReadRange if part in self.ranges[name]]
-            if name in self.read_removed:
+            if name in self.read_removed and self.rows_removed[name]:
                 read.append(count(self.rows_removed[name], "removed row"))
             parts.append(f"{name} {kind}, read {' and '.join(read) or 'nothing'}")
         for name, mode in self.modes.items():

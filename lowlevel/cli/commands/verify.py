@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
 @rows_option
 @click.option("--seed", default=0, show_default=True, help="Random seed for the sample and the histories.")
-@click.option("--rounds", type=Count(1), help="Number of histories to test.  [default: 5, or 1 on Spark]")
+@click.option("--rounds", type=Count(1), help="How often to play each kind of change.  [default: 5, or 1 on Spark]")
 @changes_option
 @click.option(
     "--fixed", metavar="DATASET", multiple=True, help="An input to leave unchanged, such as a lookup table. Repeatable."
