@@ -21,7 +21,7 @@ else:
 
 CONFIG_FILE = "lowlevel.toml"
 
-_TABLES = ("store", "pipeline", "parameters", "spark", "profiles")
+_TABLES = ("store", "pipeline", "parameters", "spark", "profiles", "verify")
 _TOML_TYPES: dict[type, str] = {dict: "a table", list: "a list", str: "a string"}
 _STORE_KEYS = {"location": str, "catalog": str, "options": dict}
 _PIPELINE_KEYS = {"packages": list, "definer": str}
@@ -40,6 +40,7 @@ class Config:
     parameters: Mapping[str, Any] = field(repr=False)
     spark: Mapping[str, Any] = field(repr=False)
     profiles: Mapping[str, Mapping[str, Any]] = field(repr=False)
+    verify: Mapping[str, Any] = field(repr=False)
 
     @classmethod
     def read(cls, folder: Path) -> Config:
@@ -54,7 +55,7 @@ class Config:
         except ValueError as error:
             raise SetupError(f"{folder / CONFIG_FILE} is not valid TOML: {error}") from None
         _check_keys("", config, dict.fromkeys(_TABLES, dict))
-        store, pipeline, parameters, spark, profiles = (config.get(table, {}) for table in _TABLES)
+        store, pipeline, parameters, spark, profiles, verify = (config.get(table, {}) for table in _TABLES)
         _check_keys("store.", store, _STORE_KEYS)
         _check_keys("pipeline.", pipeline, _PIPELINE_KEYS)
         _check_keys("profiles.", profiles, dict.fromkeys(profiles, dict))
@@ -70,6 +71,7 @@ class Config:
             parameters=parameters,
             spark=s3a.with_jars(settings) if location.startswith(s3.SCHEMES) else settings,
             profiles={name: _spark_settings(settings) for name, settings in profiles.items()},
+            verify=verify,
         )
 
 

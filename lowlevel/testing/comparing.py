@@ -31,12 +31,19 @@ class Difference:
     missing: list[Row]
     extra: list[Row]
     noun: str = "row"
+    unlisted: tuple[int, int] = (0, 0)
+    """How many more are missing, and how many more are extra."""
+
+    @property
+    def only_values(self) -> bool:
+        """Whether the number of rows is right."""
+        return self.noun == "row" and len(self.missing) + self.unlisted[0] == len(self.extra) + self.unlisted[1]
 
     def __str__(self) -> str:
         lines = []
-        for word, rows in (("missing", self.missing), ("extra", self.extra)):
+        for word, rows, more in zip(("missing", "extra"), (self.missing, self.extra), self.unlisted, strict=True):
             if rows:
-                lines.append(f"{count(len(rows), f'{word} {self.noun}')}:")
+                lines.append(f"{count(len(rows) + more, f'{word} {self.noun}')}:")
                 lines += [f"  {brief(row)}" for row in rows[:_SHOWN]]
                 if len(rows) > _SHOWN:
                     lines.append("  ...")
@@ -63,21 +70,20 @@ def difference(
     if not 0 <= tolerance < math.inf:
         raise InvalidValueError(f"`tolerance` must be a number from 0 up, but is {tolerance!r}.")
     tables = [each for each in (actual, expected) if isinstance(each, pa.Table)]
-    coarse = {field.name for table in tables for field in table.schema if _holds(field.type, pa.types.is_float32)}
+    coarse = {field.name for table in tables for field in table.schema if holds(field.type, pa.types.is_float32)}
     expected_rows, actual_rows = _rows(expected, ignore_columns), _rows(actual, ignore_columns)
     missing, extra = _unmatched(expected_rows, actual_rows)
     limits = {}
     for name in {name for row in missing + extra for name in row}:
-        relative = max(tolerance, _FLOAT32_TOLERANCE) if name in coarse else tolerance
-        # A sum that cancels out leaves rounding noise where zero was due, which no relative bound covers.
-        limits[name] = (relative, relative * min(1, max(unit, _largest(row.get(name) for row in expected_rows))))
+        largest = _largest(row.get(name) for row in expected_rows)
+        limits[name] = float_limits(tolerance, unit, largest, is_coarse=name in coarse)
 
     # Only rows that agree in everything but their floats can be each other's rounding.
     groups: defaultdict[Any, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     for side, rows in enumerate((missing, extra)):
         for row in rows:
             floats: list[_Float] = []
-            key = tuple((name, _hashable(row[name], floats, limits[name])) for name in sorted(row))
+            key = tuple((name, as_key(row[name], floats, limits[name])) for name in sorted(row))
             groups[key][side].append((floats, row))
     missing, extra = [], []
     for wanted, found in groups.values():
@@ -92,16 +98,23 @@ def difference(
     return Difference(missing, extra, "row" if tables else "file") if missing or extra else None
 
 
+def float_limits(tolerance: float, unit: float, largest: float, *, is_coarse: bool) -> _Limits:
+    """How far the floats of a column may be off, given its largest value and whether it has 32-bit ones."""
+    relative = max(tolerance, _FLOAT32_TOLERANCE) if is_coarse else tolerance
+    # A sum that cancels out leaves rounding noise where zero was due, which no relative bound covers.
+    return relative, relative * min(1, max(unit, largest))
+
+
 def unit_of(contents: Iterable[Content | None]) -> float:
     """The size of the float column whose values are smallest, or 1. It scales the absolute tolerance to small data."""
     tables = (each for each in contents if isinstance(each, pa.Table))
-    columns = (column for table in tables for column in table.columns if _holds(column.type, pa.types.is_floating))
+    columns = (column for table in tables for column in table.columns if holds(column.type, pa.types.is_floating))
     return min([1.0, *filter(None, (_largest(column.to_pylist()) for column in columns))])
 
 
 def _largest(values: Iterable[Any]) -> float:
     floats: list[_Float] = []
-    _hashable(tuple(values), floats)
+    as_key(tuple(values), floats)
     return max((abs(value) for value, _ in floats), default=0)
 
 
@@ -129,7 +142,7 @@ def _rows(content: Content | None, ignore_columns: Collection[str]) -> list[Row]
 
 
 def _unmatched(left: list[Row], right: list[Row]) -> tuple[list[Row], list[Row]]:
-    keyed = [[(_hashable(row), row) for row in rows] for rows in (left, right)]
+    keyed = [[(as_key(row), row) for row in rows] for rows in (left, right)]
     left_keys, right_keys = (Counter(key for key, _ in pairs) for pairs in keyed)
     rows = dict(keyed[0] + keyed[1])
     return (
@@ -138,7 +151,7 @@ def _unmatched(left: list[Row], right: list[Row]) -> tuple[list[Row], list[Row]]
     )
 
 
-def _hashable(value: Any, floats: list[_Float] | None = None, limits: _Limits = (0, 0)) -> Any:
+def as_key(value: Any, floats: list[_Float] | None = None, limits: _Limits = (0, 0)) -> Any:
     """`value` as a key. If a list is given, the finite floats go there, each with its limits."""
     if isinstance(value, float):
         if floats is None or not math.isfinite(value):
@@ -146,12 +159,12 @@ def _hashable(value: Any, floats: list[_Float] | None = None, limits: _Limits = 
         floats.append((value, limits))
         return float
     if isinstance(value, dict):
-        return tuple((name, _hashable(value[name], floats, limits)) for name in sorted(value))
+        return tuple((name, as_key(value[name], floats, limits)) for name in sorted(value))
     if isinstance(value, list | tuple):
         # Arrow gives a map as a list of pairs, whose order means nothing.
         is_map = isinstance(value, list) and value and isinstance(value[0], tuple)
         items = sorted(value, key=lambda pair: repr(pair[0])) if is_map else value
-        return tuple(_hashable(item, floats, limits) for item in items)
+        return tuple(as_key(item, floats, limits) for item in items)
     return value
 
 
@@ -160,8 +173,9 @@ def _close(wanted: _Float, found: _Float) -> bool:
     return math.isclose(wanted[0], found[0], rel_tol=relative, abs_tol=absolute)
 
 
-def _holds(kind: pa.DataType, is_sought: Callable[[pa.DataType], bool]) -> bool:
-    return is_sought(kind) or any(_holds(kind.field(index).type, is_sought) for index in range(kind.num_fields))
+def holds(kind: pa.DataType, is_sought: Callable[[pa.DataType], bool]) -> bool:
+    """Whether a type is such a one, or has one nested in it."""
+    return is_sought(kind) or any(holds(kind.field(index).type, is_sought) for index in range(kind.num_fields))
 
 
 def _texts(rows: list[Row], name: str) -> Counter[str]:

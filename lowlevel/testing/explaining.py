@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
+import shlex
 import sys
 import textwrap
 from collections.abc import Mapping
@@ -54,6 +55,17 @@ def describe_fresh_build_error(chain: Chain, error: FreshBuildError) -> str:
             "If they cannot occur, name an input in `fixed`, or leave a kind such as 'resend' out of `changes`.",
         ]
     )
+
+
+def describe_stored_difference(transform: Transform, found: Mapping[str, Difference]) -> str:
+    """How a transform's real outputs differ from a fresh build's, and how to mend them."""
+    headline = f"In the store, {transform.name} differs from one fresh build of the inputs that its last build saw."
+    advice = (
+        "Older code or other parameters may have left this. If `lowlevel verify` fails too, mend the transform first. "
+        f"To redo its outputs: lowlevel build {shlex.quote(transform.output_paths[0])} --snapshot\n"
+        "If it keeps a history that its inputs no longer hold, give it `skip = true` in lowlevel.toml instead."
+    )
+    return "\n\n".join([headline, *_differences(found), advice])
 
 
 def _differences(found: Mapping[str, Difference]) -> list[str]:

@@ -45,13 +45,13 @@ def repeats(table: pa.Table, limit: int, seed: int, files: pa.Array | None = Non
     files = pa.repeat(0, size) if files is None else files
     # A measure is seldom part of a key, so floats are tried last.
     parts = [part for column in table.columns for part in key_parts(column)]
-    columns = [_codes(part) for part in sorted(parts, key=lambda part: pa.types.is_floating(part.type))]
+    columns = [value_codes(part) for part in sorted(parts, key=lambda part: pa.types.is_floating(part.type))]
     # A key with few values repeats among any rows, and needs no help.
     keys = (key for key in _keys(columns, size) if key.distinct >= min(size / 4, _MANY_VALUES))
     likeliest = heapq.nlargest(_MAX_KEYS, keys, key=lambda key: _share_across_files(key, files))
     if not likeliest:
         return []
-    versions = functools.reduce(_paired, columns)
+    versions = functools.reduce(paired, columns)
     return [_groups(key, versions, files, limit, seed) for key in likeliest]
 
 
@@ -86,7 +86,7 @@ def _keys(columns: list[pa.Array], size: int) -> Iterator[_Key]:
             continue
         if parent is not whole and (budget := budget - max(len(parent.rows), _LEAST_COST)) < 0:
             return
-        codes = _paired(parent.codes, columns[chosen[-1]].take(parent.rows))
+        codes = paired(parent.codes, columns[chosen[-1]].take(parent.rows))
         counts = pc.value_counts(codes).field("counts")  # In order of first appearance, as the codes are.
         repeated = pc.greater(counts.take(codes), 1)
         key = _Key(chosen, parent.rows.filter(repeated), codes.filter(repeated), size - len(codes) + len(counts))
@@ -103,7 +103,7 @@ def _keys(columns: list[pa.Array], size: int) -> Iterator[_Key]:
 
 def _share_across_files(key: _Key, files: pa.Array) -> float:
     values: int = pc.count_distinct(key.codes).as_py()
-    values_by_file: int = pc.count_distinct(_paired(key.codes, files.take(key.rows))).as_py()
+    values_by_file: int = pc.count_distinct(paired(key.codes, files.take(key.rows))).as_py()
     return (values_by_file - values) / (len(key.rows) - values)
 
 
@@ -126,7 +126,7 @@ def _groups(key: _Key, versions: pa.Array, files: pa.Array, limit: int, seed: in
     return [[*found[code][:-1][: _MAX_GROUP - 1], found[code][-1]] for code in best.to_pylist()]
 
 
-def _codes(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+def value_codes(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Numbers that are equal where the values are, counted up from 0 in order of first appearance."""
     encoded = pc.dictionary_encode(values, null_encoding="encode")
     if isinstance(encoded, pa.Array):
@@ -134,6 +134,7 @@ def _codes(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     return pa.chunked_array([chunk.indices for chunk in encoded.chunks], pa.int32()).combine_chunks()
 
 
-def _paired(left: pa.Array, right: pa.Array) -> pa.Array:
+def paired(left: pa.Array, right: pa.Array) -> pa.Array:
+    """The codes of the combinations of two columns' codes."""
     width = (pc.max(right).as_py() or 0) + 1
-    return _codes(pc.add(pc.multiply(left.cast(pa.int64()), width), right))
+    return value_codes(pc.add(pc.multiply(left.cast(pa.int64()), width), right))

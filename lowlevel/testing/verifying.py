@@ -201,7 +201,7 @@ def _error_for(
 
 
 def _only_values(found: Mapping[str, Difference]) -> bool:
-    return all(len(each.missing) == len(each.extra) and each.noun == "row" for each in found.values())
+    return all(each.only_values for each in found.values())
 
 
 def _find_nondeterminism(failure: Failure, runner: HistoryRunner) -> tuple[str, dict[str, Difference]] | None:

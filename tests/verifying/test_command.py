@@ -39,8 +39,8 @@ def project(tmp_path):
     return tmp_path
 
 
-def run(project, *arguments):
-    command = [sys.executable, "-m", "lowlevel", "verify", "--rounds", "1", *arguments]
+def run(project, *arguments, rounds=("--rounds", "1")):
+    command = [sys.executable, "-m", "lowlevel", "verify", *rounds, *arguments]
     return subprocess.run(command, cwd=project, capture_output=True, text=True)
 
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from lowlevel.cli.failures import describe_failure
 from lowlevel.cli.options import Count, branch_option, changes_option, ignore_column_option, rows_option
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@click.option("--exclude", metavar="TARGET", multiple=True, help="A transform or output to leave out. Repeatable.")
+@click.option("--chain", is_flag=True, help="Test each target together with the transforms that it depends on.")
+@click.option("--against-store", is_flag=True, help="Compare the real outputs with a fresh build of all their input.")
 @rows_option
 @click.option("--seed", default=0, show_default=True, help="Random seed for the sample and the histories.")
 @click.option("--rounds", type=Count(1), help="How often to play each kind of change.  [default: 5, or 1 on Spark]")
@@ -29,16 +33,22 @@ if TYPE_CHECKING:
 )
 @ignore_column_option
 @branch_option
-def command(changes: list[str] | None, **choices: Any) -> None:
+@click.pass_context
+def command(context: click.Context, /, **options: Any) -> None:
     """Check that incremental builds give what a fresh build gives.
 
     Each TARGET is a transform's name or one of its outputs; by default, all. Samples of its inputs are appended, sent
-    twice, replaced and deleted in a temporary store. The project's own store is only read.
+    twice, corrected and deleted in a temporary store. The project's own store is only read. The options add to or
+    override a transform's [verify.NAME] table in lowlevel.toml.
     """
     from lowlevel.testing.projects import verify_project
 
-    if changes:
-        choices["changes"] = changes
+    # A default must not override what lowlevel.toml says.
+    choices = {
+        name: value
+        for name, value in options.items()
+        if context.get_parameter_source(name) is not ParameterSource.DEFAULT
+    }
     project = current_project()
     with imported(project), ExitStack() as spinner:
 
