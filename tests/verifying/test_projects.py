@@ -40,6 +40,11 @@ LOCATED = """
 def located(sales: Sales, shops: Shops, out: Out):
     run(sales, out, work=lambda rows: rows.join(shops.as_arrow().read(), "shop"))
 """
+BY_KEY = """
+@compute
+def by_key(sales: Sales, out: Out):
+    out.get_dataframe_writer(sales.as_arrow().read(matching=pa.table({"id": [0, 1, 9]}))).write(WriteMode.SNAPSHOT)
+"""
 QUICK = {"rounds": 1, "changes": ["append"]}
 
 
@@ -202,6 +207,14 @@ def table(rows: Middle, copy: Annotated[FoundryOutput, Output("/copy")]):
     project = make(code[code.index("@compute\ndef files") :])
     project.build()
     assert against_store(project) == {"files": "ok", "table": "ok"}
+
+
+def test_a_fresh_build_finds_rows_by_key(make):
+    project = make(BY_KEY)
+    project.build()
+    replace(project.store.dataset("/sales"), SALES[:1], SALES[:3].select(["id"]))
+    project.build()
+    assert against_store(project) == {"by_key": "ok"}
 
 
 def test_a_random_column_is_told_from_an_outdated_one(make):
