@@ -95,7 +95,7 @@ def main() -> None:
     # Imports make many objects and no garbage, and the default has the collector look after every 700.
     gc.set_threshold(50_000)
     try:
-        cli(prog_name="lowlevel")
+        cli(prog_name="lowlevel", obj=process.OWN_PROCESS)
     finally:
         if "pyspark" in sys.modules:
             from lowlevel.engines.spark.startup import launch

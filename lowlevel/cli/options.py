@@ -79,6 +79,17 @@ def _split_at_commas(_context: click.Context, _option: click.Parameter, text: st
     return [part.strip() for part in text.split(",")] if text else None
 
 
+def pairs_option(flag: str, name: str, metavar: str, help: str) -> Callable[[_Command], _Command]:
+    """A repeatable option whose values, such as `postcode=string`, become a dict."""
+
+    def split(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+        if not all("=" in value for value in values):
+            raise click.BadParameter(f"write it as {metavar}.")
+        return dict(value.rsplit("=", 1) for value in values)
+
+    return click.option(flag, name, metavar=metavar, multiple=True, callback=split, help=f"{help} Repeatable.")
+
+
 # These are for `verify` and `port --check`, which sample and compare in the same way.
 rows_option = click.option(
     "--rows", default=300, show_default=True, type=Count(2), help="Rows to sample of each input."

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import logging
+import sys
 import warnings
 from pathlib import Path
+
+import click
+
+OWN_PROCESS = "own process"
 
 # The last two print each failed query as a page of JSON.
 _NOISY_LOGGERS = ("py4j", "DataFrameQueryContextLogger", "SQLQueryContextLogger")
@@ -16,6 +21,13 @@ def silence_pyspark() -> None:
         logging.getLogger(name).setLevel(logging.CRITICAL)
     logging.getLogger().addFilter(_is_not_from_py4j)
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", FutureWarning)
+
+
+def do_without(*modules: str) -> None:
+    """Make these modules look as if they were not installed, unless the command runs inside someone else's program."""
+    if click.get_current_context().obj == OWN_PROCESS:
+        for name in modules:
+            sys.modules.setdefault(name, None)  # type: ignore[arg-type]
 
 
 def _is_not_from_py4j(record: logging.LogRecord) -> bool:

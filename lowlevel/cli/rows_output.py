@@ -31,9 +31,11 @@ def show_files(files: Sequence[FileInfo], output_format: str, limit: int | None)
 
 
 def _as_dicts(batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    from lowlevel.engines.arrow.far_dates import to_pylist
+
     for batch in batches:
         for offset in range(0, batch.num_rows, _ROWS_AT_A_TIME):
-            yield from batch.slice(offset, _ROWS_AT_A_TIME).to_pylist()
+            yield from to_pylist(batch.slice(offset, _ROWS_AT_A_TIME))
 
 
 def _show(

@@ -89,38 +89,30 @@ class Struct:
         return [name for name, _ in self]
 
     def on_disk(self) -> Struct:
-        """The columns that a file holds: one that has only ever been null has no type to store yet."""
-        return Struct(tuple(field for field in self if field[1] is not Scalar.NULL))
+        """The columns that a file holds. One that has only ever been null has no type to store yet, and is left out.
+
+        Such a part of a column is stored as booleans. Those widen to nothing else, so a reader knows them for nulls.
+        """
+        if all(isinstance(kind, Scalar) and kind is not Scalar.NULL for _, kind in self.fields):
+            return self
+        return Struct(tuple((name, _typed(kind)) for name, kind in self if kind is not Scalar.NULL))
 
 
 DataType: TypeAlias = Scalar | Decimal | List | Map | Struct
 Schema: TypeAlias = Struct
 
 INTEGER_DIGITS = {Scalar.INT8: 3, Scalar.INT16: 5, Scalar.INT32: 10, Scalar.INT64: 19}
-# Any integer of this many digits has an exact float or double.
-_EXACT_DIGITS = {Scalar.FLOAT: 7, Scalar.DOUBLE: 15}
 
 
-def widens(source: DataType, target: DataType) -> bool:
-    """Whether `target` can hold every value of `source` without loss."""
-    if source == target or source is Scalar.NULL:
-        return True
-    match source, target:
-        case Scalar.FLOAT, Scalar.DOUBLE:
-            return True
-        case Scalar(), Scalar() if source in INTEGER_DIGITS:
-            return INTEGER_DIGITS[source] <= (INTEGER_DIGITS | _EXACT_DIGITS).get(target, 0)
-        case Scalar(), Decimal() if source in INTEGER_DIGITS:
-            return INTEGER_DIGITS[source] <= target.precision - target.scale
-        case Decimal(), Decimal():
-            return source.scale <= target.scale and source.precision - source.scale <= target.precision - target.scale
-        case List(), List():
-            return widens(source.element, target.element)
-        case Map(), Map():
-            return widens(source.key, target.key) and widens(source.value, target.value)
-        case Struct(), Struct() if source.names == target.names:
-            return all(widens(old, new) for (_, old), (_, new) in zip(source, target, strict=True))
-    return False
+def _typed(kind: DataType) -> DataType:
+    match kind:
+        case List():
+            return List(_typed(kind.element))
+        case Map():
+            return Map(kind.key, _typed(kind.value))
+        case Struct():
+            return Struct(tuple((name, _typed(field)) for name, field in kind))
+    return Scalar.BOOL if kind is Scalar.NULL else kind
 
 
 def same_columns(one: Schema | None, other: Schema | None) -> bool:

@@ -8,14 +8,13 @@ from lowlevel.contract.errors import ContractError, SchemaMismatchError
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.contract.schema import (
     DataType,
-    Scalar,
     Schema,
     check_names,
     check_spark_can_read,
     check_storable,
     names_spark_misreads,
-    widens,
 )
+from lowlevel.contract.widening import accepts, can_become, depends_on_values, merged, widens
 
 
 @frozen(cache_hash=True)
@@ -48,7 +47,7 @@ def extend(table: TableSpec, offered: Schema) -> TableSpec:
             raise SchemaMismatchError(
                 f"The new rows lack the column {name!r} ({kind}). Add it, with nulls if need be, or write a SNAPSHOT."
             )
-    kept = [(name, arriving[name] if kind is Scalar.NULL else kind) for name, kind in table.schema]
+    kept = [(name, merged(kind, arriving[name])) for name, kind in table.schema]
     return check_table(evolve(table, schema=_check_new_names(Schema((*kept, *added)), table)))
 
 
@@ -63,14 +62,16 @@ def check_settings_kept(dataset: str, table: TableSpec, settings: DatasetFormatS
 
 def check_types_fit(offered: Schema, target: Schema) -> None:
     """Refuse written files that have a column of a type that the table cannot hold."""
-    if errors := type_mismatches(offered, target):
-        raise next(iter(errors.values()))
+    types = dict(target)
+    for name, kind in offered:
+        if not widens(kind, types[name]):
+            raise type_mismatch(name, types[name], kind)
 
 
 def type_mismatches(offered: Schema, target: Schema) -> dict[str, SchemaMismatchError]:
     """The offered columns that fit only if they hold nothing but nulls, each with the error for when they hold more."""
     types = dict(target)
-    return {name: _type_mismatch(name, types[name], kind) for name, kind in offered if not widens(kind, types[name])}
+    return {name: type_mismatch(name, types[name], kind) for name, kind in offered if not accepts(types[name], kind)}
 
 
 def schema_to_read(dataset: str, table: TableSpec | None, wanted: Schema | None, *, is_plain: bool) -> Schema:
@@ -90,13 +91,22 @@ def schema_to_read(dataset: str, table: TableSpec | None, wanted: Schema | None,
     return check_table(evolve(table, schema=Schema(tuple(types.items())))).schema
 
 
-def reshape(table: TableSpec, schema: Schema, *, has_files: bool) -> TableSpec:
-    """The table after `set_schema`: columns may come, go and widen, since files stay as they were written."""
+def columns_to_check(table: TableSpec, schema: Schema) -> dict[str, DataType]:
+    """The columns that can get their type in `schema` only if each stored value fits it."""
+    stored = dict(table.schema)
+    return {name: kind for name, kind in schema if name in stored and depends_on_values(stored[name], kind)}
+
+
+def reshape(table: TableSpec, schema: Schema, *, has_files: bool, values_fit: bool = False) -> TableSpec:
+    """The table after `set_schema`: columns may come, go and widen, since files stay as they were written.
+
+    `values_fit` says that the `columns_to_check` have been checked.
+    """
     if not has_files:
         return new_table(schema, table.settings, table)
-    wanted = dict(schema)
+    wanted, unchecked = dict(schema), {} if values_fit else columns_to_check(table, schema)
     for name, kind in table.schema:
-        if name in wanted and not widens(kind, wanted[name]):
+        if name in unchecked or not can_become(kind, wanted.get(name, kind)):
             raise SchemaMismatchError(
                 f"Column {name!r} is {kind} and cannot become {wanted[name]} without loss. Write a SNAPSHOT."
             )
@@ -110,7 +120,8 @@ def _check_new_names(schema: Schema, before: TableSpec | None) -> Schema:
     return check_spark_can_read(schema, tolerated=names_spark_misreads(before.schema) if before else ())
 
 
-def _type_mismatch(name: str, stored: DataType, offered: DataType) -> SchemaMismatchError:
+def type_mismatch(name: str, stored: object, offered: object) -> SchemaMismatchError:
+    """The refusal of new rows with values that their column cannot hold."""
     return SchemaMismatchError(
         f"Column {name!r} is {stored}, but the new rows have {offered}. Cast it, or write a SNAPSHOT."
     )

@@ -1,7 +1,8 @@
 """The least and the greatest value of a column in a file, as bytes that sort as the values do.
 
 Numbers, dates and times become doubles, and text is cut short. Both steps keep the order, so a key between two values
-stays between their bounds. It also stays so when a column is widened, as from an integer to a decimal.
+stays between their bounds. It also stays so when a column is widened, as from an integer to a decimal. For one
+that is widened to text, keys that spell an integer are looked for as that too.
 """
 
 from __future__ import annotations

@@ -65,7 +65,23 @@ def _scan(files: Files, group: FileGroup, schema: Schema) -> pl.LazyFrame:
     # By position, since pl.col takes some names for patterns.
     held = {name: pl.nth(position) for position, name in enumerate(first.schema.names)}
     nulls = pl.repeat(None, pl.len())
-    return frame.select(held.get(name, nulls).cast(kind).alias(name) for name, kind in _polars_schema(schema).items())
+    return frame.select(_cast(held.get(name, nulls), kind).alias(name) for name, kind in _polars_schema(schema).items())
+
+
+def _cast(column: pl.Expr, kind: Any) -> pl.Expr:
+    """A strict cast adds no struct field. No value can fail, as they were checked when the column was widened."""
+    if (step := _without_maps(kind)) != kind:
+        column = column.cast(step, strict=False)
+    return column.cast(kind, strict=False)
+
+
+def _without_maps(kind: Any) -> Any:
+    """Polars casts a map's keys only while it is a list of entries."""
+    if hasattr(kind, "key"):
+        return pl.List(pl.Struct({"key": _without_maps(kind.key), "value": _without_maps(kind.value)}))
+    if isinstance(kind, pl.Struct):
+        return pl.Struct({field.name: _without_maps(field.dtype) for field in kind.fields})
+    return pl.List(_without_maps(kind.inner)) if isinstance(kind, pl.List) else kind
 
 
 def _selected(frame: pl.LazyFrame, rows: RowSet, unused_name: str) -> pl.LazyFrame:

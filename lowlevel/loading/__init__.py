@@ -1,11 +1,12 @@
-"""Loads CSV, JSON Lines and Parquet files into a dataset.
+"""Loads CSV, JSON Lines and Parquet files into a dataset, and changes a table's columns.
 
-A text file is split into cells once, and the cells are spooled to disk while each column records the formats and types
-that all of its values fit. Only then is a type chosen and the spool converted, so memory does not grow with the file
-and the last row counts as much as the first.
+Types and value formats are guessed from the start of each text file, which is then converted and written in one pass
+that holds every value to the guess. If one contradicts it, all files are first read through and then written again.
+So memory does not grow with a file, and its last row counts as much as its first.
 """
 
-from lowlevel.loading.loader import put
+from lowlevel.loading.call import put
 from lowlevel.loading.result import PutResult
+from lowlevel.loading.schemas import change_schema
 
-__all__ = ["PutResult", "put"]
+__all__ = ["PutResult", "change_schema", "put"]

@@ -1,16 +1,14 @@
-"""Splits a CSV file into batches of text cells."""
+"""Finds a CSV file's separator, header and footer, and gives the rows between as batches of text cells."""
 
 from __future__ import annotations
 
-import array
 import contextlib
 import csv
 import io
 import itertools
 import re
-import threading
+from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from typing import TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,102 +16,102 @@ import pyarrow.compute as pc
 from lowlevel.contract.names import count
 from lowlevel.loading.header import CsvRow, find_header, looks_numeric, match_names, usual_width
 from lowlevel.loading.options import ReadOptions
-from lowlevel.loading.text import CHUNK_CHARACTERS, MAX_COLUMNS, FileError, quoted
+from lowlevel.loading.splitting import Rows, Splitter, long_fields
+from lowlevel.loading.text import MAX_COLUMNS, FileError, quoted
 
-_MAX_CELL_CHARACTERS = 16 << 20
 _HEAD_ROWS = 100
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
 _TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|합계|合計|合计|итого):?", re.IGNORECASE)
-_RECORDS = pa.schema({"line": pa.int64(), "cells": pa.list_(pa.string())})
-_FIELD_LIMIT_LOCK = threading.Lock()
-
-
-@contextlib.contextmanager
-def _long_fields() -> Iterator[None]:
-    """Set the `csv` module's field size limit, and restore it afterwards because the whole process shares it."""
-    with _FIELD_LIMIT_LOCK:
-        previous = csv.field_size_limit(_MAX_CELL_CHARACTERS)
-        try:
-            yield
-        finally:
-            csv.field_size_limit(previous)
 
 
 class DelimitedFile:
     """A CSV file whose separator and header have been found."""
 
-    def __init__(self, text: TextIO, known: Collection[str], options: ReadOptions, note: Callable[[str], None]) -> None:
+    def __init__(
+        self, blocks: Iterator[bytes], known: Collection[str], options: ReadOptions, note: Callable[[str], None]
+    ) -> None:
         self._options = options
         self._note = note
-        self._empty_lines = array.array("q")
-        first = text.readline()
-        hint = _EXCEL_HINT.fullmatch(first)
-        # Titles are not split, so a stray quote in one does no harm.
-        skipped = options.header_line - 1 if options.header_line else int(bool(hint))
-        opening = itertools.islice(itertools.chain([first], iter(text.readline, "")), skipped, skipped + _HEAD_ROWS)
-        lines = [*opening, *text.readlines(CHUNK_CHARACTERS)]
-        self.separator = options.separator or (hint[1] if hint else _sniff(lines[:_HEAD_ROWS], known))
-        # Files with a decimal comma use another field separator.
-        self.point_is_usual = self.separator in (",", _NO_SEPARATOR)
-        records = self._records(lines, text, skipped + 1)
-        head = next((batch for batch in records if batch.num_rows), None)
-        if head is None:
+        self._splitter = splitter = Splitter(blocks, options)
+        hint = _EXCEL_HINT.fullmatch("".join(splitter.peek(1)))
+        splitter.skip(options.header_line - 1 if options.header_line else int(bool(hint)))
+        splitter.separator = options.separator or (hint[1] if hint else _sniff(splitter.peek(_HEAD_ROWS), known))
+        self.separator = splitter.separator.replace(_NO_SEPARATOR, ",")
+        head = splitter.rows(_HEAD_ROWS)
+        rows = [row for row in head if row.cells]
+        if not rows:
             start = f" from line {options.header_line} on" if options.header_line else ""
             raise FileError(f"there is no header in it{start}, and no row.")
 
-        rows = [CsvRow(**record) for record in head.slice(0, _HEAD_ROWS).to_pylist()]
         if options.header_line:
             header = rows[0]
         elif options.columns:
             header = CsvRow(0, [])
         else:
             header = find_header(rows, known)
-        above = [row for row in rows if row.line < header.line]
         below = [row for row in rows if row.line > header.line]
-        if above:
+        if rows[0].line < header.line:
             note(f"the header is on line {header.line}; the text above it was skipped.")
-        self._header_line = header.line
         self._names = _names(CsvRow(header.line, list(options.columns) or header.cells), below)
-        self._body = itertools.chain([head.slice(len(rows) - len(below))], records)
+        self._width = max(len(self._names), usual_width(below) if below else 0)
+        self._head = [row for row in head if row.line > header.line]
 
-    def batches(self) -> Iterator[tuple[pa.Array, pa.StructArray]]:
+    def batches(self, threads: int) -> Iterator[tuple[pa.Array, pa.StructArray]]:
         """Each row's line, and its cells by name. An empty cell is null. There is always one batch, for the names."""
-        held = _RECORDS.empty_table()
+        yield self._columns([])
         footer = self._options.skip_footer
-        rows = last_line = 0
-        for batch in self._body:
-            if batch.num_rows:
-                rows, last_line = rows + batch.num_rows, batch["line"][-1].as_py()
-            held = pa.concat_tables([held, batch])
-            ready = max(0, held.num_rows - (1 if footer is None else footer))
-            yield self._columns(held.slice(0, ready))
-            held = held.slice(ready)
-        if footer is None and held.num_rows:
-            _refuse_total(CsvRow(**held.to_pylist()[0]))
-            yield self._columns(held)
-        if footer and footer > rows:
-            raise FileError(f"--skip-footer is {footer}, which is more than its {count(rows, 'row')}.")
-        if empty := [line for line in self._empty_lines if self._header_line < line < last_line]:
-            self._note(f"skipped {count(len(empty), 'empty row')}, the first on line {empty[0]}.")
+        held: deque[Rows] = deque()
+        held_rows = 0
+        for rows in self._filled(threads):
+            held.append(rows)
+            held_rows += len(rows)
+            while held and held_rows - len(held[0]) >= (1 if footer is None else footer):
+                held_rows -= len(held[0])
+                yield self._columns(held.popleft())
+        if footer and footer > held_rows:
+            raise FileError(f"--skip-footer is {footer}, which is more than its {count(held_rows, 'row')}.")
+        if held:
+            if footer is None:
+                _refuse_total(_last(held[0]))
+            yield self._columns(held[0][: held_rows - (footer or 0)])
 
-    def _columns(self, records: pa.Table) -> tuple[pa.Array, pa.StructArray]:
-        lines, cells = (column.combine_chunks() for column in records.columns)
-        width, named = len(self._names), max(index + 1 for index, name in enumerate(self._names) if name)
-        counts = pc.list_value_length(cells)
-        for index in pc.indices_nonzero(pc.not_equal(counts, width)).to_pylist():
-            row = CsvRow(lines[index].as_py(), cells[index].as_py())
-            if len(row.cells) < width or row.extent > named:
-                raise FileError(_wrong_width(row, named, self.separator), row.line)
+    def _filled(self, threads: int) -> Iterator[Rows]:
+        """The rows that are not empty. Empty ones get a note, unless they end the file."""
+        first_empty = between = waiting = 0
+        with contextlib.closing(self._splitter.rest(self._width, threads)) as rest:
+            for rows in itertools.chain([self._head], rest):
+                filled, empty = _without_empty(rows)
+                first_empty = first_empty or min(empty, default=0)
+                waiting += len(empty)
+                if len(filled):
+                    last = _last(filled).line if empty else 0
+                    after = sum(line > last for line in empty)
+                    between, waiting = between + waiting - after, after
+                    yield filled
+        if between:
+            self._note(f"skipped {count(between, 'empty row')}, the first on line {first_empty}.")
+
+    def _columns(self, rows: Rows) -> tuple[pa.Array, pa.StructArray]:
+        names = self._names
+        named = max(index + 1 for index, name in enumerate(names) if name)
+        if isinstance(rows, list):
+            for row in rows:
+                if len(row.cells) < len(names) or (len(row.cells) > len(names) and row.extent > named):
+                    raise FileError(_wrong_width(row, named, self.separator), row.line)
+            cells = [pa.array([row.cells[n] or None for row in rows], pa.string()) for n in range(len(names))]
+            lines = pa.array([row.line for row in rows], pa.int64())
+        else:
+            *cells, lines = rows.columns
         columns = {}
-        for position, name in enumerate(self._names):
-            values = pc.list_element(cells, position)
-            filled = pc.not_equal(values, "")
-            if name:
-                columns[name] = pc.if_else(filled, values, None) if filled.false_count else values
-            elif filled.true_count:
-                index = pc.index(filled, True).as_py()
+        for position, values in enumerate(cells):
+            if position < len(names) and names[position]:
+                columns[names[position]] = values
+            elif values.null_count < len(values):
+                index = pc.index(values.is_valid(), True).as_py()
+                if position >= len(names):
+                    raise FileError(_wrong_width(row := _last(rows[: index + 1]), named, self.separator), row.line)
                 raise FileError(
                     f"{quoted(values[index].as_py())} is in field {position + 1}, which has no name in the header. "
                     "Name it there, or pick another header with --header-line.",
@@ -121,64 +119,25 @@ class DelimitedFile:
                 )
         return lines, pa.StructArray.from_arrays(columns.values(), list(columns))
 
-    def _records(self, lines: list[str], text: TextIO, first_line: int) -> Iterator[pa.Table]:
-        quote, escape = self._options.quote, self._options.escape
-        while lines := lines or text.readlines(CHUNK_CHARACTERS):
-            chunk = "".join(lines)
-            if (quote and quote in chunk) or (escape and escape in chunk):
-                starts, cells = self._split_quoted(lines, text, first_line)
-            else:
-                starts = pa.array(range(first_line, first_line + len(lines)), pa.int64())
-                cells = pc.split_pattern(pc.utf8_rtrim(pa.array(lines, pa.string()), "\r\n"), self.separator)
-                if " " in chunk:
-                    cells = pa.ListArray.from_arrays(cells.offsets, pc.ascii_trim(cells.values, " "))
-            filled = pc.match_substring_regex(pc.binary_join(cells, ""), r"[^\s\pZ\x1a]")
-            records = pa.table([starts, cells], schema=_RECORDS)
-            self._empty_lines.extend(starts.filter(pc.invert(filled)).to_pylist())
-            yield records.filter(filled) if filled.false_count else records
-            first_line += len(lines)
-            lines = []
 
-    @_long_fields()
-    def _split_quoted(self, lines: list[str], text: TextIO, first_line: int) -> tuple[pa.Array, pa.Array]:
-        """Split `lines`, adding to them the rest of a quoted value that runs past their end.
+def _without_empty(rows: Rows) -> tuple[Rows, list[int]]:
+    """The rows that have a value, and the lines of the others."""
+    if isinstance(rows, list):
+        return [row for row in rows if row.cells], [row.line for row in rows if not row.cells]
+    *cells, lines = rows.columns
+    is_empty = pa.scalar(True)
+    for values in cells:
+        is_empty = pc.and_(is_empty, pc.utf8_is_space(values).fill_null(True))
+        if not is_empty.true_count:
+            return rows, []
+    return rows.filter(pc.invert(is_empty)), lines.filter(is_empty).to_pylist()
 
-        Arrow's own parser would take a quote that is never closed, and every row after it, for one value.
-        """
 
-        def rest() -> Iterator[str]:
-            while line := text.readline():
-                lines.append(line)
-                yield line
-
-        quote = self._options.quote
-        reader = csv.reader(
-            itertools.chain(lines, rest()),
-            delimiter=self.separator,
-            quotechar=quote or None,
-            quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
-            escapechar=self._options.escape,
-            skipinitialspace=True,
-            strict=True,
-        )
-        padding = (" " + self.separator, " \r", " \n")
-        starts, rows, done = [], [], 0
-        try:
-            while done < len(lines):
-                row = next(reader)
-                raw = "".join(lines[done : reader.line_num]) + "\n"
-                if padding[0] in raw or padding[1] in raw or padding[2] in raw:
-                    row = [cell if quote and cell.split(quote)[-1] + quote in raw else cell.rstrip(" ") for cell in row]
-                starts.append(first_line + done)
-                rows.append(row)
-                done = reader.line_num
-        except csv.Error as error:
-            raise FileError(
-                f"a quoted value does not end where it should ({error}). Close the quote, or double one that is part "
-                "of the value. If the file writes \\\" for it, pass --escape '\\'; if it quotes nothing, --quote ''.",
-                first_line + done,
-            ) from error
-        return pa.array(starts, pa.int64()), pa.array(rows, pa.list_(pa.string()))
+def _last(rows: Rows) -> CsvRow:
+    if isinstance(rows, list):
+        return rows[-1]
+    *cells, line = (column[-1].as_py() for column in rows.columns)
+    return CsvRow(line, [cell or "" for cell in cells])
 
 
 def _sniff(lines: list[str], known: Collection[str]) -> str:
@@ -199,7 +158,7 @@ def _sniff(lines: list[str], known: Collection[str]) -> str:
     return str(dialect.delimiter)
 
 
-@_long_fields()
+@long_fields()
 def _splits_evenly(sample: str, mark: str) -> bool:
     rows = list(csv.reader(io.StringIO(sample, newline=""), delimiter=mark))
     # The sample may end in the middle of a row.

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import codecs
+import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 from urllib.parse import unquote
 
 import attrs
@@ -29,6 +31,13 @@ class InputFile:
     path: Path
     logical_path: str
     format: str | None = None
+    is_stream: bool = False
+    """Whether the file is a temporary copy of a stream."""
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return "standard input" if self.is_stream else str(self.path)
 
     @property
     def partition(self) -> dict[str, str | None]:
@@ -54,6 +63,20 @@ def _existing(path: object) -> Path:
     if not os.access(name, os.R_OK):
         raise ArgumentError(f"Path {name!r} is not readable.")
     return Path(name)
+
+
+def saved_stream(stream: BinaryIO, folder: Path, format: str | None, *, raw: bool, by_content: bool) -> InputFile:
+    """A stream as a file, since it may have to be read twice. It is CSV unless it starts like JSON or Parquet."""
+    path, digest = folder / "stream", hashlib.sha256()
+    with path.open("w+b") as file:
+        while chunk := stream.read(1 << 20):
+            digest.update(chunk)
+            file.write(chunk)
+        file.seek(0)
+        start = file.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
+    format = format or ("jsonl" if start.startswith(b"{") else "parquet" if start.startswith(b"PAR1") else "csv")
+    name = f"stdin-{digest.hexdigest()[:16]}" if by_content else "stdin"
+    return InputFile(path, name if raw else f"{name}.parquet", None if raw else format, is_stream=True)
 
 
 def find_raw_files(paths: Sequence[Path]) -> list[InputFile]:
@@ -105,7 +128,7 @@ def _checked(found: list[InputFile]) -> list[InputFile]:
     seen: dict[str, InputFile] = {}
     for file in found:
         if not file.path.is_file():
-            raise InvalidValueError(f"{file.path} is not a regular file. Save its content to one first.")
+            raise InvalidValueError(f"{file.path} is not a regular file. To read a pipe, give - for standard input.")
         first = seen.setdefault(file.logical_path, file)
         if first is not file:
             raise InvalidValueError(

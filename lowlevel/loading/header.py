@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-import statistics
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from lowlevel.loading.text import FileError, quoted
@@ -39,7 +39,7 @@ def looks_numeric(cell: str) -> bool:
 
 def usual_width(rows: Sequence[CsvRow]) -> int:
     """How many fields the table has. Titles come first, so the later rows decide."""
-    return statistics.mode(len(row.cells) for row in rows[len(rows) // 2 :])
+    return Counter(len(row.cells) for row in rows[len(rows) // 2 :]).most_common(1)[0][0]
 
 
 def find_header(rows: Sequence[CsvRow], known: Collection[str]) -> CsvRow:
@@ -71,6 +71,16 @@ def _is_title(row: CsvRow, extent: int) -> bool:
 
 def _has_values(row: CsvRow) -> bool:
     return any(looks_numeric(cell) and not _YEAR.fullmatch(cell) for cell in row.cells)
+
+
+def column_names(names: Sequence[str], known: Collection[str], rename: Mapping[str, str]) -> list[str]:
+    """What the dataset calls a file's columns."""
+    olds = match_names(names, rename)
+    found = match_names([rename.get(old, name) for name, old in zip(names, olds, strict=True)], known)
+    folded = [name.lower() for name in found]
+    if len(set(folded)) < len(folded):
+        raise FileError(f"two columns would be called {Counter(folded).most_common(1)[0][0]!r}. Rename one.")
+    return found
 
 
 def match_names(names: Sequence[str], known: Collection[str]) -> list[str]:

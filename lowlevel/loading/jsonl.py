@@ -1,21 +1,27 @@
-"""Splits a JSON Lines file into batches of text cells.
+"""Splits a JSON Lines file into batches.
 
-Arrow's own reader turns a big integer into a float and infers types from the first block. Here every scalar stays text
-until its column's type is known: a JSON string as `string`, and a bare number or boolean as `binary`.
+Arrow reads the blocks that have the types known so far. Left to infer them, it would turn a big integer into a float.
+So in the other blocks every scalar stays text: a JSON string as `string`, and a number or boolean as `binary`.
 """
 
 from __future__ import annotations
 
 import itertools
 import json
-from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
 
 from lowlevel.contract.schema import MAX_NESTING
-from lowlevel.loading.text import CHUNK_CHARACTERS, MAX_COLUMNS, FileError, quoted
+from lowlevel.loading.plain import leaves_of, one_value
+from lowlevel.loading.text import MAX_COLUMNS, FileError, quoted
+from lowlevel.loading.values import SURE_DIGITS, exact_floats
 
+_NUMBER = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
+_ONLY_NUMBERS = bytes(byte if byte in b"0123456789.eE+-" else ord(" ") for byte in range(256))
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789.E", b"0000000000e")
 _SHAPES: dict[type, str] = {dict: "an object", list: "a list"}
 
 
@@ -31,17 +37,44 @@ _decode = json.JSONDecoder(
 ).decode
 
 
-def batches(text: TextIO) -> Iterator[tuple[pa.Array, pa.StructArray]]:
-    """Each record's line, and its values by key."""
-    first_line, found = 1, False
-    while chunk := text.readlines(CHUNK_CHARACTERS):
-        records = {line: _record(raw, line) for line, raw in enumerate(chunk, first_line) if not raw.isspace()}
-        first_line += len(chunk)
-        if any(records.values()):
-            found = True
-            yield pa.array(list(records), pa.int64()), _array(list(records.values()), list(records), ())
-    if not found:
-        raise FileError("it has no records.")
+def split(block: bytes, first_line: int | None, schema: pa.Schema) -> tuple[pa.Array, pa.Array]:
+    """Each record's line, and its values by key. Without a `first_line`, the lines are not to be relied on."""
+    records = _by_arrow(block, schema)
+    if records is not None and (first_line is None or len(records) == block.count(b"\n", 0, -1) + 1):
+        return pc.cumulative_sum(pa.repeat(1, len(records)), start=(first_line or 1) - 1), records
+    numbered = enumerate(map(bytes.decode, block.splitlines()), first_line or 1)
+    found = {line: _record(raw, line) for line, raw in numbered if raw.strip()}
+    return pa.array(list(found), pa.int64()), _array(list(found.values()), list(found), ())
+
+
+def _by_arrow(block: bytes, schema: pa.Schema) -> pa.StructArray | None:
+    if not (len(schema) and block.startswith(b"{")):
+        return None
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(block),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+        )
+        records = table.combine_chunks().to_batches()[0].to_struct_array()
+        records.validate()
+        if floats := [leaf for leaf in leaves_of(records) if pa.types.is_floating(leaf.type)]:
+            _check_digits(block, floats)
+    except (ValueError, NotImplementedError):
+        return None
+    return records
+
+
+def _check_digits(block: bytes, floats: list[pa.Array]) -> None:
+    """Raise if Arrow has rounded one of these floats. Only a long one or a tiny one can be, which few blocks have."""
+    shapes = block.translate(_DIGITS_AS_ZEROS)
+    if b"0" * (SURE_DIGITS + 1) in shapes or b"e-000" in shapes:
+        words = pc.ascii_split_whitespace(one_value(block.translate(_ONLY_NUMBERS), pa.string())).flatten()
+        is_long = pc.greater(pc.binary_length(words), SURE_DIGITS)
+        words = words.filter(pc.or_(is_long, pc.greater(pc.find_substring(words, "-"), 0)))
+        words = words.filter(pc.match_substring_regex(words, _NUMBER))
+        is_float = pc.is_in(words.cast(pa.float64()), pa.concat_arrays(floats))
+        exact_floats(words.filter(is_float), pa.float64(), inferring=True)
 
 
 def _record(raw: str, line: int) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import io
-import zoneinfo
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias, get_args
 
@@ -35,7 +34,8 @@ def _expand_tab(mark: str) -> str:
     return "\t" if mark in ("tab", "\\t") else mark
 
 
-def _strings(option: str, values: Sequence[str]) -> tuple[str, ...]:
+def strings(option: str, values: Sequence[str]) -> tuple[str, ...]:
+    """A keyword's list of strings."""
     if isinstance(values, str):
         raise invalid(option, f"pass a list, such as {[values]!r}, and not one string.")
     if not isinstance(values, Sequence) or not all(isinstance(value, str) for value in values):
@@ -44,22 +44,34 @@ def _strings(option: str, values: Sequence[str]) -> tuple[str, ...]:
 
 
 def _column_names(values: Sequence[str]) -> tuple[str, ...]:
-    names = tuple(name.strip() for name in _strings("--columns", values))
+    names = tuple(name.strip() for name in strings("--columns", values))
     if not all(names):
         raise invalid("--columns", "a name is empty.")
     return names
 
 
 def _null_words(values: Sequence[str]) -> tuple[str, ...]:
-    return _strings("--null", values)
+    return strings("--null", values)
 
 
 def _type_names(types: Mapping[str, str] | None) -> dict[str, str]:
-    if types is None:
+    return text_pairs("--type", types, "from column names to type names, such as {'postcode': 'string'}")
+
+
+def _new_names(names: Mapping[str, str] | None) -> dict[str, str]:
+    pairs = text_pairs("--rename", names, "from old to new names, such as {'Qty': 'quantity'}")
+    if not all(name.strip() for pair in pairs.items() for name in pair):
+        raise invalid("--rename", "a name is empty.")
+    return pairs
+
+
+def text_pairs(option: str, pairs: Mapping[str, str] | None, example: str) -> dict[str, str]:
+    """A keyword's dict of strings."""
+    if pairs is None:
         return {}
-    if not isinstance(types, Mapping) or not all(isinstance(text, str) for pair in types.items() for text in pair):
-        raise invalid("--type", "pass a dict from column names to type names, such as {'postcode': 'string'}.")
-    return dict(types)
+    if not isinstance(pairs, Mapping) or not all(isinstance(text, str) for pair in pairs.items() for text in pair):
+        raise invalid(option, f"pass a dict {example}.")
+    return dict(pairs)
 
 
 @attrs.frozen(kw_only=True)
@@ -80,6 +92,8 @@ class ReadOptions:
     timezone: str | None = None
     nulls: tuple[str, ...] = attrs.field(default=(), converter=_null_words)
     types: Mapping[str, str] = attrs.field(default=None, converter=_type_names)
+    rename: Mapping[str, str] = attrs.field(default=None, converter=_new_names)
+    fill_missing: bool = attrs.field(default=False, converter=bool)
 
     def __attrs_post_init__(self) -> None:
         if self.format is not None:
@@ -120,6 +134,8 @@ def _check_encoding(encoding: object) -> None:
 def _check_timezone(zone: object) -> None:
     if zone is None or zone == "UTC":
         return
+    import zoneinfo
+
     if not isinstance(zone, str) or zone not in zoneinfo.available_timezones():
         raise invalid("--timezone", f"{zone!r} is not a time zone name. Try UTC or Europe/Berlin.")
 

@@ -18,8 +18,10 @@ _SHOWN_COLUMNS = 30
 class PutResult:
     """What `put` did. Its `str()` is the summary that `lowlevel put` prints."""
 
-    transaction: Transaction
-    """The committed transaction."""
+    transaction: Transaction | None
+    """The committed transaction; None if every file had been loaded before."""
+    skipped: tuple[str, ...]
+    """The files that were skipped because they had been loaded before."""
     key: tuple[str, ...]
     """The columns by which rows were replaced, if any."""
     new_columns: Mapping[str, str]
@@ -38,6 +40,9 @@ class PutResult:
 
     def summary_lines(self) -> list[str]:
         """One line for the transaction, and one for each kind of column change."""
+        skipped = f"{count(len(self.skipped), 'file')} that {'was' if len(self.skipped) == 1 else 'were'} loaded before"
+        if self.transaction is None:
+            return [f"Nothing new: skipped {skipped}."]
         schema = self.transaction.schema
         had_columns = self.dropped_columns or (schema and len(schema.names) > len(self.new_columns))
         changes = {
@@ -51,17 +56,22 @@ class PutResult:
             if columns:
                 more = f", and {len(columns) - _SHOWN_COLUMNS:,} more" if len(columns) > _SHOWN_COLUMNS else ""
                 lines.append(f"  {label}: {', '.join(columns[:_SHOWN_COLUMNS])}{more}")
-        return lines
+        return [*lines, f"  skipped {skipped}"] if self.skipped else lines
 
 
 def result_of(
-    transaction: Transaction, old_schema: Schema | None, key: Sequence[str], notes: Sequence[str]
+    transaction: Transaction | None,
+    old_schema: Schema | None,
+    key: Sequence[str],
+    notes: Sequence[str],
+    skipped: Sequence[str],
 ) -> PutResult:
     """The result of `transaction`, which found the dataset with `old_schema`."""
-    old, new = dict(old_schema or ()), dict(transaction.schema or ())
+    old, new = dict(old_schema or ()), dict((transaction.schema if transaction else old_schema) or ())
     changed = [name for name, kind in new.items() if old.get(name, kind) != kind]
     return PutResult(
         transaction=transaction,
+        skipped=tuple(skipped),
         key=tuple(key),
         new_columns={name: str(kind) for name, kind in new.items() if name not in old},
         first_typed_columns={name: str(new[name]) for name in changed if old[name] is Scalar.NULL},

@@ -3,197 +3,183 @@
 from __future__ import annotations
 
 import contextlib
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import IO
+import functools
+from collections.abc import Callable, Iterator, Sequence
 
-import attrs
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from lowlevel.contract.errors import InvalidValueError
-from lowlevel.loading import jsonl
+from lowlevel.contract.errors import InvalidValueError, SchemaMismatchError
+from lowlevel.contract.schema import Scalar, Schema
+from lowlevel.contract.widening import can_become
+from lowlevel.engines.arrow.copying import FileReader
+from lowlevel.engines.arrow.readers import BatchReader
+from lowlevel.engines.arrow.types import arrow_type, from_arrow
 from lowlevel.loading.columns import ColumnProfile
-from lowlevel.loading.delimited import DelimitedFile
+from lowlevel.loading.converting import convert
 from lowlevel.loading.files import InputFile
-from lowlevel.loading.header import match_names
+from lowlevel.loading.header import column_names, match_names
 from lowlevel.loading.options import ReadOptions
-from lowlevel.loading.text import FileError, open_text
-from lowlevel.loading.values import type_named
+from lowlevel.loading.parquet import ParquetFile
+from lowlevel.loading.plain import parts_of
+from lowlevel.loading.schemas import type_named
+from lowlevel.loading.sources import TextFile
+from lowlevel.loading.text import FileError, name_in_errors
 
-_PARQUET_BATCH_BYTES = 8 << 20
 
-
-def read_tables(
-    inputs: Sequence[InputFile],
-    schema: pa.Schema | None,
-    options: ReadOptions,
-    *,
-    replacing: bool = False,
-    note: Callable[[str], None] = lambda _: None,
-) -> Iterator[tuple[InputFile, pa.RecordBatchReader]]:
-    """Each file's rows, to be read before the next file's. All text files are checked before any is yielded.
+class Tables:
+    """The files' common columns. Unless they were scanned `whole`, a `FileError` may only mean a wrong guess.
 
     Text is parsed to the types of `schema`. Files that are `replacing` the dataset need not have all of its columns.
     """
-    names = [] if schema is None else schema.names
-    stored = _types(schema or ())
-    asked = {name: type_named(kind) for name, kind in options.types.items()}
-    for name, kind in asked.items():
-        if not replacing and stored.get(name, kind) != kind:
-            raise InvalidValueError(f"The column {name!r} is {stored[name]}. Only --mode snapshot can change a type.")
-    required = [] if replacing else list(names)
-    for input_file in inputs:
-        if input_file.format == "parquet":
-            with _name_in_errors(input_file), _open_parquet(input_file) as parquet:
-                stored = _types(parquet.schema_arrow) | stored
-    known = dict.fromkeys([*names, *stored, *asked])
 
-    with tempfile.TemporaryFile() as spool:
-        files = []
-        for input_file in inputs:
-            with _name_in_errors(input_file):
-                file = _SpooledFile(input_file, pa.struct(stored | asked), options, spool)
-                file.scan(known, required, note)
-            required += [name for name in file.names if name not in required and input_file.format != "jsonl"]
-            files.append(file)
-        present = {name for file in files for name in file.names}
-        if unknown := asked.keys() - {name for file in files for name in file.rows.children}:
-            raise InvalidValueError(
-                f"--type names {min(unknown)!r}, which is not a column of a CSV or JSON Lines file."
-            )
-        common = _types(ColumnProfile.common_type([file.rows for file in files]))
-        types = {name: common.get(name) for name in known if name in present or name in required}
-        # A column without values gets its type from the first file that has some.
-        untyped = [name for name in types if name not in stored | asked and _is_blank(name, files)]
-        if len(untyped) == len(types):
-            raise InvalidValueError(
-                f"{inputs[0].path}: there are no values to infer a type from. Put a file with rows, or pass --type."
-            )
-        types |= dict.fromkeys(untyped, pa.null())
-        for file in files:
-            with _name_in_errors(file.input_file), file.reader(types) as reader:
-                yield file.input_file, reader
-
-
-class _SpooledFile:
-    """One file, with its text cells in the spool. Those of a Parquet file are the values in its folders' names."""
-
-    def __init__(self, input_file: InputFile, stored: pa.DataType, options: ReadOptions, spool: IO[bytes]) -> None:
-        self.input_file = input_file
-        is_json = input_file.format == "jsonl"
-        self.rows = ColumnProfile(
-            "", stored, attrs.evolve(options, decimal=".") if is_json else options, is_json=is_json
-        )
-        self.names: dict[str, None] = {}
+    def __init__(
+        self,
+        inputs: Sequence[InputFile],
+        schema: Schema | None,
+        options: ReadOptions,
+        *,
+        whole: bool,
+        replacing: bool,
+        remembered: Callable[[], set[str]],
+        note: Callable[[str], None],
+    ) -> None:
         self._options = options
-        self._spool = spool
-        self._extents: list[tuple[int, int]] = []
-
-    def scan(self, known: dict[str, None], required: list[str], note: Callable[[str], None]) -> None:
-        """Read the file through, adding its new columns to `known`."""
-
-        def note_file(text: str) -> None:
-            note(f"{self.input_file.path}: {text}")
-
-        point_is_usual = True
-        if self.input_file.format == "parquet":
-            with _open_parquet(self.input_file) as parquet:
-                self.names = dict.fromkeys(parquet.schema_arrow.names)
-            self._add_batch(pa.array([0]), {}, known, taken=list(self.names))
-        else:
-            with open_text(self.input_file.path, self._options.encoding) as text:
-                if self.input_file.format == "csv":
-                    delimited = DelimitedFile(text, known, self._options, note_file)
-                    batches, point_is_usual = delimited.batches(), delimited.point_is_usual
-                else:
-                    batches = jsonl.batches(text)
-                for lines, cells in batches:
-                    names = match_names([field.name for field in cells.type], known)
-                    self._add_batch(lines, dict(zip(names, cells.flatten(), strict=True)), known, taken=names)
-                    if self.input_file.format == "csv":
-                        self._require(required)
-        # JSON leaves out the keys of missing values.
-        if self.input_file.format != "jsonl" or self.names.keys().isdisjoint(required):
-            self._require(required)
-        leaves = list(self.rows.leaves())
-        evidence = {option for leaf in leaves for option in leaf.evidence()}
-        for leaf in leaves:
-            leaf.choose_formats(evidence, point_is_usual=point_is_usual)
-            if message := leaf.note():
-                note_file(message)
-
-    def _add_batch(self, lines: pa.Array, cells: dict[str, pa.Array], known: dict[str, None], taken: list[str]) -> None:
-        for name, value in self.input_file.partition.items():
-            if name not in taken:
-                cells[name] = pa.repeat(pa.scalar(value, pa.string()), len(lines))
-        self.names.update(dict.fromkeys(cells))
-        known.update(self.names)
-        if cells:
-            batch = pa.record_batch(cells)
-            self.rows.scan(batch.to_struct_array(), lines)
-            start = self._spool.tell()
-            with pa.ipc.new_stream(self._spool, batch.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as out:
-                out.write_batch(batch)
-            self._extents.append((start, self._spool.tell() - start))
-
-    def _require(self, required: list[str]) -> None:
-        if missing := [name for name in required if name not in self.names]:
-            noun = "columns" if len(missing) > 1 else "column"
+        self._note = note
+        self._types = _starting_types(schema or Schema(()), options, replacing=replacing)
+        self._known = dict.fromkeys([*(schema.names if schema else ()), *self._types])
+        self._required = dict.fromkeys(schema.names if schema and not replacing else ())
+        # Text takes the types that Parquet files bring.
+        parquet = {file: self._open_parquet(file) for file in inputs if file.format == "parquet"}
+        self._tables = {file: self._scan(file, parquet.get(file), whole) for file in inputs}
+        self._check_options()
+        self._choose_formats(functools.cache(remembered))
+        profiles = [profile for table in self._tables.values() for profile in table.profiles]
+        common = parts_of(ColumnProfile.common_type(profiles))
+        present = {name for table in self._tables.values() for name in table.names} | self._required.keys()
+        self._types = {name: common.get(name, pa.null()) for name in self._known if name in present}
+        if all(map(pa.types.is_null, self._types.values())):
             raise FileError(
-                f"it lacks the {noun} {', '.join(map(repr, missing))}; it has "
-                f"{', '.join(map(repr, self.names))}. Rows can be added only with every column of the table."
+                f"{inputs[0].name}: there are no values to infer a type from. Put a file with rows, or pass --type."
             )
+        self.schema = from_arrow(pa.schema(self._types))
 
-    @contextlib.contextmanager
-    def reader(self, types: dict[str, pa.DataType]) -> Iterator[pa.RecordBatchReader]:
-        """The file's rows, with its text converted to `types`."""
-        if self.input_file.format != "parquet":
-            yield pa.RecordBatchReader.from_batches(pa.schema(types), self._converted(types))
-            return
-        constants = next(self._converted({name: types[name] for name in self.rows.children}), pa.record_batch({}))
-        with _open_parquet(self.input_file) as parquet:
-            schema = pa.schema([*parquet.schema_arrow, *constants.schema])
-            yield pa.RecordBatchReader.from_batches(schema, _parquet_batches(parquet, constants, schema))
+    def rows(self, file: InputFile) -> pa.RecordBatchReader:
+        """One file's rows."""
+        table = self._tables[file]
+        if isinstance(table.source, ParquetFile) and table.source.is_unchanged:
+            return FileReader(pa.schema(self._types), table.batches(self._types), file.path)
+        return BatchReader(pa.schema(self._types), table.batches(self._types))
 
-    def _converted(self, types: dict[str, pa.DataType]) -> Iterator[pa.RecordBatch]:
-        for start, size in self._extents:
-            self._spool.seek(start)
-            cells = pa.ipc.open_stream(self._spool.read(size)).read_next_batch()
-            if cells.num_rows:
-                yield pa.RecordBatch.from_struct_array(self.rows.convert(cells.to_struct_array(), pa.struct(types)))
+    def value_formats(self, file: InputFile) -> tuple[str, ...]:
+        """The ways of writing dates and numbers that a file proved to use."""
+        table = self._tables[file]
+        return tuple(sorted(table.tag + option for option in table.evidence))
+
+    def column_notes(self) -> Iterator[str]:
+        """What the user should know of the types, once the rows have proved them right."""
+        for file, table in self._tables.items():
+            yield from (f"{file.name}: {note}" for leaf in table.leaves() if (note := leaf.note()))
+
+    def _open_parquet(self, file: InputFile) -> ParquetFile:
+        with name_in_errors(file.name), name_in_mismatch(file):
+            source = ParquetFile(file, self._known, self._types, self._options)
+            for name in source.names:
+                if name not in self._options.types:
+                    kind = source.type_for(name, self._types.get(name))
+                    self._types |= {} if pa.types.is_null(kind) else {name: kind}
+        self._known |= dict.fromkeys(source.names)
+        return source
+
+    def _scan(self, file: InputFile, source: TextFile | ParquetFile | None, whole: bool) -> _Table:
+        stored = pa.struct(self._types)
+        with name_in_errors(file.name):
+            if source is None:
+                source = TextFile(file, self._known, stored, self._options, lambda s: self._note(f"{file.name}: {s}"))
+                source.scan(whole=whole)
+            table = _Table(source, self._known, stored, self._options)
+            missing = [name for name in self._required if name not in table.names]
+            # JSON leaves out the keys of missing values.
+            may_lack = (self._options.fill_missing or file.format == "jsonl") and len(missing) < len(self._required)
+            if missing and not may_lack:
+                raise FileError(
+                    f"it lacks the {'columns' if len(missing) > 1 else 'column'} {', '.join(map(repr, missing))}; "
+                    f"it has {', '.join(map(repr, table.names))}. If a column has another name, pass --rename OLD=NEW; "
+                    "to leave some null, --fill-missing."
+                )
+        self._known |= dict.fromkeys(table.names)
+        self._required |= dict.fromkeys(() if file.format == "jsonl" else table.names)
+        return table
+
+    def _check_options(self) -> None:
+        names = {name for table in self._tables.values() for name in table.names}
+        if unknown := self._options.types.keys() - names - self._required.keys():
+            raise FileError(f"--type names {min(unknown)!r}, which is not a column of any of the files.")
+        for old, new in self._options.rename.items():
+            if match_names([new], names)[0] not in names:
+                raise FileError(f"--rename names {old!r}, which is not a column of any of the files.")
+
+    def _choose_formats(self, remembered: Callable[[], set[str]]) -> None:
+        """Other files settle a doubt only if they have the same field separator, and so are likely of one source."""
+        together = {format for file in self._tables for format in self.value_formats(file)}
+
+        def earlier(tag: str) -> set[str]:
+            return {format.removeprefix(tag) for format in together | remembered() if format.startswith(tag)}
+
+        for file, table in self._tables.items():
+            is_usual = table.separator in ("", ",")  # Files with a decimal comma use another field separator.
+            with name_in_errors(file.name):
+                for leaf in table.leaves():
+                    leaf.choose_formats(table.evidence, functools.partial(earlier, table.tag), point_is_usual=is_usual)
 
 
-def _types(fields: Iterable[pa.Field]) -> dict[str, pa.DataType]:
-    return {field.name: field.type for field in fields if not pa.types.is_null(field.type)}
+class _Table:
+    """One file, with the columns that its folders' names add."""
 
+    def __init__(
+        self, source: TextFile | ParquetFile, known: dict[str, None], stored: pa.DataType, options: ReadOptions
+    ) -> None:
+        self.source = source
+        partition = source.file.partition
+        named = zip(
+            column_names(list(partition), known | source.names, options.rename), partition.values(), strict=True
+        )
+        cells = {name: pa.array([value], pa.string()) for name, value in named if name not in source.names}
+        self.names = [*source.names, *cells]
+        self._cells = cells
+        self._folders = ColumnProfile("", stored, options, "folder")
+        if cells:
+            self._folders.scan(pa.record_batch(cells).to_struct_array(), pa.array([0]))
+        self.profiles = [source.profile, self._folders] if isinstance(source, TextFile) else [self._folders]
+        self.separator = source.separator if isinstance(source, TextFile) else ""
+        self.tag = f"{source.file.format}{self.separator} "
+        self.evidence = {option for leaf in self.leaves() for option in leaf.evidence() if option}
 
-def _is_blank(name: str, files: list[_SpooledFile]) -> bool:
-    return all(file.rows.children[name].is_blank for file in files if name in file.rows.children)
+    def leaves(self) -> Iterator[ColumnProfile]:
+        return (leaf for profile in self.profiles for leaf in profile.leaves())
 
-
-def _open_parquet(input_file: InputFile) -> pq.ParquetFile:
-    try:
-        # In nanoseconds, the INT96 timestamps that Spark writes wrap around outside the years 1678 to 2261.
-        return pq.ParquetFile(input_file.path, coerce_int96_timestamp_unit="us", pre_buffer=False, buffer_size=1 << 20)
-    except pa.ArrowInvalid as error:
-        raise FileError(f"this is not a complete Parquet file ({error})") from error
-
-
-def _parquet_batches(parquet: pq.ParquetFile, constants: pa.RecordBatch, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-    for index in range(parquet.num_row_groups):
-        group = parquet.metadata.row_group(index)
-        rows = min(65_536, 1 + _PARQUET_BATCH_BYTES * group.num_rows // max(1, group.total_byte_size))
-        for batch in parquet.iter_batches(rows, row_groups=[index]):
-            repeated = [pa.repeat(column[0], batch.num_rows) for column in constants.columns]
-            yield pa.record_batch([*batch.columns, *repeated], schema=schema)
+    def batches(self, types: dict[str, pa.DataType]) -> Iterator[pa.RecordBatch]:
+        constants = {name: convert(self._folders.child(name), cell, types[name]) for name, cell in self._cells.items()}
+        with name_in_errors(self.source.file.name):
+            for batch in self.source.batches({name: kind for name, kind in types.items() if name not in constants}):
+                columns = [pa.repeat(constants[n][0], len(batch)) if n in constants else batch[n] for n in types]
+                yield pa.record_batch(columns, schema=pa.schema(types))
 
 
 @contextlib.contextmanager
-def _name_in_errors(input_file: InputFile) -> Iterator[None]:
+def name_in_mismatch(file: InputFile) -> Iterator[None]:
+    """Put a file's name in front of the refusal of its columns."""
     try:
         yield
-    except FileError as error:
-        raise InvalidValueError(f"{input_file.path}: {error}") from error
-    except OSError as error:
-        raise InvalidValueError(f"{input_file.path} could not be read: {error.strerror or error}") from error
+    except SchemaMismatchError as error:
+        raise SchemaMismatchError(f"{file.name}: {error}") from error
+
+
+def _starting_types(schema: Schema, options: ReadOptions, *, replacing: bool) -> dict[str, pa.DataType]:
+    """The dataset's types, and over them those of `--type`."""
+    stored, asked = dict(schema), {name: type_named(kind) for name, kind in options.types.items()}
+    for name, kind in asked.items():
+        if not replacing and not can_become(stored.get(name, Scalar.NULL), kind):
+            raise InvalidValueError(
+                f"The column {name!r} is {stored[name]}, which does not widen to {kind}. That takes --mode snapshot."
+            )
+    return {name: arrow_type(kind) for name, kind in (stored | asked).items() if kind is not Scalar.NULL}

@@ -1,19 +1,29 @@
-"""Opens a text file, and says where in it something is wrong."""
+"""Reads a text file in blocks on several cores, and says where in it something is wrong."""
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import io
-from collections.abc import Iterator
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TextIO
-
-import pyarrow as pa
+from typing import TypeVar
 
 from lowlevel.contract.errors import InvalidValueError
 
-CHUNK_CHARACTERS = 2 << 20
+BLOCK_BYTES = 2 << 20
+SAMPLE_BLOCK_BYTES = 64 << 10
 MAX_COLUMNS = 2000
+# One thread encodes the Parquet file, and cannot keep up with more than these.
+THREADS = min(os.cpu_count() or 1, 4)
+# Enough work to last while that thread encodes a row group.
+_AHEAD_FOR_EACH_THREAD = 4
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 class FileError(InvalidValueError):
@@ -34,12 +44,29 @@ def quoted(value: str) -> str:
 
 
 @contextlib.contextmanager
-def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
-    """The file's text, decompressed if its extension says so, with its line endings unchanged."""
-    codec = "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+def name_in_errors(name: str) -> Iterator[None]:
+    """Put a file's name in front of an error in reading it."""
     try:
-        with io.TextIOWrapper(pa.input_stream(path), codec, newline="") as text:
-            yield text
+        yield
+    except FileError as error:
+        raise FileError(f"{name}: {error}") from error
+    except OSError as error:
+        raise InvalidValueError(f"{name} could not be read: {error.strerror or error}") from error
+
+
+@contextlib.contextmanager
+def open_blocks(path: Path, encoding: str, size: int) -> Iterator[Iterator[bytes]]:
+    """The file as blocks of whole lines in UTF-8, decompressed if its extension says so. They are not yet validated."""
+    import pyarrow as pa
+
+    try:
+        with pa.input_stream(path) as stream:
+            if codecs.lookup(encoding).name == "utf-8":
+                start = stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+                yield _whole_lines(start, lambda: stream.read(size))
+            else:
+                text = io.TextIOWrapper(stream, encoding, newline="")
+                yield _whole_lines(b"", lambda: text.read(size).encode())
     except UnicodeError as error:
         near = ""
         if isinstance(error, UnicodeDecodeError):
@@ -48,3 +75,33 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
             f"this is not {encoding.upper()} text{near}. Set its encoding with --encoding, such as "
             "--encoding windows-1252 or --encoding utf-16, or keep its bytes with --raw."
         ) from error
+
+
+def _whole_lines(start: bytes, read: Callable[[], bytes]) -> Iterator[bytes]:
+    held = [start]
+    while data := read():
+        # A carriage return at the very end may be half of a line break.
+        if end := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
+            yield b"".join([*held, memoryview(data)[:end]])
+            held = []
+        held.append(data[end:])
+    if last := b"".join(held):
+        yield last
+
+
+def ahead(function: Callable[[_Item], _Result], items: Iterable[_Item], threads: int) -> Generator[_Result, None, None]:
+    """`map`, on threads that keep a few items ahead of the caller. With no threads, it takes only what is asked for."""
+    if not threads:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[_Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads * _AHEAD_FOR_EACH_THREAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

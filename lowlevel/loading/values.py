@@ -7,7 +7,6 @@ Every function takes a whole array of text without nulls, and raises `ValueError
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Callable
 from decimal import Decimal
 
@@ -15,12 +14,14 @@ import attrs
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lowlevel.contract.errors import InvalidValueError
 from lowlevel.loading.options import ReadOptions
 
 NULL_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N")
 BOOLEAN, NUMBER, DATETIME, OTHER = "boolean", "number", "date", "other"
 INFERRED = (pa.bool_(), pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"))
+POINT = "--decimal '.'"
+SURE_DIGITS = 15
+"""A double keeps any number of this many digits."""
 
 _TRUE, _FALSE = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 _GROUP_MARKS = " '\u2019\u00a0\u202f\u2009"
@@ -73,28 +74,23 @@ def value_formats(options: ReadOptions) -> list[ValueFormat]:
     ]
 
 
-def type_named(name: str) -> pa.DataType:
-    """The Arrow type for a name given to `--type`."""
-    name = name.lower().replace(" ", "")
-    aliases = {"text": pa.string(), "int": pa.int32(), "long": pa.int64(), "float": pa.float64(), "date": pa.date32()}
-    aliases |= {"timestamp": pa.timestamp("us"), "timestamptz": pa.timestamp("us", "UTC")}
-    try:
-        if decimal := re.fullmatch(r"decimal\((\d+),(\d+)\)", name):
-            return pa.decimal128(int(decimal[1]), int(decimal[2]))
-        return aliases.get(name) or pa.type_for_alias(name)
-    except (ValueError, OverflowError) as error:
-        raise InvalidValueError(
-            f"{name!r} is not a type. Use string, bool, int64, double, date, timestamp, timestamptz, "
-            "or a decimal of up to 38 digits such as decimal(10,2)."
-        ) from error
-
-
 def refuse_codes(values: pa.Array, *, inferring: bool) -> None:
     """Refuse text that would lose something as a number."""
     if _matches(values, f"{_LEADING_ZERO}|{_CODE}" if inferring else _LEADING_ZERO).true_count:
         raise ConversionError(
             "as a number it would lose its leading zero; --type with the column's own type allows that"
         )
+
+
+def refuse_cut_integers(values: pa.Array) -> None:
+    """Refuse a long whole number that is written as `1.23457E+15`."""
+    if _matches(values, r"[eE]\+?(1[1-9]|[2-9]\d)").true_count:
+        raise ConversionError("a spreadsheet has probably cut off its last digits")
+
+
+def refuse_versions(values: pa.Array) -> None:
+    """Refuse text such as `2024.1.5`, which a program that writes JSON does not mean as a date."""
+    _require(pc.invert(_matches(values, r"^\d{4}\.\d+\.\d+$")))
 
 
 def parse(values: pa.Array, kind: pa.DataType, options: ReadOptions, *, inferring: bool) -> pa.Array:
@@ -104,10 +100,9 @@ def parse(values: pa.Array, kind: pa.DataType, options: ReadOptions, *, inferrin
         _require(pc.is_in(values, pa.array(_TRUE[:count] + _FALSE[:count])))
         return pc.is_in(values, pa.array(_TRUE))
     if pa.types.is_floating(kind):
-        return _floats(values, kind, inferring)
+        return exact_floats(values, kind, inferring=inferring)
     if pa.types.is_integer(kind) and not inferring and _matches(values, "[.eE]").true_count:
-        if _matches(values, r"[eE]\+?(1[1-9]|[2-9]\d)").true_count:
-            raise ConversionError("a spreadsheet has probably cut off its last digits")
+        refuse_cut_integers(values)
         return values.cast(pa.decimal128(38, 0)).cast(kind)
     if pa.types.is_date(kind) and not inferring:
         return _replace(values, r"[T ]00:00(:00(\.0*)?)?$", "").cast(kind)
@@ -128,14 +123,22 @@ def _number(mark: str, values: pa.Array) -> pa.Array:
     return pc.replace_substring(values, mark, ".")
 
 
-def _floats(values: pa.Array, kind: pa.DataType, inferring: bool) -> pa.Array:
+def exact_floats(values: pa.Array, kind: pa.DataType, *, inferring: bool) -> pa.Array:
+    """Rewritten values as floats, unless one is out of range or loses digits."""
     floats = values.cast(kind)
     vanished = pc.and_(pc.equal(floats, 0), pc.match_substring(values, "e-", ignore_case=True))
     if _matches(values.filter(pc.or_(pc.is_inf(floats), vanished)), r"^-?[0.]*[1-9]").true_count:
         raise ConversionError("it is out of range")
-    # A column that is known to hold floats may round a long fraction, but nothing may change a whole number.
-    sure_digits = 15 if kind == pa.float64() else 6
+    check_digits(values, floats, inferring=inferring)
+    return floats
+
+
+def check_digits(values: pa.Array, floats: pa.Array, *, inferring: bool) -> None:
+    """A column that is known to hold floats may round a long fraction, but nothing may change a whole number."""
+    sure_digits = SURE_DIGITS if floats.type == pa.float64() else 6
     suspects = pc.greater(pc.binary_length(values), sure_digits)
+    if not suspects.true_count:
+        return
     if not inferring:
         suspects = pc.and_(suspects, pc.greater(pc.abs(floats), 10.0**sure_digits))
     written, held = values.filter(suspects), floats.filter(suspects)
@@ -144,7 +147,6 @@ def _floats(values: pa.Array, kind: pa.DataType, inferring: bool) -> pa.Array:
         digits = len(Decimal(text).as_tuple().digits)
         if Decimal(text) not in (Decimal(repr(value)), Decimal(f"{value:.{digits - 1}e}")):
             raise ConversionError("it has more digits than a float holds")
-    return floats
 
 
 def _datetime(order: str, options: ReadOptions, values: pa.Array) -> pa.Array:

@@ -14,7 +14,6 @@ from lowlevel.engines.protocol import Frame
 from lowlevel.store import branching
 from lowlevel.store.branching import Rollback
 from lowlevel.store.consumers import Consumer, consumers_of
-from lowlevel.store.drafts import Draft
 from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Size, Transaction
 from lowlevel.store.transactions import OpenTransaction
 from lowlevel.store.upkeep import compaction, retention
@@ -92,14 +91,17 @@ class Dataset:
     def set_schema(self, schema: pa.Schema) -> Transaction:
         """Add, drop, reorder or widen columns, in a transaction that changes no file.
 
+        An integer column can also become double, decimal or string, and a struct can gain fields.
+
         Args:
             schema: All the columns that the table is to have.
         """
         from lowlevel.engines.arrow.types import from_arrow
 
-        draft = Draft(self.path, self.branch, TransactionType.UPDATE, new_schema=from_arrow(schema))
-        with self.store.lease() as lease:
-            return lease.commit([draft], last=True)[0]
+        columns = from_arrow(schema)
+        with self.transaction(TransactionType.UPDATE) as txn:
+            txn.stage.change_schema(lambda _: columns, on_this_head=False)
+        return txn.committed
 
     # Reading
 

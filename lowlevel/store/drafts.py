@@ -8,7 +8,7 @@ from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
 from lowlevel.engines.row_sets import RowSet
-from lowlevel.store.records import Head, StagedFile
+from lowlevel.store.records import Head, Load, StagedFile
 
 
 @frozen
@@ -43,5 +43,7 @@ class Draft:
     table: TableSpec | None = None
     """The table that the writer made or added to, even if with no row."""
     new_schema: Schema | None = None
+    """If it depends on stored values, those of the `expected` head have been checked."""
+    loads: tuple[Load, ...] = ()
     expected: Expected | None = None
     """Without this, the draft goes on top of whatever the head then is."""

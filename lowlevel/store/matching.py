@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from lowlevel import engines
 from lowlevel.contract.errors import TransformTypeError
 from lowlevel.contract.schema import Schema
+from lowlevel.contract.widening import can_become
 from lowlevel.engines import row_sets
 from lowlevel.engines.files import Workers
 from lowlevel.engines.row_sets import RowSet
@@ -78,8 +79,8 @@ class Replacement:
         from lowlevel.engines.arrow.keys import Keys
 
         ours = dict(self.keys.schema)
-        types = {name: kind for name, kind in (view.schema.on_disk() if view.schema else ()) if name in ours}
-        if not types.items() <= ours.items():
+        types = {name: kind for name, kind in view.schema or () if not can_become(kind, ours.get(name, kind))}
+        if types:
             self.keys = Keys(self._values, view.dataset, Schema(tuple((ours | types).items())))
             self._searched = {}
 

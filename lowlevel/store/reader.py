@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from lowlevel.contract import baselines, inputs
 from lowlevel.contract.baselines import InputPosition, OutputHistory, OutsideWrite
 from lowlevel.contract.changes import Delta, OptionSet
-from lowlevel.contract.enums import IncrementalOptions
+from lowlevel.contract.enums import IncrementalOptions, Removal
 from lowlevel.contract.inputs import InputFacts, Removed, Window
 from lowlevel.engines.bounds import UNKNOWN, Bounds
 from lowlevel.store import kept_results
-from lowlevel.store.catalog import bounds, history, removals, views
+from lowlevel.store.catalog import bounds, history, loads, removals, views
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.extents import DataFile
 from lowlevel.store.reading import check_unswept
-from lowlevel.store.records import Head, JobRecord, Lookup, Size, Transaction
+from lowlevel.store.records import Head, JobRecord, Load, Lookup, Size, Transaction
 
 if TYPE_CHECKING:
     from lowlevel.engines.arrow.keys import Keys
@@ -93,6 +93,23 @@ class Reader:
             ids = [file for file in ids if keys.may_match(name, found.get(file) or UNKNOWN)]
         return check_unswept(view, views.files_among(self._session, view, ids))
 
+    def files_ever_in(self, view: Transaction) -> list[DataFile]:
+        """The files that a view holds or once held, with all the rows that `gc` has left them."""
+        written = {txn.id for txn in history.log(self._session, view, after=view.view_after)}
+        return [file for file in views.unswept_files(self._session, view.dataset) if file.transaction in written]
+
+    def bounds(self, column: str, files: Iterable[DataFile]) -> dict[int, Bounds]:
+        """One column's bounds in those of these files that have any."""
+        return bounds.of_files(self._session, column, [file.id for file in files])
+
+    def loads(self, view: Transaction, paths: Collection[str]) -> dict[str, tuple[Load, Removal | None]]:
+        """The last load of each of these paths since the view began, and why its file has left the view, if it has."""
+        return loads.last_in_view(self._session, view, paths)
+
+    def value_formats(self, last: Transaction) -> set[str]:
+        """The value formats of all files that were loaded in the history that ends in `last`."""
+        return loads.value_formats(self._session, last)
+
     def removed_rows(self, view: Transaction, removed: Removed) -> list[DataFile]:
         """The rows that have left a view since a baseline, to read under a pin."""
         return check_unswept(view, removals.removed_rows(self._session, view, removed))
@@ -100,6 +117,10 @@ class Reader:
     def paths(self, view: Transaction) -> list[str]:
         """A view's logical paths, sorted, whether or not their bytes are still there."""
         return sorted(file.path for file in views.files(self._session, view))
+
+    def paths_among(self, view: Transaction, paths: Collection[str]) -> set[str]:
+        """Those of these logical paths that a view has."""
+        return set(views.files_at(self._session, view, paths))
 
     def file_at(self, view: Transaction, path: str) -> DataFile | None:
         """The file at a path, to read under a pin."""

@@ -111,6 +111,23 @@ class StagedFile:
 
 
 @frozen
+class Load:
+    """A user's file that `put` has loaded. It is remembered for longer than its rows are kept."""
+
+    path: str
+    """The logical path that its name gave it."""
+    stored_path: str
+    content: str
+    """The SHA-256 of its bytes."""
+    stamp: str
+    """Its size and times on disk, which spare reading it again. Empty if they cannot be relied on."""
+    options: str
+    """How it was read, as JSON."""
+    value_formats: tuple[str, ...]
+    """The ways of writing dates and numbers that it proved to use."""
+
+
+@frozen
 class InputRecord:
     """What a job was told about an input, and what it then read."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shutil
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
 from attrs import evolve
@@ -23,7 +24,8 @@ from lowlevel.engines.files import Destination, FileSlice, Scan, Workers, Writte
 from lowlevel.store.drafts import Draft, Expected
 from lowlevel.store.leases import Lease
 from lowlevel.store.matching import OpenReader, Replacement, collect_keys, replaced_rows
-from lowlevel.store.records import Head, StagedFile
+from lowlevel.store.records import Head, Load, StagedFile
+from lowlevel.store.widening import check_values_fit
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -37,6 +39,7 @@ class Stage:
     def __init__(self, lease: Lease, dataset: str, branch: str, kind: TransactionType, head: Head | None) -> None:
         base = head.transaction if head and kind is not TransactionType.SNAPSHOT else None
         self._lease = lease
+        self._head = head
         self._draft = Draft(dataset, branch, kind)
         self._table = base.table if base else None
         self._earlier = head.transaction.table if head else None
@@ -53,7 +56,9 @@ class Stage:
     def draft(self, expected: Expected | None = None) -> Draft:
         """What to commit, before any rows are replaced. With `expected`, the commit fails if the branch has moved."""
         added, deleted = tuple(self._files.values()), tuple(self._deleted)
-        return evolve(self._draft, added=added, deleted=deleted, table=self._table, expected=expected)
+        return evolve(
+            self._draft, added=added, deleted=deleted, table=self._table, expected=expected or self._draft.expected
+        )
 
     def draft_on(self, head: Head | None, open_reader: OpenReader, expected: Expected | None = None) -> Draft:
         """What to commit on a head, with the rows that it replaces there. The head must be pinned or locked."""
@@ -117,6 +122,27 @@ class Stage:
             else:
                 shutil.copyfileobj(data, stream)
         self.add(StagedFile(path, self._lease.storage.seal(key)))
+
+    def change_schema(self, change: Callable[[Schema | None], Schema], *, on_this_head: bool) -> None:
+        """Give the table other columns, before any rows are written. `change` gets those that it has.
+
+        With `on_this_head`, or if stored values had to be checked, the commit fails if the branch has moved.
+        """
+        table, to_check = self._table, {}
+        schema = change(table.schema if table else None)
+        if table and self._head:
+            with self._lease.reader() as reader:
+                has_files = reader.has_files(self._head.transaction)
+            self._table = tables.reshape(table, schema, has_files=has_files, values_fit=True)
+            to_check = tables.columns_to_check(table, schema)
+            for name, kind in to_check.items():
+                check_values_fit(self._lease, self._head.transaction, name, kind)
+        expected = Expected(self._head) if on_this_head or to_check else None
+        self._draft = evolve(self._draft, new_schema=schema, expected=expected)
+
+    def remember(self, loads: Sequence[Load]) -> None:
+        """Commit the record of the users' files that this transaction's files came from."""
+        self._draft = evolve(self._draft, loads=tuple(loads))
 
     def delete(self, path: str) -> None:
         """Take a file out of the view."""

@@ -62,6 +62,11 @@ class OpenTransaction:
         """The id of the committed transaction."""
         return self.committed.id
 
+    @property
+    def stage(self) -> Stage:
+        """Internal: what has been written so far."""
+        return self._open_stage(deleting=False)
+
     def write_table(
         self, table: Frame, path: str | None = None, *, replacing: Frame | Sequence[str] | None = None
     ) -> None:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from lowlevel.contract.errors import InvalidValueError
 from lowlevel.contract.names import count
+from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.testing.histories import Content
 
 TOLERANCE = 1e-9
@@ -96,7 +97,7 @@ def unit_of(contents: Iterable[Content | None]) -> float:
     """The size of the float column whose values are smallest, or 1. It scales the absolute tolerance to small data."""
     tables = (each for each in contents if isinstance(each, pa.Table))
     columns = (column for table in tables for column in table.columns if _holds(column.type, pa.types.is_floating))
-    return min([1.0, *filter(None, (_largest(column.to_pylist()) for column in columns))])
+    return min([1.0, *filter(None, (_largest(to_pylist(column)) for column in columns))])
 
 
 def _largest(values: Iterable[Any]) -> float:
@@ -124,8 +125,7 @@ def _rows(content: Content | None, ignore_columns: Collection[str]) -> list[Row]
         return []
     if isinstance(content, Mapping):
         return [{"path": path, "bytes": data} for path, data in sorted(content.items())]
-    rows: list[Row] = content.select([name for name in content.column_names if name not in ignore_columns]).to_pylist()
-    return rows
+    return to_pylist(content.select([name for name in content.column_names if name not in ignore_columns]))
 
 
 def _unmatched(left: list[Row], right: list[Row]) -> tuple[list[Row], list[Row]]:

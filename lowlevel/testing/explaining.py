@@ -14,6 +14,7 @@ import pyarrow as pa
 from lowlevel.contract.enums import ModificationType, ReadRange, WriteMode
 from lowlevel.contract.names import count
 from lowlevel.declare.transforms import Transform, has_markers
+from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.testing.comparing import TOLERANCE, Difference, brief
 from lowlevel.testing.histories import Content, InputChange, at_once
 from lowlevel.testing.runner import Failure, FreshBuildError, HistoryRunner
@@ -87,7 +88,7 @@ def _change(change: InputChange) -> list[str]:
             lines.append(f"{opening}, {count(len(data), 'byte')}")
         else:
             lines.append(f"{opening}, {count(len(data), 'row')}")
-            lines += [f"  {brief(row)}" for row in data.slice(0, _SHOWN_ROWS).to_pylist()]
+            lines += [f"  {brief(row)}" for row in to_pylist(data.slice(0, _SHOWN_ROWS))]
             if len(data) > _SHOWN_ROWS:
                 lines.append("  ...")
     return lines
@@ -133,7 +134,7 @@ def as_test(failure: Failure, runner: HistoryRunner) -> str:
         if not isinstance(data, pa.Table):
             return repr(data)
         name = schemas.setdefault(data.schema, f"schema_{len(schemas) + 1}" if schemas else "schema")
-        return f"pa.Table.from_pylist({_literal(data.to_pylist())}, {name})"
+        return f"pa.Table.from_pylist({_literal(to_pylist(data))}, {name})"
 
     variable, module = _importable(runner.transform)
     body = [f"scenario.{name}.update({_literal(dict(given))})" for name, given in runner.settings.items() if given]

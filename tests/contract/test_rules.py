@@ -19,7 +19,7 @@ from lowlevel import (
     TransactionType,
     WriteMode,
 )
-from lowlevel.contract import baselines, changes, consumers, inputs, jobs, schema, tables, transactions, writes
+from lowlevel.contract import baselines, changes, consumers, inputs, jobs, tables, transactions, widening, writes
 from lowlevel.contract.baselines import Baseline, InputPosition, NoBaseline, OutputHistory, OutsideWrite
 from lowlevel.contract.changes import Change, Delta, FileRemoval, RemovedFile
 from lowlevel.contract.inputs import InputFacts, Window
@@ -426,7 +426,7 @@ def test_columns_match_by_name(offered, expected):
     ],
 )
 def test_a_column_takes_what_it_can_hold_without_loss(offered, stored, fits):
-    assert schema.widens(offered, stored) == fits
+    assert widening.widens(offered, stored) == fits
     with refused(not fits, SchemaMismatchError):
         tables.check_types_fit(columns(a=offered), columns(a=stored))
 

@@ -120,11 +120,11 @@ def test_a_missing_column_is_refused_unless_the_dataset_is_replaced(load):
     content = "order_id,zip\n1,75001\n"
     with pytest.raises(InvalidValueError, match="lacks the columns 'buyer', 'total', 'sent'"):
         load(content, ORDERS.schema)
-    assert load(content, ORDERS.schema, replacing=True).to_pylist() == [{"order_id": 1, "zip": "75001"}]
+    assert load(content, ORDERS.schema, mode="snapshot").to_pylist() == [{"order_id": 1, "zip": "75001"}]
 
 
-def test_the_header_may_be_far_down(load, monkeypatch):
-    monkeypatch.setattr("lowlevel.loading.delimited.CHUNK_CHARACTERS", 50)
+def test_the_header_may_be_far_down(load, small_blocks):
+    small_blocks(50)
     assert load("a remark\n" * 300 + CLEAN, header_line=301) == ORDERS
 
 
@@ -162,9 +162,8 @@ CELLS = st.text(alphabet="ab é,;\t|\"'\\\n\r", min_size=1, max_size=6).map(lamb
 @given(
     rows=st.lists(st.tuples(st.integers(0, 999), CELLS, CELLS), min_size=1, max_size=8), mark=st.sampled_from(",;\t|")
 )
-def test_what_a_csv_writer_writes_comes_back(load, monkeypatch, rows, mark):
-    monkeypatch.setattr("lowlevel.loading.delimited.CHUNK_CHARACTERS", 30)
-    monkeypatch.setattr("lowlevel.loading.delimited._HEAD_ROWS", 3)
+def test_what_a_csv_writer_writes_comes_back(load, small_blocks, rows, mark):
+    small_blocks(30)
     text = io.StringIO()
     csv.writer(text, delimiter=mark).writerows([("n", "left", "right"), *rows])
     assert [tuple(row.values()) for row in load(text.getvalue()).to_pylist()] == rows

@@ -10,8 +10,8 @@ from lowlevel.contract.errors import InvalidValueError
 
 
 @pytest.fixture(params=[20, 2 << 20], ids=["a batch a line", "one batch"])
-def jsonl(request, load, monkeypatch):
-    monkeypatch.setattr("lowlevel.loading.jsonl.CHUNK_CHARACTERS", request.param)
+def jsonl(request, load, small_blocks):
+    small_blocks(request.param)
     return lambda *lines, **options: load("\n".join(lines), name="file.jsonl", **options)
 
 
@@ -69,7 +69,7 @@ def test_json_has_a_decimal_point_whatever_the_options_say(jsonl):
         ('[{"n": 1}]', "line 2: this is a JSON array"),
         ("12", "line 2: '12' is not a JSON object"),
         ('{"n": 1, "n": 2}', "line 2: .*a key appears twice"),
-        ('{"n": 1.5}', "line 2, column 'n': '1.5' does not fit"),
+        ('{"n": true}', "line 2, column 'n': 'true' does not fit"),
         ('{"n": "1,500"}', "line 2, column 'n': .*no comma"),
         ('{"n": [1]}', "line 2, column 'n': a list"),
         ('{"s": "\\ud83d"}', "line 2, column 's': .*unpaired surrogate"),

@@ -1,5 +1,6 @@
 """`lowlevel put`, from the command line to the store."""
 
+import json
 import subprocess
 import sys
 
@@ -33,8 +34,12 @@ def write(folder, files):
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
 
 
-def put(*arguments, code=0):
-    result = CliRunner().invoke(cli, ["put", "/orders", *arguments], catch_exceptions=False)
+def put(*arguments, **options):
+    return run("put", *arguments, **options)
+
+
+def run(command, *arguments, code=0, input=None):
+    result = CliRunner().invoke(cli, [command, "/orders", *arguments], input, catch_exceptions=False)
     assert result.exit_code == code, result.output
     return result.output
 
@@ -62,9 +67,10 @@ def test_one_bad_file_commits_nothing(project, orders):
 
 def test_a_file_is_not_appended_twice(project, orders):
     put("march.csv")
-    assert "--mode update" in put("march.csv", code=1)
+    assert put("march.csv") == "Nothing new: skipped 1 file that was loaded before.\n"
     put("march.csv", "--prefix", "again")
     write(project, {"march.csv": "id,zip,amount\n9,01067,1\n"})
+    assert "--mode update" in put("march.csv", code=1)
     assert "replacing 1 file" in put("march.csv", "--mode", "update")
     assert orders.files() == ["again/march.parquet", "march.parquet"]
     assert sorted(orders.read()["id"].to_pylist()) == [1, 2, 9]
@@ -121,6 +127,8 @@ def test_names_and_values_cannot_drive_the_terminal(project):
         ["--quote", "''"],
         ["--timezone", "Mars"],
         ["--type", "zip"],
+        ["--rename", "zip="],
+        ["-"],
         ["--columns", "a,,b"],
         ["--raw", "--decimal", ","],
         ["--header-line", "0"],
@@ -146,3 +154,61 @@ def test_pyarrow_is_imported_only_for_tables(arguments):
     code = "import sys; from lowlevel.cli.main import cli; cli(standalone_mode=False); "
     code += "assert 'pyarrow' not in sys.modules"
     subprocess.run([sys.executable, "-c", code, *arguments], check=True, capture_output=True)
+
+
+def test_a_process_of_its_own_loads_a_pipe_without_pandas_or_numpy(orders):
+    command = [sys.executable, "-X", "importtime", "-m", "lowlevel", "put", "/orders", "-"]
+    text = "id,zip,amount\n" + "1,01067,2.5\n" * 200
+    imports = subprocess.run(command, input=text, text=True, check=True, capture_output=True).stderr
+    assert orders.read().to_pylist() == [{"id": 1, "zip": "01067", "amount": 2.5}] * 200
+    assert "pyarrow.csv" in imports
+    assert "pandas.core" not in imports
+    assert "numpy._core" not in imports
+
+
+def test_standard_input_is_csv_or_json_and_is_loaded_once(orders):
+    put("-", input=MARCH)
+    put("-", input='{"id": 3, "zip": "28013", "amount": 7}')
+    assert "Nothing new" in put("-", input=MARCH)
+    assert "standard input: line 2, column 'amount'" in put("-", input="id,zip,amount\n4,1,lots\n", code=1)
+    assert sorted(orders.read()["id"].to_pylist()) == [1, 2, 3]
+
+
+def test_a_column_may_be_renamed_or_missing(project, orders):
+    put("march.csv")
+    write(project, {"may.csv": "Orders of May\n\nID,Post Code\n4,10115\n"})
+    assert "--rename OLD=NEW" in put("may.csv", code=1)
+    assert "--fill-missing" in put("may.csv", "--rename", "post_code=zip", code=1)
+    assert "'postal', which is not a column" in put("may.csv", "--rename", "postal=zip", "--fill-missing", code=1)
+    assert "two columns would be called 'id'" in put("may.csv", "--rename", "Post Code=id", code=1)
+    put("may.csv", "--rename", "post_code=zip", "--fill-missing")
+    assert orders.read().to_pylist()[2] == {"id": 4, "zip": "10115", "amount": None}
+
+
+def test_schema_shows_and_changes_the_columns(project, orders):
+    write(project, {"a.jsonl": '{"id": 7, "kg": 2, "old": "x", "parts": [{"n": 1}]}'})
+    put("a.jsonl")
+    assert run("schema").splitlines()[:2] == ["column  type", "id      int64"]
+    changes = ["--type", "id=string", "--type", "kg=decimal(4,1)", "--add", "parts.on=date", "--drop", "old"]
+    assert "in transaction 2" in run("schema", *changes, "--type", "parts.n=double", "--add", "note=string")
+    assert {each["column"]: each["type"] for each in json.loads(run("schema", "--format", "json"))} == {
+        "id": "string",
+        "kg": "decimal(4, 1)",
+        "parts": "list<struct<n: double, on: date32>>",
+        "note": "string",
+    }
+    assert orders.read().to_pylist() == [{"id": "7", "kg": 2, "parts": [{"n": 1.0, "on": None}], "note": None}]
+    run("schema", "--type", "id=string", "--add", "note=string")
+    assert "Did you mean 'note'" in run("schema", "--drop", "notes", code=1)
+    assert "already there" in run("schema", "--add", "id=int64", code=1)
+    assert "cannot become" in run("schema", "--type", "id=int64", code=1)
+    assert len(orders.log()) == 2
+
+
+def test_show_prints_dates_that_python_lacks(project, orders):
+    write(project, {"far.jsonl": '{"to": "9999-12-31T23:59:59-05:00", "from": [{"day": "0000-02-29"}]}'})
+    put("far.jsonl")
+    assert "+10000-01-01 04:59:59+00:00" in run("show")
+    assert json.loads(run("show", "--format", "json")) == [
+        {"to": "+10000-01-01T04:59:59+00:00", "from": [{"day": "+0000-02-29"}]}
+    ]

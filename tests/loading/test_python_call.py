@@ -118,8 +118,7 @@ def test_notes_are_returned_and_logged_as_warnings(orders, caplog, capsys):
 def test_a_new_branch_starts_from_master(store, orders):
     put(orders, "march.csv")
     dev = store.dataset("/orders", "dev")
-    with pytest.raises(InvalidValueError, match="already has"):
-        put(dev, "march.csv")
+    assert put(dev, "march.csv").skipped == ("march.csv",)
     assert put(dev, "april.csv").new_columns == {}
     assert sorted(dev.read()["zip"].to_pylist()) == ["01067", "28013", "75001"]
     assert orders.files() == ["march.parquet"]

@@ -111,11 +111,9 @@ def test_a_later_file_is_parsed_to_the_stored_type(column, values, kind, expecte
         ("about 3", pa.float64()),
         ("9007199254740993", pa.float64()),
         ("16777217", pa.float32()),
-        ("1.5", pa.int64()),
-        ("1.234", pa.int64()),
+        ("0.12345678901234567890123", pa.int64()),
         ("007", pa.int64()),
         ("1.23457E+15", pa.int64()),
-        ("3000000000", pa.int32()),
         ("1.234", pa.decimal128(10, 2)),
         ("123456789012", pa.decimal128(10, 2)),
         ("maybe", pa.bool_()),
@@ -162,14 +160,14 @@ def test_a_code_settles_nothing(load):
 
 
 @pytest.mark.parametrize(("last", "kind"), [("2.5", pa.float64()), ("007", pa.string()), ("x", pa.string())])
-def test_the_last_row_counts_as_much_as_the_first(column, monkeypatch, last, kind):
-    monkeypatch.setattr("lowlevel.loading.delimited.CHUNK_CHARACTERS", 500)
+def test_the_last_row_counts_as_much_as_the_first(column, small_blocks, last, kind):
+    small_blocks(500)
     values = [*map(str, range(300)), last]
     assert column(values) == pa.array(values).cast(kind)
 
 
-def test_the_line_of_a_late_misfit_is_exact(column, monkeypatch):
-    monkeypatch.setattr("lowlevel.loading.delimited.CHUNK_CHARACTERS", 20_000)
+def test_the_line_of_a_late_misfit_is_exact(column, small_blocks):
+    small_blocks(20_000)
     with pytest.raises(InvalidValueError, match="line 4323, column 'x': 'oops'"):
         column([*range(4321), "oops", *range(99), "worse"], pa.int64())
 
@@ -184,10 +182,10 @@ def test_a_column_without_values_gets_its_type_later(column):
     assert column(["1"], pa.null()) == pa.array([1])
 
 
-def test_only_a_snapshot_changes_a_type(column):
+def test_only_a_snapshot_narrows_a_type(column):
     with pytest.raises(InvalidValueError, match="--mode snapshot"):
-        column(["1.5"], pa.int64(), types={"x": "decimal(4,2)"})
-    assert column(["1.5"], pa.int64(), types={"x": "decimal(4,2)"}, replacing=True).to_pylist() == [Decimal("1.50")]
+        column(["1.5"], pa.float64(), types={"x": "decimal(4,2)"})
+    assert column(["1.5"], pa.float64(), types={"x": "decimal(4,2)"}, mode="snapshot").to_pylist() == [Decimal("1.50")]
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_a_type_that_widens_without_loss_is_cast(store, stored, offered):
         (pa.int64(), pa.table([[1], [2]], ["x", "x"]), "'x' and 'x'"),
         (pa.int64(), pa.table({"x": [1], "y": pa.array([1], pa.time32("s"))}), r"'y' has the type time32"),
         (pa.int64(), pa.table({"x": [1], "y": pa.array([1], pa.duration("s"))}), r"'y' has the type duration"),
-        (pa.int64(), pa.table({"x": [1], "y": [[]]}), "part of column 'y' has no type"),
+        (pa.int64(), pa.table({"x": [1], "y": [{}]}), "part of column 'y' has no type"),
     ],
 )
 def test_anything_else_is_refused_by_name(store, stored, offered, message):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, get_args
 
 import click
 
+from lowlevel.cli import process
 from lowlevel.cli.notices import say_if_output_was_reset
-from lowlevel.cli.options import branch_option
+from lowlevel.cli.options import branch_option, pairs_option
 from lowlevel.cli.progress import Progress
 from lowlevel.cli.project import current_project, store_to_write
 from lowlevel.contract.names import count, printable
@@ -18,12 +20,6 @@ from lowlevel.runtime.typos import warn_of_unknown_branches
 
 def _split_names(_context: click.Context, _option: click.Parameter, value: str | None) -> list[str]:
     return [] if value is None else value.split(",")
-
-
-def _split_types(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in value for value in values):
-        raise click.BadParameter("write it as COLUMN=TYPE, such as postcode=string.")
-    return dict(value.rsplit("=", 1) for value in values)
 
 
 @click.command()
@@ -53,9 +49,9 @@ def _split_types(_context: click.Context, _option: click.Parameter, values: tupl
 @click.option("--earliest-year", metavar="YEAR", type=int, help="Earliest year that two digits can mean.")
 @click.option("--timezone", metavar="ZONE", help="Time zone of timestamps that have none.")
 @click.option("--null", "nulls", metavar="WORD", multiple=True, help="A word that means null. Repeatable.")
-@click.option(
-    "--type", "types", metavar="COLUMN=TYPE", multiple=True, callback=_split_types, help="A column's type. Repeatable."
-)
+@pairs_option("--type", "types", "COLUMN=TYPE", "A column's type; an existing column is widened to it.")
+@pairs_option("--rename", "rename", "OLD=NEW", "The dataset's name for a column of the files.")
+@click.option("--fill-missing", is_flag=True, help="Fill the columns that a file lacks with nulls.")
 def command(
     dataset: str,
     files: tuple[str, ...],
@@ -66,18 +62,24 @@ def command(
     prefix: str | None,
     **reading: Any,
 ) -> None:
-    """Commit files or folders to DATASET, in one transaction.
+    """Commit files or folders to DATASET, in one transaction. A FILE of - is standard input.
 
     CSV, JSON Lines and Parquet files become a table. Types are inferred from all rows of the first files, and later
-    files are parsed to those types. If a value does not fit or is ambiguous, nothing is committed.
+    files are parsed to those types. If a value does not fit or is ambiguous, nothing is committed. Files that
+    were loaded before are skipped, so a folder can be put again and again.
     """
+    if "-" in files and len(files) > 1:
+        raise click.UsageError("Standard input cannot be put together with files.")
+    # pyarrow would import both, which takes as long as loading tens of megabytes.
+    process.do_without("numpy", "pandas")
+    paths = sys.stdin.buffer if "-" in files else files
     # The two steps of `lowlevel.loading.put`, taken apart so that refused arguments create no store.
-    loader = Loader(files, ReadOptions(**reading), mode=mode, key=key, raw=raw, prefix=prefix)
-    store = store_to_write(current_project())
-    target = store.dataset(dataset, branch)
-    warn_of_unknown_branches(store, branch)
-    with Progress(f"reading {count(len(loader.files), 'file')}"):
-        result = loader.commit(target)
+    with Loader(paths, ReadOptions(**reading), mode=mode, key=key, raw=raw, prefix=prefix) as loader:
+        store = store_to_write(current_project())
+        target = store.dataset(dataset, branch)
+        warn_of_unknown_branches(store, branch)
+        with Progress(f"reading {count(len(loader.files), 'file')}"):
+            result = loader.commit(target)
     for line in result.summary_lines():
         click.echo(printable(line))
     say_if_output_was_reset(store, result.transaction)

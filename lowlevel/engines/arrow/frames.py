@@ -13,10 +13,11 @@ from lowlevel.contract.schema import Scalar, Schema
 from lowlevel.contract.tables import type_mismatches
 from lowlevel.engines.arrow import footers
 from lowlevel.engines.arrow.arranging import write_arranged
+from lowlevel.engines.arrow.copying import FileReader, copy_file
 from lowlevel.engines.arrow.readers import BatchReader, all_batches
 from lowlevel.engines.arrow.reading import read_batches, read_table, stream
 from lowlevel.engines.arrow.sizes import bounded
-from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, to_arrow
+from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, stored_type, to_arrow
 from lowlevel.engines.arrow.values import check_values, may_hold_bad_value
 from lowlevel.engines.arrow.writing import write_file
 from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Workers, Written, local_workers
@@ -70,6 +71,16 @@ class ArrowRows:
                 yield cast
 
 
+class _FileRows(ArrowRows):
+    def __init__(self, reader: FileReader) -> None:
+        super().__init__(reader.schema, all_batches(reader))
+        self._path = reader.path
+
+    def write(self, destination: Destination) -> list[Written]:
+        copied = copy_file(self._path, destination) if self.can_write_as_is(destination) else None
+        return [copied] if copied else super().write(destination)
+
+
 def adopt(destination: Destination, key: str, *, rewrite: bool = False) -> list[Written]:
     """Hold a file from another engine's own writer to the rules of ours."""
     files, schema = destination.files, destination.schema
@@ -111,8 +122,10 @@ def _cast_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
     try:
         return conform_column(batch, field)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        offered = batch.schema.field(field.name).type
+        stored, offered = (stored_type(field.name, k) if pa.types.is_decimal(k) else k for k in (field.type, offered))
         raise SchemaMismatchError(
-            f"Column {field.name!r} is {field.type}, but the new rows have {batch.schema.field(field.name).type} "
+            f"Column {field.name!r} is {stored}, but the new rows have {offered} "
             f"that does not convert without loss: {error}"
         ) from error
 
@@ -129,7 +142,7 @@ class _ArrowEngine(Engine[_AnyFrame]):
             return ArrowRows(frame.schema, [frame])
         if isinstance(frame, pa.Table):
             return ArrowRows(frame.schema, frame.to_batches())
-        return ArrowRows(frame.schema, all_batches(frame))
+        return _FileRows(frame) if isinstance(frame, FileReader) else ArrowRows(frame.schema, all_batches(frame))
 
     def collect_keys(self, frame: _AnyFrame) -> pa.Table:
         if isinstance(frame, pa.RecordBatchReader):

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from lowlevel.contract import replacements
 from lowlevel.contract.schema import Schema
 from lowlevel.engines import bounds
-from lowlevel.engines.arrow.types import conform, from_arrow, large_type, to_arrow
+from lowlevel.engines.arrow.far_dates import to_pylist
+from lowlevel.engines.arrow.types import conform, convert, from_arrow, large_type, to_arrow
 from lowlevel.engines.arrow.values import canonical_text
 from lowlevel.engines.bounds import Bounds
 
@@ -85,15 +86,30 @@ class _Column:
     def has_value(self, within: Bounds) -> bool:
         if not self.is_ordered or (self.has_null and within.has_nulls):
             return True
-        low, high = self.range
+        if self._as_integers and self._as_integers.has_value(within):
+            return True
+        low, high = self._own_range
         if high < within.low or within.high < low or not len(self._sorted):
             return False
         if within.low <= low or high <= within.high:
             return within.low <= within.high
         return _encoded(self._sorted[bisect_left(self._sorted, within.low, key=_encoded)]) <= within.high
 
-    @cached_property
+    @property
     def range(self) -> tuple[bytes, bytes]:
+        lows, highs = zip(self._own_range, (self._as_integers or self)._own_range, strict=True)
+        return min(lows), max(highs)
+
+    @cached_property
+    def _as_integers(self) -> _Column | None:
+        """A text column may have been widened from integers, and its older files then have the bounds of numbers."""
+        if not pa.types.is_large_string(self.distinct.type):
+            return None
+        digits = self.distinct.filter(pc.match_substring_regex(self.distinct, r"^(0|-?[1-9][0-9]{0,18})$"))
+        return _Column(digits.cast(pa.decimal128(19, 0))) if len(digits) else None
+
+    @cached_property
+    def _own_range(self) -> tuple[bytes, bytes]:
         values = self._sorted
         return (_encoded(values[0]), _encoded(values[-1])) if len(values) else bounds.ONLY_NULLS[:2]
 
@@ -125,8 +141,8 @@ def _cast_exactly(values: pa.Table, field: pa.Field, plain: pa.Field) -> pa.Arra
             return given
         if given.null_count == len(given):
             return pa.nulls(len(given), field.type)
-        cast = _cast(given, field.type)
-        if _are_equal(_cast(cast, given.type), given):
+        cast = convert(given, field.type)
+        if _are_equal(convert(cast, given.type), given):
             return cast
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):
         pass
@@ -141,13 +157,6 @@ def _are_equal(one: pa.Array, other: pa.Array) -> bool:
     return bool(one.equals(other))
 
 
-def _cast(values: pa.Array, kind: pa.DataType) -> pa.Array:
-    if pa.types.is_integer(values.type) and pa.types.is_decimal(kind):
-        # Arrow goes by the type's digits here, and not by the values.
-        values = values.cast(pa.decimal128(19, 0))
-    return values.cast(kind)
-
-
 def _comparable(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """A form in which Arrow's hashing takes equal values for equal, and in which they sort as their bounds do."""
     kind = column.type
@@ -156,7 +165,7 @@ def _comparable(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArra
     if pa.types.is_temporal(kind):
         return column.cast(pa.int32() if pa.types.is_date(kind) else pa.int64())
     if pa.types.is_nested(kind):
-        return pa.array(map(canonical_text, column.to_pylist()), pa.large_string())
+        return pa.array(map(canonical_text, to_pylist(column)), pa.large_string())
     if pa.types.is_null(kind):
         return column.cast(pa.bool_())
     return column

@@ -19,6 +19,7 @@ import pyarrow.parquet as pq
 from attrs import evolve
 
 from lowlevel.contract.schema import DataType, List, Map, Struct
+from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.engines.arrow.reading import read_batches
 from lowlevel.engines.arrow.sizes import BATCH_BYTES, BATCH_ROWS, size_of
 from lowlevel.engines.files import Files, FileSlice, Scan
@@ -32,7 +33,7 @@ def render(scan: Scan, file_format: str, stream: BinaryIO) -> None:
     batches = _from_block(scan) or read_batches(scan)
     if file_format == "json":
         for batch in batches:
-            for row in batch.to_pylist():
+            for row in to_pylist(batch):
                 stream.write(json.dumps(json_value(row, scan.schema), ensure_ascii=False).encode() + b"\n")
     elif file_format == "orc":
         # Not every build of pyarrow has ORC.

@@ -50,19 +50,20 @@ def from_arrow(schema: pa.Schema) -> Schema:
     """The stored schema for an Arrow one. A type that has no stored equivalent is an error."""
     if not isinstance(schema, pa.Schema):
         raise TransformTypeError(f"Expected a pyarrow.Schema, but got {type(schema)}.")
-    return Schema(tuple((field.name, _stored_type(field.name, field.type, 0)) for field in schema))
+    return Schema(tuple((field.name, stored_type(field.name, field.type)) for field in schema))
 
 
-def _stored_type(column: str, kind: pa.DataType, depth: int) -> DataType:
+def stored_type(column: str, kind: pa.DataType, depth: int = 0) -> DataType:
+    """As `from_arrow`, for one column's type."""
     check_nesting(column, depth)
     if pa.types.is_map(kind):
-        return Map(_stored_type(column, kind.key_type, depth + 1), _stored_type(column, kind.item_type, depth + 1))
+        return Map(stored_type(column, kind.key_type, depth + 1), stored_type(column, kind.item_type, depth + 1))
     if isinstance(kind, _LISTS):
-        return List(_stored_type(column, kind.value_type, depth + 1))
+        return List(stored_type(column, kind.value_type, depth + 1))
     if pa.types.is_struct(kind):
-        return Struct(tuple((field.name, _stored_type(column, field.type, depth + 1)) for field in kind))
+        return Struct(tuple((field.name, stored_type(column, field.type, depth + 1)) for field in kind))
     if pa.types.is_dictionary(kind):
-        return _stored_type(column, kind.value_type, depth)
+        return stored_type(column, kind.value_type, depth)
     if pa.types.is_timestamp(kind):
         return Scalar.INSTANT if kind.tz else Scalar.ZONELESS
     if pa.types.is_decimal(kind):
@@ -77,19 +78,20 @@ def _stored_type(column: str, kind: pa.DataType, depth: int) -> DataType:
 @lru_cache(maxsize=256)
 def to_arrow(schema: Schema) -> pa.Schema:
     """The Arrow schema that a stored one is read as."""
-    return pa.schema([(name, _arrow_type(kind)) for name, kind in schema])
+    return pa.schema([(name, arrow_type(kind)) for name, kind in schema])
 
 
-def _arrow_type(kind: DataType) -> pa.DataType:
+def arrow_type(kind: DataType) -> pa.DataType:
+    """As `to_arrow`, for one column's type."""
     match kind:
         case Scalar():
             return _ARROW_OF[kind]
         case Decimal():
             return pa.decimal128(kind.precision, kind.scale)
         case List():
-            return pa.list_(_arrow_type(kind.element))
+            return pa.list_(arrow_type(kind.element))
         case Map():
-            return pa.map_(_arrow_type(kind.key), _arrow_type(kind.value))
+            return pa.map_(arrow_type(kind.key), arrow_type(kind.value))
         case Struct():
             return pa.struct(to_arrow(kind))
 
@@ -116,18 +118,46 @@ def conform(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
 def conform_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
     """The batch's column of that name, cast to the field's type; all nulls if there is none."""
     index = batch.schema.get_field_index(field.name)
-    if index < 0 or batch.column(index).null_count == batch.num_rows:
-        return pa.nulls(batch.num_rows, field.type)
-    column = batch.column(index)
-    if column.type == field.type:
-        return column
-    if pa.types.is_dictionary(column.type):
+    return pa.nulls(batch.num_rows, field.type) if index < 0 else convert(batch.column(index), field.type)
+
+
+def convert(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    """The array as `kind`. Struct fields match by name, and one that it lacks is null. Raises on any loss."""
+    if array.type == kind:
+        return array
+    if array.null_count == len(array):
+        return pa.nulls(len(array), kind)
+    if pa.types.is_dictionary(array.type):
         # Decoding has no kernel for view strings, so the values are cast first.
-        return column.dictionary.cast(large_type(field.type)).take(column.indices).cast(field.type)
-    if column.get_total_buffer_size() > BATCH_BYTES:
-        # A slice has the offsets and the elements of the whole array, which the new type may have no room for.
-        column = pa.concat_arrays([column])
-    return column.cast(field.type)
+        return convert(array.dictionary, large_type(kind)).take(array.indices).cast(kind)
+    if pa.types.is_struct(array.type) and pa.types.is_struct(kind):
+        held = dict(zip((field.name for field in array.type), array.flatten(), strict=True))
+        fields = [convert(held.get(field.name, pa.nulls(len(array))), field.type) for field in kind]
+        return pa.StructArray.from_arrays(fields, fields=list(kind), mask=array.is_null())
+    if isinstance(array.type, (*_LISTS, pa.MapType)) and isinstance(kind, (*_LISTS, pa.MapType)):
+        return _convert_elements(array, kind)
+    if array.get_total_buffer_size() > BATCH_BYTES:
+        # A slice has the offsets of the whole array, which the new type may have no room for.
+        array = pa.concat_arrays([array])
+    if pa.types.is_integer(array.type) and pa.types.is_decimal(kind):
+        # Arrow goes by the type's digits here, and not by the values.
+        array = array.cast(pa.decimal128(20, 0))
+    return array.cast(kind)
+
+
+def _convert_elements(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    if pa.types.is_fixed_size_list(array.type):
+        array = array.cast(pa.large_list(array.type.value_type))
+    if len(array.values) > array.offsets[-1].as_py() - array.offsets[0].as_py():
+        array = pa.concat_arrays([array])  # A slice has the elements of the whole array.
+    if pa.types.is_map(kind):
+        parts = [convert(array.values.field(0), kind.key_type), convert(array.values.field(1), kind.item_type)]
+        elements, outer = pa.StructArray.from_arrays(parts, fields=[kind.key_field, kind.item_field]), kind
+    else:
+        elements = convert(array.values, kind.value_type)
+        outer = pa.large_list(elements.type) if pa.types.is_large_list(array.type) else pa.list_(elements.type)
+    buffers = array.buffers()[:2]
+    return pa.Array.from_buffers(outer, len(array), buffers, offset=array.offset, children=[elements]).cast(kind)
 
 
 def large_type(kind: pa.DataType) -> pa.DataType:

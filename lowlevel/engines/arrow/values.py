@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lowlevel.contract.schema import BadValue, DataType, Decimal, Map, Scalar, parts_of
+from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.engines.arrow.sizes import elements
 
 
@@ -55,7 +56,7 @@ def _repeats_a_key(maps: pa.MapArray) -> bool:
     if len(keys) < 2:
         return False
     if pa.types.is_nested(keys.type) or pa.types.is_floating(keys.type):
-        keys = pa.array(map(canonical_text, keys.to_pylist()))
+        keys = pa.array(map(canonical_text, to_pylist(keys)))
     owners = pa.ListArray.from_arrays(maps.offsets, maps.values).value_parent_indices()
     distinct = pa.table({"map": owners, "key": keys}).group_by(["map", "key"], use_threads=False).aggregate([])
     return bool(distinct.num_rows < len(keys))

@@ -14,6 +14,7 @@ from lowlevel.engines.files import Files, Written
 _ROW_GROUP_ROWS = 256 * 1024
 _ROW_GROUP_BYTES = 16 * 2**20
 _COLUMN_OVERHEAD_BYTES = 512
+_SAMPLE_ROWS = 4096
 
 
 def write_file(
@@ -22,15 +23,29 @@ def write_file(
     """Stream batches into one file. The columns in `first` are sure to get bounds."""
     collected: list[pq.FileMetaData] = []
     summarised = [field.name for field in schema if not may_hold_nan(field.type)]
-    with (
-        files.create(key) as stream,
-        pq.ParquetWriter(
-            stream, schema, store_schema=False, write_statistics=summarised, metadata_collector=collected
-        ) as writer,
-    ):
-        for group in gather(batches, _ROW_GROUP_BYTES):
-            writer.write_table(group, row_group_size=_ROW_GROUP_ROWS)
+    groups = gather(batches, _ROW_GROUP_BYTES)
+    with files.create(key) as stream:
+        group = next(groups, None)
+        with pq.ParquetWriter(
+            stream,
+            schema,
+            store_schema=False,
+            write_statistics=summarised,
+            use_dictionary=_repeating_columns(group),
+            metadata_collector=collected,
+        ) as writer:
+            while group is not None:
+                writer.write_table(group, row_group_size=_ROW_GROUP_ROWS)
+                group = next(groups, None)
     return footers.written(key, collected[0], first)
+
+
+def _repeating_columns(rows: pa.Table | None) -> list[str] | bool:
+    """The columns worth a dictionary, or True for all. Parquet would try one anew in each row group."""
+    if rows is None or rows.num_rows < 16 * _SAMPLE_ROWS or any(map(pa.types.is_nested, rows.schema.types)):
+        return True
+    sample = rows.slice(0, _SAMPLE_ROWS)
+    return [name for name in rows.column_names if len(sample[name].unique()) < 0.98 * _SAMPLE_ROWS]
 
 
 def gather(batches: Iterable[pa.RecordBatch], max_bytes: float) -> Iterator[pa.Table]:

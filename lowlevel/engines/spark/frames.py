@@ -16,7 +16,8 @@ from pyspark.sql.types import StructType
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.contract.schema import Scalar, Schema, check_spark_can_read
-from lowlevel.contract.tables import type_mismatches
+from lowlevel.contract.tables import type_mismatch, type_mismatches
+from lowlevel.contract.widening import depends_on_values
 from lowlevel.engines import partitions
 from lowlevel.engines.arrow.footers import read_written
 from lowlevel.engines.arrow.types import conform, to_arrow
@@ -25,6 +26,7 @@ from lowlevel.engines.protocol import Engine, Rows
 from lowlevel.engines.sessions import EngineSessions
 from lowlevel.engines.spark import hadoop
 from lowlevel.engines.spark.checks import Checks, quoted
+from lowlevel.engines.spark.converting import converted
 from lowlevel.engines.spark.isolation import is_connect
 from lowlevel.engines.spark.selecting import scans_of, selected
 from lowlevel.engines.spark.session import exact_parquet, is_on_this_machine
@@ -94,7 +96,8 @@ def _scan(spark: SparkSession, files: Files, group: Sequence[FileSlice], schema:
         frame = selected(frame, group)
     if stored == schema and not folder_fields:
         return frame
-    held = {name: _column(name) for name in stored.names}
+    types = dict(schema)
+    held = {name: converted(_column(name), kind, types[name]) for name, kind in stored}
     # Taking a partition column from the folder's name lets Spark prune by it without opening any file.
     held |= {name: _decode(f.col(field)) for name, field in folder_fields.items()}
     return frame.select(_cast(held, schema))
@@ -109,7 +112,7 @@ class _SparkRows:
         settings, files = destination.settings, destination.files
         stored = check_spark_can_read(destination.schema.on_disk())
         checks = Checks()
-        frame = checks.readable(self._conformed(destination.schema), stored)
+        frame = checks.readable(self._conformed(destination.schema, checks), stored)
         fields = [partitions.field_name(position, stored.names) for position in range(len(settings.partition_columns))]
         frame = _arranged(frame, settings, fields, checks)
         with ExitStack() as cleanup, checks.explained(), hadoop.explained():
@@ -134,14 +137,20 @@ class _SparkRows:
     def workers(self, files: Files) -> Workers:
         return workers_of(self._frame.sparkSession, files)
 
-    def _conformed(self, target: Schema) -> DataFrame:
+    def _conformed(self, target: Schema, checks: Checks) -> DataFrame:
         # A field's metadata would go into the file with its variables replaced. The cast leaves it out.
         if self.schema == target.on_disk() and "${" not in self._frame.schema.json():
             return self._frame
-        held = {name: _column(name) for name in self.schema.names}
-        for name, error in type_mismatches(self.schema, target).items():
-            if not self._frame.where(held.pop(name).isNotNull()).isEmpty():
+        only_if_null, types = type_mismatches(self.schema, target), dict(target.on_disk())
+        for name, error in only_if_null.items():
+            if not self._frame.where(_column(name).isNotNull()).isEmpty():
                 raise error
+        held = {}
+        for name, kind in self.schema:
+            if name in types and name not in only_if_null:
+                may_not_fit = depends_on_values(kind, types[name])
+                refusal = f.expr(checks.refuse(type_mismatch(name, types[name], kind))) if may_not_fit else None
+                held[name] = converted(_column(name), kind, types[name], refusal)
         return self._frame.select(_cast(held, target.on_disk()))
 
 

@@ -11,7 +11,7 @@ from lowlevel.contract.enums import Removal, TransactionType
 from lowlevel.contract.tables import TableSpec
 from lowlevel.engines import row_sets
 from lowlevel.engines.row_sets import RowSet
-from lowlevel.store.catalog import blobs, bounds, branches, history, views
+from lowlevel.store.catalog import blobs, bounds, branches, history, loads, views
 from lowlevel.store.catalog.database import Session, insert_sql
 from lowlevel.store.catalog.encoding import encode_job, encode_spec
 from lowlevel.store.drafts import Draft
@@ -66,6 +66,7 @@ def _apply(session: Session, draft: Draft, job: int | None, token: str, new_spec
     new_specs |= {table, *(file.table for file in draft.added)} - {parent.table if parent else None}
     txn = session.insert(insert_sql("transactions", row), **row)
     _add_files(session, draft, line, txn)
+    loads.add(session, line, txn, draft.loads)
     if removed:
         rows = [{"file": file, "line": line, "txn": txn, "cause": cause.value} for file, cause in removed.items()]
         session.execute_many(insert_sql("removals", rows[0]), rows)
@@ -99,10 +100,11 @@ def _parent(session: Session, draft: Draft) -> Transaction | None:
 def _table_after(session: Session, draft: Draft, base: Transaction | None) -> TableSpec | None:
     if base is None or base.table is None:
         return tables.new_table(draft.new_schema) if draft.new_schema else draft.table
-    if draft.new_schema:
-        return tables.reshape(base.table, draft.new_schema, has_files=views.has_files(session, base))
-    # The writer checked its rows against the table as it then was, which may have changed since.
     table = base.table
+    if draft.new_schema:
+        has_files = views.has_files(session, base)
+        table = tables.reshape(table, draft.new_schema, has_files=has_files, values_fit=draft.expected is not None)
+    # The writer checked its rows against the table as it then was, which may have changed since.
     for written in dict.fromkeys(file.table.schema for file in draft.added if file.table):
         table = tables.extend(table, written)
         tables.check_types_fit(written, table.schema)
