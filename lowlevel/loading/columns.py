@@ -268,7 +268,9 @@ class ColumnProfile:
         parts = {} if first.stored is None else parts_of(first.stored)
         for name in dict.fromkeys(name for column in columns for name in column.children):
             parts[name] = ColumnProfile.common_type([each.children[name] for each in columns if name in each.children])
-        return pa.list_(parts["item"]) if LIST in shapes else pa.struct(parts)
+        if LIST in shapes:
+            return pa.list_(parts["item"])
+        return pa.struct(parts) if parts or not first.name else pa.null()
 
 
 def _first_bad_value(step: Callable[[pa.Array], pa.Array], values: pa.Array) -> tuple[int, str]:

@@ -15,7 +15,7 @@ from lowlevel.loading.values import BOOLEAN, NUMBER, check_digits, family_of
 
 def convert(column: ColumnProfile, values: pa.Array, kind: pa.DataType) -> pa.Array:
     """A batch of cells as `kind`."""
-    if values.null_count == len(values):
+    if values.null_count == len(values) or (values.type == pa.struct([]) and pa.types.is_null(kind)):
         return pa.nulls(len(values), kind)
     shape = shape_of(values.type)
     _expect(shape == shape_of(kind) and not pa.types.is_null(kind))

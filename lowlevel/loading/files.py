@@ -123,8 +123,6 @@ def _walk(path: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, Pure
 
 
 def _checked(found: list[InputFile]) -> list[InputFile]:
-    if not found:
-        raise InvalidValueError("There is no file to put.")
     seen: dict[str, InputFile] = {}
     for file in found:
         if not file.path.is_file():

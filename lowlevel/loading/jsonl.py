@@ -124,4 +124,4 @@ def _array(values: list[Any], lines: list[int], path: tuple[str, ...]) -> pa.Arr
     if len(keys) > MAX_COLUMNS:
         raise FileError(f"there are more than {MAX_COLUMNS:,} different keys, which is the limit.", column=name)
     fields = [_array([each.get(key) for each in objects], lines, (*path, key)) for key in keys]
-    return pa.StructArray.from_arrays(fields, keys, mask=mask) if keys else pa.nulls(len(values))
+    return pa.StructArray.from_arrays(fields, keys, mask=mask) if keys else pa.array(values, pa.struct([]))

@@ -7,6 +7,7 @@ import io
 import logging
 import secrets
 import tempfile
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
@@ -82,6 +83,8 @@ class Loader(contextlib.ExitStack):
         before = base.head() if base.exists() else None
         if before and self._type is not TransactionType.SNAPSHOT:
             _check_kind(before, self._raw)
+        elif not self.files:
+            raise InvalidValueError("There is no file to put.")
         files, options = self.files, repeats.describe(self._options, self._key)
         if before:
             files = repeats.new_files(dataset.store, before, files, self._type, options, self._note)
@@ -92,9 +95,10 @@ class Loader(contextlib.ExitStack):
 
     def _load(self, dataset: Dataset, before: Transaction | None, files: list[InputFile], options: str) -> Transaction:
         stamps = {file: repeats.stamp_of(file.path) for file in files}
-        pool = ThreadPoolExecutor(1)
+        pool, has_ended = ThreadPoolExecutor(1), threading.Event()
         self.callback(pool.shutdown, cancel_futures=True)
-        contents = {file: pool.submit(repeats.content_of, file.path) for file in files}
+        self.callback(has_ended.set)
+        contents = {file: pool.submit(repeats.content_of, file.path, has_ended.is_set) for file in files}
 
         def attempt(*, whole: bool) -> Transaction:
             paths = {file: _unique(file.logical_path) if self._key else file.logical_path for file in files}

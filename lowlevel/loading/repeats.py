@@ -22,11 +22,11 @@ from lowlevel.store.store import Store
 _CLOCK_TICK_NS = 2 * 10**9
 
 
-def content_of(path: Path) -> str:
-    """The SHA-256 of a file."""
+def content_of(path: Path, is_needless: Callable[[], bool] = lambda: False) -> str:
+    """The SHA-256 of a file. It stops short once the result `is_needless`."""
     digest, buffer = hashlib.sha256(), memoryview(bytearray(1 << 20))
     with path.open("rb", buffering=0) as stream:
-        while size := stream.readinto(buffer):
+        while not is_needless() and (size := stream.readinto(buffer)):
             digest.update(buffer[:size])
     return digest.hexdigest()
 

@@ -42,7 +42,7 @@ class PutResult:
         """One line for the transaction, and one for each kind of column change."""
         skipped = f"{count(len(self.skipped), 'file')} that {'was' if len(self.skipped) == 1 else 'were'} loaded before"
         if self.transaction is None:
-            return [f"Nothing new: skipped {skipped}."]
+            return [f"Nothing new: skipped {skipped}." if self.skipped else "Nothing new."]
         schema = self.transaction.schema
         had_columns = self.dropped_columns or (schema and len(schema.names) > len(self.new_columns))
         changes = {

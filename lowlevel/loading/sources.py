@@ -50,7 +50,7 @@ class TextFile:
         size, threads = (text.BLOCK_BYTES, text.THREADS) if whole else (text.SAMPLE_BLOCK_BYTES, 0)
         with contextlib.closing(self._split(size, threads, None)) as batches:
             for lines, cells in itertools.islice(batches, None if whole else _SAMPLE_BATCHES):
-                if pa.types.is_struct(cells.type):
+                if cells.type.num_fields:
                     named = self._named(cells)
                     self.names |= zip(parts_of(named.type), parts_of(cells.type), strict=True)
                     self.profile.scan(named, lines)
@@ -62,7 +62,7 @@ class TextFile:
         kind = pa.struct(types)
 
         def converted(batch: tuple[pa.Array, pa.Array]) -> pa.RecordBatch:
-            cells = self._named(batch[1]) if pa.types.is_struct(batch[1].type) else batch[1]
+            cells = self._named(batch[1]) if batch[1].type.num_fields else batch[1]
             try:
                 return pa.record_batch(convert(self.profile, cells, kind).flatten(), schema=pa.schema(types))
             except (ValueError, NotImplementedError) as error:

@@ -151,6 +151,7 @@ def check_digits(values: pa.Array, floats: pa.Array, *, inferring: bool) -> None
 
 def _datetime(order: str, options: ReadOptions, values: pa.Array) -> pa.Array:
     if not _matches(values, r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d{1,6})?(Z|[-+]\d\d:\d\d)?)?$").false_count:
+        pc.utf8_slice_codeunits(values, 0, 10).cast(pa.date32())  # As below, so that a value fails alone too.
         return values
     _require(_matches(values, r"\d.*\d\d"))
     # A month's name leaves no doubt, so such a date moves into the order that is being tried.

@@ -178,6 +178,15 @@ def test_a_folder_can_be_put_again_and_again(feed, drop, folder, options):
     assert (len(feed.files()), len(feed.log())) == (2, 2)
 
 
+def test_an_emptied_folder_has_nothing_new_and_is_no_snapshot(feed, drop, folder):
+    drop({"1.csv": "id\n1\n"})
+    (folder / "1.csv").unlink()
+    assert str(drop()) == "Nothing new."
+    with pytest.raises(InvalidValueError, match="no file to put"):
+        drop(mode="snapshot")
+    assert values(feed, "id") == [1]
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_an_expired_file_stays_away(store, feed, drop, mode):
     drop({"1.csv": "id\n1\n"})
@@ -233,7 +242,7 @@ def test_an_old_file_is_known_by_its_times_until_it_is_written(drop, folder, mon
 
 
 def test_a_file_that_grows_while_it_is_read_is_refused(feed, drop, monkeypatch):
-    def content_of(path, read=repeats.content_of):
+    def content_of(path, _, read=repeats.content_of):
         with path.open("a") as file:
             file.write("2\n")
         return read(path)

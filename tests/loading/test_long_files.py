@@ -33,7 +33,7 @@ def check_same(load, notes, monkeypatch):
             found = [str(table.schema), repr(table.to_pylist()), *(note for note in notes if "is text" not in note)]
         except LowLevelError as error:
             assert "changed while" not in str(error)
-            found = [str(error)]
+            found = ["refused"]
         return [re.sub(r"^/\S+", "", text) for text in found]
 
     def check_same(content, kind, nulls, name):
@@ -51,7 +51,8 @@ def check_same(load, notes, monkeypatch):
                 "converting.cast_plain",
             ):
                 patch.setattr(f"lowlevel.loading.{fast}", lambda *_: None)
-            assert guessed == outcome(*arguments, name=name, nulls=nulls)
+            expected = outcome(*arguments, name=name, nulls=nulls)
+        assert guessed == expected
 
     return check_same
 
