@@ -17,8 +17,6 @@ from lowlevel.engines.arrow.types import arrow_type, convert, stored_type
 from lowlevel.loading.options import ReadOptions
 from lowlevel.loading.values import NUMBER, family_of
 
-_UUID = pa.binary(16)
-
 
 def column_type(name: str, offered: pa.DataType, stored: pa.DataType | None, values: Iterable[pa.Array]) -> pa.DataType:
     """The `stored` type, widened if it is an integer and the values need that; or a new column's type."""
@@ -60,11 +58,11 @@ def cast_column(name: str, values: pa.Array, kind: pa.DataType, options: ReadOpt
         )
     if not (is_allowed or is_asked):
         raise type_mismatch(name, wanted, own or values.type)
+    if values.type == pa.uuid() and wanted is Scalar.STRING:
+        return _uuids(values.storage)
     if isinstance(values.type, pa.BaseExtensionType):
         values = values.storage
     try:
-        if values.type == _UUID and wanted is Scalar.STRING:
-            return _uuids(values)
         if is_asked and pa.types.is_timestamp(values.type) and pa.types.is_timestamp(kind):
             values = _in_microseconds(name, values, kind, options)
         return _exactly(values, kind)

@@ -46,12 +46,15 @@ class ParquetFile:
         self._has_old_instants = self._has_old_dates or _SPARK + b"legacyINT96" in footer or version < b"3.1"
         is_spark = any(key.startswith(_SPARK) for key in footer)
         is_instant = (is_spark and leaves.column(leaf).physical_type == "INT96" for leaf in range(len(leaves)))
-        zoned = {field.name: _zoned(field.type, is_instant) for field in schema}
+        meant = {field.name: _zoned(field.type, is_instant) for field in schema}
+        # Older releases of Arrow take a UUID for mere bytes.
+        uuids = {leaf.path for leaf in map(leaves.column, range(len(leaves))) if leaf.logical_type.type == "UUID"}
+        meant |= dict.fromkeys(uuids, pa.uuid())
         self._types = dict.fromkeys(names, pa.int64())
         for name, own in self.names.items():
             if field := self._fields.get(own):
                 # An earlier release stored Spark's instants without their zone.
-                self._types[name] = field.type if stored.get(name) == field.type else zoned[field.name]
+                self._types[name] = field.type if stored.get(name) == field.type else meant[field.name]
                 if field.name in self._periods and name not in options.types:
                     raise SchemaMismatchError(
                         f"Column {name!r} holds pandas periods, which the file has as mere numbers. "

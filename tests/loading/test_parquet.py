@@ -1,6 +1,5 @@
 """Parquet files as pandas, Spark and DuckDB write them."""
 
-import uuid
 from datetime import date, datetime, time, timezone
 from decimal import Decimal
 
@@ -77,7 +76,6 @@ def test_files_from_spark_are_read_as_spark_reads_them(spark, new_dataset, tmp_p
 @pytest.mark.parametrize(
     ("values", "kind", "expected"),
     [
-        (pa.array([None, uuid.UUID(KEY).bytes], pa.binary(16)), "string", [None, KEY]),
         (pa.array([time(9, 30)], pa.time32("ms")), "string", ["09:30:00.000"]),
         (NANOSECONDS, "timestamp", [datetime(1970, 1, 1, 0, 0, 1, 1)]),
         (NANOSECONDS, "int64", [1_000_001_999]),
@@ -128,8 +126,9 @@ def test_a_cast_that_would_change_a_value_is_refused(parquet, values, kind, mess
 
 
 def test_a_uuid_is_text(parquet, tmp_path):
-    duckdb.sql(f"SELECT '{KEY}'::UUID AS session").write_parquet(str(tmp_path / "keys.parquet"))
-    assert parquet((tmp_path / "keys.parquet").read_bytes(), {"session": pa.string()})[0].to_pylist() == [KEY]
+    duckdb.sql(f"SELECT unnest([NULL, '{KEY}'::UUID]) AS session").write_parquet(str(tmp_path / "keys.parquet"))
+    for options in ({}, {"types": {"session": "string"}}):
+        assert parquet((tmp_path / "keys.parquet").read_bytes(), **options)[0].to_pylist() == [None, KEY]
 
 
 def test_columns_are_renamed_and_filled(parquet):
@@ -165,6 +164,7 @@ def test_a_large_file_is_stored_as_it_is(store, large, tmp_path, engine):
     assert all(table.read_file(path) == (folder / path).read_bytes() for path in table.files())
     duckdb.from_arrow(large).write_parquet(str(folder / "duckdb.parquet"))
     put(table, folder)
+    assert table.read().schema.equals(large.schema, check_metadata=True)
     with table.view() as view:
         store.dataset("/read").append(getattr(view, f"as_{engine}")().read())
         assert view.as_arrow().read(matching=pa.table({"id": [7]})).num_rows == 3

@@ -5,6 +5,7 @@ Encoding it again would take several times longer than checking it.
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterable
@@ -56,9 +57,16 @@ def copy_file(path: Path, destination: Destination) -> Written | None:
     if not _is_like_ours(footer, schema) or from_arrow(schema) != destination.schema:
         return None
     key = destination.new_file()
-    tasks: list[Callable[[], object]] = [partial(shutil.copyfile, path, destination.files.uri(key))]
+    tasks: list[Callable[[], bool]] = [partial(_copy, path, destination.files.uri(key))]
     tasks += [partial(_is_readable, path, footer, group) for group in range(footer.num_row_groups)]
     return footers.written(key, footer) if all(on_cores(lambda task: task(), tasks)) else None
+
+
+def _copy(path: Path, target: str) -> bool:
+    shutil.copyfile(path, target)
+    with Path(target).open("r+b") as file:
+        os.fsync(file.fileno())  # The store does this too, but here the disk works while the rows are checked.
+    return True
 
 
 def _is_like_ours(footer: pq.FileMetaData, schema: pa.Schema) -> bool:

@@ -14,7 +14,7 @@ from lowlevel.engines.files import Files, Written
 _ROW_GROUP_ROWS = 256 * 1024
 _ROW_GROUP_BYTES = 16 * 2**20
 _COLUMN_OVERHEAD_BYTES = 512
-_SAMPLE_ROWS = 4096
+_SAMPLE_ROWS = 16_384
 
 
 def write_file(
@@ -42,10 +42,10 @@ def write_file(
 
 def _repeating_columns(rows: pa.Table | None) -> list[str] | bool:
     """The columns worth a dictionary, or True for all. Parquet would try one anew in each row group."""
-    if rows is None or rows.num_rows < 16 * _SAMPLE_ROWS or any(map(pa.types.is_nested, rows.schema.types)):
+    if rows is None or rows.num_rows < 4 * _SAMPLE_ROWS or any(map(pa.types.is_nested, rows.schema.types)):
         return True
     sample = rows.slice(0, _SAMPLE_ROWS)
-    return [name for name in rows.column_names if len(sample[name].unique()) < 0.98 * _SAMPLE_ROWS]
+    return [name for name in rows.column_names if len(sample[name].unique()) < 0.95 * _SAMPLE_ROWS]
 
 
 def gather(batches: Iterable[pa.RecordBatch], max_bytes: float) -> Iterator[pa.Table]:
