@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import json
 from collections.abc import Collection, Iterator
@@ -123,11 +124,13 @@ class ParquetFile:
                 )
         return values
 
-    def _open(self) -> pq.ParquetFile:
+    @contextlib.contextmanager
+    def _open(self) -> Iterator[pq.ParquetFile]:
+        # In nanoseconds, the INT96 timestamps that Spark writes wrap around outside the years 1678 to 2261.
+        options = {"coerce_int96_timestamp_unit": "us", "pre_buffer": False, "buffer_size": 1 << 20}
         try:
-            # In nanoseconds, the INT96 timestamps that Spark writes wrap around outside the years 1678 to 2261.
-            path = self.file.path
-            return pq.ParquetFile(path, coerce_int96_timestamp_unit="us", pre_buffer=False, buffer_size=1 << 20)
+            with pq.ParquetFile(self.file.path, **options) as parquet:
+                yield parquet
         except pa.ArrowInvalid as error:
             raise FileError(f"this is not a complete Parquet file ({error})") from error
 

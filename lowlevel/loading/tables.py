@@ -55,8 +55,9 @@ class Tables:
         self._choose_formats(functools.cache(remembered))
         profiles = [profile for table in self._tables.values() for profile in table.profiles]
         common = parts_of(ColumnProfile.common_type(profiles))
-        present = {name for table in self._tables.values() for name in table.names} | self._required.keys()
-        self._types = {name: common.get(name, pa.null()) for name in self._known if name in present}
+        present = dict.fromkeys(name for table in self._tables.values() for name in table.names) | self._required
+        in_order = [*(name for name, _ in schema or () if name in present), *present]
+        self._types = {name: common.get(name, pa.null()) for name in in_order}
         if all(map(pa.types.is_null, self._types.values())):
             raise FileError(
                 f"{inputs[0].name}: there are no values to infer a type from. Put a file with rows, or pass --type."

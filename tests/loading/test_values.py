@@ -183,6 +183,10 @@ def test_a_column_without_values_gets_its_type_later(column):
     assert column(["1"], pa.null()) == pa.array([1])
 
 
+def test_a_type_option_does_not_move_its_column(load):
+    assert load("a,b\n1,2\n", types={"b": "string"}).column_names == ["a", "b"]
+
+
 def test_only_a_snapshot_narrows_a_type(column):
     with pytest.raises(InvalidValueError, match="--mode snapshot"):
         column(["1.5"], pa.float64(), types={"x": "decimal(4,2)"})
