@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from lowlevel.contract.enums import ModificationType, ReadRange, WriteMode
 from lowlevel.contract.names import count
+from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.testing.comparing import Difference, brief
 from lowlevel.testing.corrections import ADDED_COLUMN
 from lowlevel.testing.histories import has_column
@@ -101,7 +102,7 @@ def _second_versions(failure: Failure, complete: Outputs) -> Iterator[str]:
         wanted, key = failure.wanted[path], _unique_column(complete[path])
         if found.missing or key is None or not isinstance(wanted, pa.Table) or key not in wanted.column_names:
             continue
-        current = {row[key]: row for row in wanted.to_pylist()}
+        current = {row[key]: row for row in to_pylist(wanted)}
         for old in found.extra:
             new = current.get(old.get(key), old)
             if changed := [name for name in old if repr(old[name]) != repr(new.get(name))]:

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from lowlevel.contract.names import count
 from lowlevel.declare.transforms import Transform, has_markers
+from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.testing.advice import advise
 from lowlevel.testing.chains import Chain
 from lowlevel.testing.comparing import TOLERANCE, Difference, brief
@@ -105,7 +106,7 @@ def _change(change: InputChange) -> list[str]:
 
 
 def _rows(opening: str, rows: pa.Table) -> list[str]:
-    shown = [f"  {brief(row)}" for row in rows.slice(0, _SHOWN_ROWS).to_pylist()]
+    shown = [f"  {brief(row)}" for row in to_pylist(rows.slice(0, _SHOWN_ROWS))]
     return [f"{opening} {count(len(rows), 'row')}", *shown, *(["  ..."] if len(rows) > _SHOWN_ROWS else [])]
 
 
@@ -119,7 +120,7 @@ def as_test(failure: Failure, runner: HistoryRunner) -> str:
         if not isinstance(data, pa.Table):
             return repr(data)
         name = schemas.setdefault(data.schema, f"schema_{len(schemas) + 1}" if schemas else "schema")
-        return f"pa.Table.from_pylist({_literal(data.to_pylist())}, {name})"
+        return f"pa.Table.from_pylist({_literal(to_pylist(data))}, {name})"
 
     sources = [_importable(transform) for transform in runner.chain.transforms]
     variables = [variable for variable, _ in sources]

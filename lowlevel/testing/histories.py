@@ -11,6 +11,7 @@ import attrs
 import pyarrow as pa
 
 from lowlevel.contract.errors import InvalidValueError
+from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.engines.arrow.values import canonical_text
 from lowlevel.testing.repeats import Group, repeats
 
@@ -163,7 +164,7 @@ def has_column(files: Files, prefix: str) -> bool:
 
 def row_texts(rows: pa.Table) -> list[str]:
     """A text for each row, which is the same for rows that match each other as keys."""
-    return list(map(canonical_text, rows.to_pylist()))
+    return list(map(canonical_text, to_pylist(rows)))
 
 
 def _appends(changes: Collection[str]) -> bool:

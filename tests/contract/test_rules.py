@@ -26,9 +26,9 @@ from lowlevel.contract import (
     inputs,
     jobs,
     replacements,
-    schema,
     tables,
     transactions,
+    widening,
     writes,
 )
 from lowlevel.contract.baselines import Baseline, InputPosition, NoBaseline, OutputHistory, OutsideWrite
@@ -437,7 +437,7 @@ def test_columns_match_by_name(offered, expected):
     ],
 )
 def test_a_column_takes_what_it_can_hold_without_loss(offered, stored, fits):
-    assert schema.widens(offered, stored) == fits
+    assert widening.widens(offered, stored) == fits
     with refused(not fits, SchemaMismatchError):
         tables.check_types_fit(columns(a=offered), columns(a=stored))
 
