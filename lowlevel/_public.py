@@ -14,6 +14,7 @@ from lowlevel.contract.enums import (
 )
 from lowlevel.contract.errors import (
     ArgumentError,
+    CheckError,
     CommitUnknownError,
     ConflictError,
     ContractError,
@@ -29,9 +30,11 @@ from lowlevel.contract.errors import (
     SweptError,
     TransformKeyError,
     TransformTypeError,
+    UnavailableError,
 )
 from lowlevel.contract.formats import DatasetFormatSettings, FormatSettingsBuilder
 from lowlevel.contract.inputs import InputStatus
+from lowlevel.contract.outcomes import Check, ErrorKind, JobStatus
 from lowlevel.declare.builders import HighLevelBuilder, HighLevelTransform, LowLevelBuilder, LowLevelTransform
 from lowlevel.declare.decorators import compute, max_allowed_duration, transform_profiles, use_incremental_options
 from lowlevel.declare.markers import Input, Output
@@ -42,7 +45,7 @@ from lowlevel.engines.sanitize import sanitize_schema_for_parquet
 from lowlevel.job.context import TransformContext
 from lowlevel.job.file_reading import FoundryFiles, PortableFile, PortableFiles, ReadOnlyLogicalFileSystem
 from lowlevel.job.file_writing import WriteOnlyLogicalFileSystem
-from lowlevel.job.inputs import FoundryInput
+from lowlevel.job.inputs import FoundryInput, StagedView
 from lowlevel.job.outputs import DataFrameWriter, FoundryOutput
 from lowlevel.job.workspace import Activity
 from lowlevel.runtime.building import build
@@ -50,13 +53,13 @@ from lowlevel.runtime.events import JobProgress, Listener
 from lowlevel.runtime.forecast import PlannedJob, plan
 from lowlevel.runtime.planning import JobPlan
 from lowlevel.runtime.project import Project
-from lowlevel.runtime.results import BuildResult, JobResult, JobStatus
+from lowlevel.runtime.results import BuildResult, JobResult
 from lowlevel.store.branching import Move, Rollback
 from lowlevel.store.consumers import Consumer
 from lowlevel.store.copying import Copied
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.handles import ArrowHandle, TableHandle
-from lowlevel.store.records import InputRecord, JobRecord, OutputRecord, Size, Transaction
+from lowlevel.store.records import InputRecord, JobRecord, OutputRecord, Run, Size, Transaction
 from lowlevel.store.store import DatasetSummary, Store
 from lowlevel.store.transactions import OpenTransaction
 from lowlevel.store.upkeep.checking import Damage, DamageError
@@ -70,6 +73,8 @@ __all__ = [
     "ArgumentError",
     "ArrowHandle",
     "BuildResult",
+    "Check",
+    "CheckError",
     "Collected",
     "CommitUnknownError",
     "Compaction",
@@ -84,6 +89,7 @@ __all__ = [
     "Dataset",
     "DatasetFormatSettings",
     "DatasetSummary",
+    "ErrorKind",
     "FileInfo",
     "FilesModificationType",
     "FormatSettingsBuilder",
@@ -128,10 +134,12 @@ __all__ = [
     "Removal",
     "Retention",
     "Rollback",
+    "Run",
     "SchemaMismatchError",
     "SchemaModificationType",
     "SetupError",
     "Size",
+    "StagedView",
     "Store",
     "StoreError",
     "SweptError",
@@ -143,6 +151,7 @@ __all__ = [
     "TransformKeyError",
     "TransformTypeError",
     "Transforms",
+    "UnavailableError",
     "View",
     "WriteMode",
     "WriteOnlyLogicalFileSystem",

@@ -24,7 +24,7 @@ SECTIONS = {
     "Declaring transforms": ("lowlevel.declare",),
     "Inside a transform": ("lowlevel.job", "lowlevel.store.handles", "lowlevel.engines", "lowlevel.contract.formats"),
     "Types, ranges and modes": ("lowlevel.contract.enums",),
-    "Building": ("lowlevel.runtime", "lowlevel.contract.inputs"),
+    "Building": ("lowlevel.runtime", "lowlevel.contract.inputs", "lowlevel.contract.outcomes"),
     "The store": ("lowlevel.store", "lowlevel.contract.baselines"),
     "`lowlevel.loading`": ("lowlevel.loading",),
     "`lowlevel.testing`": ("lowlevel.testing",),

@@ -12,6 +12,9 @@ import click
 import lowlevel
 from lowlevel.contract.errors import LowLevelError
 
+TRY_AGAIN = 75
+"""The exit status of a build that may succeed on a retry: EX_TEMPFAIL of sysexits.h."""
+
 _MAX_LINES = 14
 _MAX_FRAMES = 6
 _PACKAGE = Path(lowlevel.__file__).parent
@@ -32,7 +35,12 @@ def describe_failure(error: BaseException) -> str:
     """The message and the last frames of the user's own code; with `--traceback`, the whole traceback."""
     if wants_traceback():
         return "".join(traceback.format_exception(error)).rstrip()
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_authors(frame.filename)]
+    return summary_of(error)
+
+
+def summary_of(error: BaseException) -> str:
+    """The message and the last frames of the user's own code."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_authors(frame.filename)]
     lines = [_message(error)]
     for frame in frames[-_MAX_FRAMES:]:
         lines += [f"  {_short(frame.filename)}:{frame.lineno}, in {frame.name}", f"    {frame.line}"]
@@ -46,13 +54,14 @@ def _message(error: BaseException) -> str:
         return "".join(traceback.format_exception_only(error)).strip()
     text = _SPARK_DETAIL.split(str(error).strip(), maxsplit=1)[0].replace("Traceback (most recent call last):\n", "")
     # An error in a UDF arrives with the worker's traceback as its text.
-    lines = _QUOTED_FRAME.sub(lambda frame: frame[0] if _is_authors(frame[1]) else "", text).splitlines()
+    lines = _QUOTED_FRAME.sub(lambda frame: frame[0] if is_authors(frame[1]) else "", text).splitlines()
     if len(lines) > _MAX_LINES:
         lines = [*lines[:_MAX_LINES], "... (`lowlevel --traceback` shows all)"]
     return f"{type(error).__name__}: " + "\n".join(lines)
 
 
-def _is_authors(file: str) -> bool:
+def is_authors(file: str) -> bool:
+    """Whether a file is the user's own, and no library's."""
     path = Path(file)
     is_library = {"site-packages", "dist-packages"}.intersection(path.parts) or file.startswith("<")
     ours = (_PACKAGE, Path(sysconfig.get_path("stdlib")))

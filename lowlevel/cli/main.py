@@ -14,10 +14,12 @@ from typing import Any
 
 import click
 
-from lowlevel.cli import commands, process
-from lowlevel.cli.terminal import warn
+from lowlevel.cli import commands, documents, process
+from lowlevel.cli.failures import TRY_AGAIN, describe_failure
+from lowlevel.cli.terminal import print_json, warn
 from lowlevel.contract.errors import ArgumentError, LowLevelError
 from lowlevel.contract.names import printable
+from lowlevel.contract.outcomes import CHECKS_LOGGER, ErrorKind
 
 _LIBRARY_LOG = logging.getLogger("lowlevel")
 
@@ -26,9 +28,14 @@ class _Terminated(KeyboardInterrupt):
     """SIGTERM, in the one form for which py4j abandons a call that is under way."""
 
 
+class _TemporaryFailure(click.ClickException):
+    exit_code = TRY_AGAIN
+
+
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        warn(record.getMessage())
+        if record.name != CHECKS_LOGGER:  # A build prints those with their job.
+            warn(record.getMessage())
 
 
 class _Commands(click.Group):
@@ -46,18 +53,41 @@ class _Commands(click.Group):
         _LIBRARY_LOG.addHandler(handler)
         ctx.call_on_close(lambda: _LIBRARY_LOG.removeHandler(handler))
         try:
-            return super().invoke(ctx)
+            return self._invoke_with_document(ctx)
         except BrokenPipeError:
             raise
         except ArgumentError as error:
             raise click.UsageError(printable(str(error))) from error
         except (LowLevelError, OSError) as error:
-            if ctx.params["traceback"]:
+            # Only a build is always safe to repeat.
+            is_temporary = ctx.invoked_subcommand == "build" and ErrorKind.of(error).is_temporary
+            if ctx.params["traceback"] and not is_temporary:
                 raise
-            raise click.ClickException(printable(str(error), keep_lines=True)) from error
+            text = describe_failure(error) if ctx.params["traceback"] else str(error)
+            failure = _TemporaryFailure if is_temporary else click.ClickException
+            raise failure(printable(text, keep_lines=True)) from error
         except KeyboardInterrupt as interrupt:
             click.echo("Interrupted. Nothing is half done; `lowlevel log` shows what was committed before.", err=True)
             ctx.exit(128 + (signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT))
+
+    def _invoke_with_document(self, ctx: click.Context) -> Any:
+        wants_json = documents.asks_for_json(ctx.args)
+        try:
+            return super().invoke(ctx)
+        except (BrokenPipeError, click.exceptions.Exit):
+            raise
+        except BaseException as error:
+            if wants_json and not documents.has_document():
+                print_json(_failure_document(ctx.invoked_subcommand, error))
+            raise
+
+
+def _failure_document(command: str | None, error: BaseException) -> object:
+    if command != "build":
+        return documents.error_as_json(error)
+    from lowlevel.cli.build_output import stopped_build_as_json
+
+    return stopped_build_as_json(error)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -90,6 +120,7 @@ def main() -> None:
     # Or a project that sets up logging would print each warning a second time.
     _LIBRARY_LOG.propagate = False
     process.silence_pyspark()
+    process.show_project_logging()
     # The default exits at once. An exception deletes the staged files and stops Spark first.
     signal.signal(signal.SIGTERM, _terminate)
     # Imports make many objects and no garbage, and the default has the collector look after every 700.

@@ -39,6 +39,9 @@ def build_options(command: _Command) -> _Command:
     """The arguments that `build` and `plan` share."""
     options = [
         click.argument("targets", nargs=-1, metavar="[TARGET]..."),
+        click.option("--only", is_flag=True, help="Leave out what the targets depend on."),
+        click.option("--downstream", is_flag=True, help="Make a target of all that depends on the targets."),
+        click.option("--exclude", multiple=True, metavar="TARGET", help="Leave out this transform. Repeatable."),
         click.option("--force", is_flag=True, help="Run the targets even if they are up to date."),
         click.option("--snapshot", is_flag=True, help="Drop the targets' baselines, so that every input is NEW_VIEW."),
         click.option("--param", "params", multiple=True, metavar="NAME=VALUE", help="Set a context parameter."),

@@ -6,6 +6,11 @@ import logging
 import warnings
 from pathlib import Path
 
+import click
+
+from lowlevel.cli.failures import is_authors
+from lowlevel.contract.names import printable
+
 # The last two print each failed query as a page of JSON.
 _NOISY_LOGGERS = ("py4j", "DataFrameQueryContextLogger", "SQLQueryContextLogger")
 
@@ -16,6 +21,28 @@ def silence_pyspark() -> None:
         logging.getLogger(name).setLevel(logging.CRITICAL)
     logging.getLogger().addFilter(_is_not_from_py4j)
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", FutureWarning)
+
+
+def show_project_logging() -> None:
+    """Print what the project's own code logs from INFO up, and what libraries log from WARNING up.
+
+    As the handler of last resort, this gives way to any that the project sets up, as with `basicConfig`.
+    """
+    logging.getLogger().setLevel(logging.INFO)
+    logging.lastResort = _ProjectLog()
+
+
+class _ProjectLog(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFormatter(logging.Formatter("  %(levelname)s %(name)s: %(message)s"))
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            if record.levelno >= logging.WARNING or is_authors(record.pathname):
+                click.echo(printable(self.format(record), keep_lines=True), err=True)
+        except Exception:
+            self.handleError(record)
 
 
 def _is_not_from_py4j(record: logging.LogRecord) -> bool:

@@ -18,11 +18,11 @@ _LOG_SECONDS = 15
 class Progress:
     """A spinner on a terminal; in a log, a line now and then. Quick work shows nothing."""
 
-    def __init__(self, activity: str) -> None:
+    def __init__(self, activity: str, *, spins: bool = True) -> None:
         self.activity = activity
         self._started = time.monotonic()
         self._ended = threading.Event()
-        self._thread = threading.Thread(target=self._spin if sys.stderr.isatty() else self._log, daemon=True)
+        self._thread = threading.Thread(target=self._spin if spins and sys.stderr.isatty() else self._log, daemon=True)
 
     def __enter__(self) -> Progress:
         self._thread.start()

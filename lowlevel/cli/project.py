@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lowlevel.cli.failures import describe_failure, wants_traceback
-from lowlevel.contract.errors import LowLevelError, NotFoundError, SetupError
+from lowlevel.cli.failures import summary_of
+from lowlevel.contract.errors import LowLevelError, NotFoundError, ProjectImportError, SetupError
 from lowlevel.contract.names import printable
 from lowlevel.runtime.project import Project
 from lowlevel.store.dataset import Dataset
@@ -52,8 +52,7 @@ def imported(project: Project) -> Iterator[Pipeline]:
         try:
             pipeline = stack.enter_context(project.imported())
         except Exception as error:
-            if wants_traceback():
-                raise
             prefix = "" if isinstance(error, LowLevelError) else "The project's code could not be imported.\n"
-            raise SetupError(prefix + describe_failure(error)) from error
+            kind = SetupError if isinstance(error, SetupError) else ProjectImportError
+            raise kind(prefix + summary_of(error)) from error
         yield pipeline

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
 import click
 
+from lowlevel.cli.documents import start_document
 from lowlevel.cli.terminal import print_table, say
 from lowlevel.contract.names import count
 from lowlevel.contract.schema import Scalar, Schema
@@ -30,6 +31,12 @@ def show_files(files: Sequence[FileInfo], output_format: str, limit: int | None)
     _show(rows, _FILE_COLUMNS, len(files), "file", output_format, limit)
 
 
+def show_sample(rows: Sequence[Mapping[str, object]]) -> None:
+    """Print a check's offending rows, indented."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    print_table(names, ([_cell(row.get(name)) for name in names] for row in rows), indent="    ")
+
+
 def _as_dicts(batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
     for batch in batches:
         for offset in range(0, batch.num_rows, _ROWS_AT_A_TIME):
@@ -42,6 +49,7 @@ def _show(
     if output_format == "json":
         from lowlevel.engines.arrow.rendering import json_value
 
+        start_document()
         click.echo("[", nl=False)
         for position, row in enumerate(islice(rows, limit)):
             click.echo(f"{',' if position else ''}\n  {json.dumps(json_value(row, schema))}", nl=False)

@@ -11,6 +11,7 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
+from lowlevel.cli.documents import start_document
 from lowlevel.contract.names import count, printable
 
 
@@ -26,10 +27,10 @@ def warn(text: str) -> None:
 
 def print_json(value: object) -> None:
     """Print indented JSON, with times in ISO 8601."""
-    click.echo(json.dumps(value, indent=2, default=_json_text))
+    click.echo(json.dumps(value, indent=2, default=_json_text), start_document())
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], indent: str = "") -> None:
     """Aligned columns, with numbers to the right. No cell is cut or folded, so the lines can be searched."""
     body = [list(row) for row in rows]
     is_number = [any(isinstance(row[column], Number) for row in body) for column in range(len(headers))]
@@ -38,7 +39,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for position, line in enumerate(lines):
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = [gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, is_number, strict=True)]
-        click.secho("  ".join(cells).rstrip(), bold=position == 0 or None)
+        click.secho(indent + "  ".join(cells).rstrip(), bold=position == 0 or None)
 
 
 def print_records(records: Sequence[Mapping[str, object]], output_format: str) -> None:

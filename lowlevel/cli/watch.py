@@ -12,6 +12,7 @@ from typing import TypeVar
 
 import click
 
+from lowlevel.cli.failures import describe_failure, wants_traceback
 from lowlevel.cli.project import imported, store_to_write
 from lowlevel.contract.errors import LowLevelError
 from lowlevel.contract.names import printable
@@ -57,7 +58,8 @@ def keep_building(folder: Path, request: Request, build: Callable[..., object]) 
                 build(project, **({"force": False, "snapshot": False} if has_built else {}))
             has_built = True
         except (LowLevelError, OSError, click.UsageError) as error:
-            click.secho(f"Error: {printable(str(error), keep_lines=True)}", fg="red", err=True)
+            text = describe_failure(error) if wants_traceback() else str(error)
+            click.secho(f"Error: {printable(text, keep_lines=True)}", fg="red", err=True)
         if datasets:
             datasets.accept_own_commits()
         launch.refresh()

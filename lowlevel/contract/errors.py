@@ -42,6 +42,10 @@ class SchemaMismatchError(LowLevelError, ValueError):
     """Rows do not fit the table that they were meant for. Nothing was committed."""
 
 
+class CheckError(LowLevelError):
+    """A check of `context.check` found offending rows. Nothing was committed."""
+
+
 class NotFoundError(LowLevelError, LookupError):
     """No such store, dataset, branch or transaction."""
 
@@ -72,8 +76,16 @@ class SetupError(LowLevelError):
     """Something must be installed or configured: Java, an extra, a project file."""
 
 
+class ProjectImportError(SetupError):
+    """Importing the project's code raised an error. Only a command wraps it in this."""
+
+
 class StoreError(LowLevelError):
     """The catalog or a data file could not be read or written."""
+
+
+class UnavailableError(StoreError):
+    """The catalog or the data files could not be reached, or stayed locked. Trying again may help."""
 
 
 class CommitUnknownError(StoreError):

@@ -6,6 +6,7 @@ Engines are slow to import and most are optional, so this registry loads each on
 from __future__ import annotations
 
 import importlib
+import threading
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from attrs import frozen
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
 _Frame = TypeVar("_Frame")
+# Threads that enter one library through different modules can deadlock on its circular imports.
+_loading = threading.RLock()
+_loaded: dict[str, Engine[Any]] = {}
 
 
 @frozen
@@ -36,8 +40,11 @@ class Entry(Generic[_Frame]):
 
     def load(self) -> Engine[_Frame]:
         """Import the engine."""
+        if self.module in _loaded:
+            return _loaded[self.module]
         try:
-            engine: Engine[_Frame] = importlib.import_module(f"{__name__}.{self.module}").ENGINE
+            with _loading:
+                engine: Engine[_Frame] = importlib.import_module(f"{__name__}.{self.module}").ENGINE
         except ModuleNotFoundError as error:
             if error.name != self.library:
                 raise
@@ -45,7 +52,7 @@ class Entry(Generic[_Frame]):
                 f"{self.library} is not installed. Run `pip install {self.library}`, "
                 f'or `pip install ".[{self.library}]"` in a lowlevel checkout.'
             ) from error
-        return engine
+        return _loaded.setdefault(self.module, engine)
 
 
 SPARK: Entry[DataFrame] = Entry("pyspark", "spark.frames", ("DataFrame",), "StructType")

@@ -17,7 +17,7 @@ from lowlevel.engines.arrow.frames import ArrowRows, adopt
 from lowlevel.engines.arrow.masks import mask_of
 from lowlevel.engines.arrow.readers import USED_UP
 from lowlevel.engines.files import Destination, Files, Scan, Written
-from lowlevel.engines.protocol import Engine
+from lowlevel.engines.protocol import Counted, Engine
 from lowlevel.engines.row_sets import RowSet, row_range
 from lowlevel.engines.scans import FileGroup, file_groups
 from lowlevel.engines.sessions import EngineSessions
@@ -75,6 +75,10 @@ class _DuckDBEngine(Engine[Relation]):
     def collect_keys(self, frame: Relation) -> pa.Table:
         _DuckDBRows(frame)
         return frame.distinct().to_arrow_table()
+
+    def count_rows(self, frame: Relation, first: int) -> Counted:
+        [(total,)] = frame.aggregate("count(*)").fetchall()
+        return total, lambda: frame.limit(first).to_arrow_table().to_pylist()
 
     def column_names(self, frame: Relation) -> list[str]:
         return list(frame.columns)

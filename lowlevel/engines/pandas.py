@@ -11,7 +11,7 @@ from lowlevel.engines.arrow.frames import ArrowRows
 from lowlevel.engines.arrow.objects import check_unchanged
 from lowlevel.engines.arrow.reading import read_table
 from lowlevel.engines.files import Scan
-from lowlevel.engines.protocol import Engine
+from lowlevel.engines.protocol import Counted, Engine
 from lowlevel.engines.sessions import EngineSessions
 
 
@@ -35,6 +35,11 @@ class _PandasEngine(Engine[pd.DataFrame]):
             if frame[name].dtype == object:
                 check_unchanged(name, frame[name].tolist(), table[name])
         return table
+
+    def count_rows(self, frame: pd.DataFrame, first: int) -> Counted:
+        # After a groupby, the keys are in the index.
+        has_keys = any(name is not None and name not in frame.columns for name in frame.index.names)
+        return len(frame), lambda: frame.head(first).reset_index(drop=not has_keys).to_dict("records")
 
     def column_names(self, frame: pd.DataFrame) -> list[str]:
         return list(frame.columns)

@@ -14,7 +14,7 @@ from lowlevel.engines.arrow.masks import mask_of
 from lowlevel.engines.arrow.types import from_arrow, may_hold_nan, to_arrow
 from lowlevel.engines.arrow.values import holds_nan
 from lowlevel.engines.files import Destination, Files, Scan, Written
-from lowlevel.engines.protocol import Engine
+from lowlevel.engines.protocol import Counted, Engine
 from lowlevel.engines.row_sets import RowSet
 from lowlevel.engines.scans import FileGroup, file_groups
 from lowlevel.engines.sessions import EngineSessions
@@ -37,6 +37,10 @@ class _PolarsEngine(Engine[pl.LazyFrame]):
     def collect_keys(self, frame: pl.LazyFrame | pl.DataFrame) -> pa.Table:
         _arrow_schema(frame.collect_schema())
         return (frame if isinstance(frame, pl.DataFrame) else frame.unique().collect()).to_arrow()
+
+    def count_rows(self, frame: pl.LazyFrame | pl.DataFrame, first: int) -> Counted:
+        rows = frame.lazy()
+        return rows.select(pl.len()).collect().item(), lambda: rows.head(first).collect().to_dicts()
 
     def column_names(self, frame: pl.LazyFrame | pl.DataFrame) -> list[str]:
         return frame.collect_schema().names()

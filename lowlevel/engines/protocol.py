@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from lowlevel.contract.errors import TransformTypeError
@@ -30,6 +31,9 @@ class _HasSchema(Protocol):
 Frame: TypeAlias = _HasColumns | _HasSchema
 """A Spark, Polars or pandas frame, a DuckDB relation, or an Arrow table, batch or batch reader."""
 
+Counted: TypeAlias = tuple[int, Callable[[], Iterable[Mapping[str, object]]]]
+"""A number of rows, and a function that gives the first few."""
+
 
 class Rows(Protocol):
     """A frame that is about to be written."""
@@ -56,6 +60,9 @@ class Engine(Protocol[_Frame]):
 
     def collect_keys(self, frame: _Frame) -> pa.Table:
         """A frame's rows in memory. It may leave out repeats."""
+
+    def count_rows(self, frame: _Frame, first: int) -> Counted:
+        """Count a frame's rows without holding them all. Its columns need not be storable."""
 
     def column_names(self, frame: _Frame) -> list[str]:
         """A frame's column names, in order."""

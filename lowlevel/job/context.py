@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from lowlevel.contract.errors import TransformKeyError
 from lowlevel.contract.names import did_you_mean
-from lowlevel.job.workspace import Workspace
+from lowlevel.contract.outcomes import Check
+from lowlevel.engines.protocol import Frame
+from lowlevel.job.workspace import Activity, Workspace
 from lowlevel.store.guidance import DriverObject
 
 if TYPE_CHECKING:
@@ -53,6 +55,21 @@ class TransformContext(DriverObject):
     @cached_property
     def _parameters(self) -> dict[str, Any]:
         return {name: _copy(value) for name, value in self._given.items()}
+
+    def check(self, name: str, offenders: Frame, *, warn: bool = False) -> Check:
+        """Require that a frame has no rows.
+
+        The job goes on either way, so that all its checks are reported. If one failed, it then commits nothing and
+        fails with `CheckError`, even if it aborts.
+
+        Args:
+            name: What should hold, such as "id is unique". It is stored. Checks of one name add up.
+            offenders: A frame of any engine, with the rows that break the check.
+            warn: Report the offenders, but let the job commit.
+        """
+        self._workspace.check_open()
+        with self._workspace.doing(Activity.CHECKING):
+            return self._workspace.checks.make(name, offenders, warn=bool(warn))
 
     def abort_job(self) -> NoReturn:
         """End the job as a success that commits nothing, so that the next build sees the same input."""

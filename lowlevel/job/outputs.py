@@ -11,7 +11,7 @@ from lowlevel.contract.errors import ContractError, TransformTypeError
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.engines.protocol import Frame
 from lowlevel.job.file_writing import WriteOnlyLogicalFileSystem
-from lowlevel.job.inputs import FoundryInput
+from lowlevel.job.inputs import FoundryInput, StagedView
 from lowlevel.job.staged_output import StagedOutput
 from lowlevel.store.guidance import DriverObject
 from lowlevel.store.handles import TableHandle
@@ -39,7 +39,7 @@ class FoundryOutput(DriverObject):
         Args:
             frame: A Spark, Polars or pandas frame, a DuckDB relation, or an Arrow table or batch reader.
         """
-        if isinstance(frame, FoundryInput | TableHandle):
+        if isinstance(frame, FoundryInput | StagedView | TableHandle):
             raise TransformTypeError("A writer takes a frame, not an input or its handle. Call read_for_range(range).")
         engines.entry_for(frame).load()
         return DataFrameWriter(self._output, frame)
@@ -60,6 +60,10 @@ class FoundryOutput(DriverObject):
                 Without it such a job is refused, as merging them would count old rows twice.
         """
         return FoundryInput(self._output.previous(in_rebuild=in_rebuild))
+
+    def staged(self) -> StagedView:
+        """This table as it would be after the commit, for checks. Before the first write, it counts as `previous()`."""
+        return StagedView(self._output.staged())
 
 
 class DataFrameWriter:

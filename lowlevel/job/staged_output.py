@@ -11,6 +11,7 @@ from lowlevel.contract.enums import TransactionType, WriteMode, expect
 from lowlevel.contract.errors import ContractError
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.job.file_writing import FileSink
+from lowlevel.job.staged_ranges import StagedRanges
 from lowlevel.job.tracking import TrackedRanges
 from lowlevel.job.workspace import Activity, Workspace
 from lowlevel.store.drafts import Draft, Expected
@@ -37,10 +38,15 @@ class StagedOutput:
         self._stage: Stage | None = None
         self._sink: FileSink | None = None
         self._refusal: ContractError | None = None
+        self._so_far: Draft | None = None
 
     def previous(self, *, in_rebuild: bool) -> TrackedRanges:
         """The output as it was committed. Reads with and without `in_rebuild` are tracked apart."""
         return self._previous_in_rebuild if in_rebuild else self._previous
+
+    def staged(self) -> StagedRanges:
+        """The output as it would be after the commit."""
+        return StagedRanges(self._previous, self._draft_so_far, lambda: self._sink is not None)
 
     def count_idle_writers(self, change: int) -> None:
         """Note that a writer was made, or that one has written."""
@@ -102,7 +108,7 @@ class StagedOutput:
         stage = self._stage or self._new_stage(None)
         for file in self._sink.finish(self._workspace.accepted_attempts) if self._sink else ():
             stage.add(file)
-        return stage.draft_on(self.head, self._workspace.lease.reader, Expected(self.head))
+        return self._draft_of(stage)
 
     def close(self) -> None:
         """Drop the files that are still open."""
@@ -115,6 +121,7 @@ class StagedOutput:
         self._workspace.check_open()
         mode = expect(WriteMode, writes.write_mode(stated))
         with self._lock:
+            self._so_far = None
             try:
                 writes.check_one_mode(self.dataset, self._mode, mode)
                 stage = self._stage or self._new_stage(mode)
@@ -122,8 +129,18 @@ class StagedOutput:
             except ContractError as error:
                 self.refuse(error)
                 raise
-            self._stage, self._mode = stage, mode
+            self._stage, self._mode, self._so_far = stage, mode, None
             self._mode_left_out |= stated is None
+
+    def _draft_so_far(self) -> Draft | None:
+        self._workspace.check_open()
+        with self._lock:
+            if self._stage and not self._so_far:
+                self._so_far = self._draft_of(self._stage)
+            return self._so_far
+
+    def _draft_of(self, stage: Stage) -> Draft:
+        return stage.draft_on(self.head, self._workspace.lease.reader, Expected(self.head))
 
     def _check_may_remove(self, stated: WriteMode | None) -> None:
         kind = writes.transaction_type(writes.write_mode(stated), strict_append=self._strict)

@@ -9,10 +9,12 @@ from contextlib import AbstractContextManager, contextmanager
 from enum import Enum
 from typing import TYPE_CHECKING
 
+from lowlevel import engines
 from lowlevel.engines import interrupts
 from lowlevel.engines.files import Attempt
 from lowlevel.engines.sessions import EngineSessions, SparkSetup
 from lowlevel.engines.spark import routing
+from lowlevel.job.checks import Checks
 from lowlevel.store.leases import Lease
 
 if TYPE_CHECKING:
@@ -31,6 +33,8 @@ class Activity(Enum):
     """Getting the job's Spark session."""
     WRITING = "writing"
     """Computing a frame and writing it to an output."""
+    CHECKING = "checking"
+    """Counting the offenders of a check."""
 
 
 class Workspace(EngineSessions):
@@ -42,6 +46,7 @@ class Workspace(EngineSessions):
         super().__init__(lease.storage, spark.start_with)
         self.lease = lease
         self.aborted = False
+        self.checks = Checks()
         self.accepted_attempts: set[Attempt] = set()
         self._spark_setup = spark
         self._progress = progress
@@ -92,6 +97,7 @@ class Workspace(EngineSessions):
 
     def _start_spark(self) -> SparkSession:
         with self.doing(Activity.STARTING_SPARK), routing.to(None):
+            engines.SPARK.load()  # One thread at a time.
             from lowlevel.engines.spark.session import JobSession
 
             self._job_session = JobSession(self._spark_setup, self._files.bucket)

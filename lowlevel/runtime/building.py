@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from attrs import evolve, frozen
-
-from lowlevel.contract.errors import ArgumentError, LowLevelError, StoreError
-from lowlevel.contract.transactions import check_head_unchanged
+from lowlevel.contract.errors import ArgumentError
+from lowlevel.contract.outcomes import JobStatus
 from lowlevel.declare.digest.code import Digests
 from lowlevel.declare.digest.walk import hash_of
 from lowlevel.declare.pipeline import Pipeline, Transforms
@@ -18,16 +14,14 @@ from lowlevel.engines.bytecode import is_library
 from lowlevel.engines.sessions import SparkSetup
 from lowlevel.runtime.events import Listener
 from lowlevel.runtime.graph import Scheduled, check_inputs_exist, schedule
-from lowlevel.runtime.jobs import Job
-from lowlevel.runtime.planning import Heads, InputNotBuiltError, JobPlan, Logic, pin_plan, plan_job
+from lowlevel.runtime.planning import Logic
 from lowlevel.runtime.request import Request, check_is_store
-from lowlevel.runtime.results import BuildResult, JobResult, JobStatus, attach_result
-from lowlevel.store.branching import fork_missing
-from lowlevel.store.leases import Lease
-from lowlevel.store.records import DEFAULT_BRANCH, Head
+from lowlevel.runtime.results import BuildResult, attach_result
+from lowlevel.runtime.runner import Runner
+from lowlevel.store.records import DEFAULT_BRANCH
 from lowlevel.store.store import Store
 
-_log = logging.getLogger(__name__)
+MAX_JOBS = 256
 
 
 def build(
@@ -39,6 +33,10 @@ def build(
     branch: str = DEFAULT_BRANCH,
     fallback: Sequence[str] = (DEFAULT_BRANCH,),
     targets: Sequence[str] = (),
+    only: bool = False,
+    downstream: bool = False,
+    exclude: Sequence[str] = (),
+    jobs: int = 1,
     parameters: Mapping[str, Any] | None = None,
     spark: Mapping[str, Any] | None = None,
     profiles: Mapping[str, Mapping[str, Any]] | None = None,
@@ -58,6 +56,10 @@ def build(
         branch: The only branch that is written.
         fallback: Where to find a dataset that `branch` lacks, in order.
         targets: Transform names or output paths, to build with what they depend on. By default, all.
+        only: Leave out what the targets depend on.
+        downstream: Make a target of all that depends on the targets, which may then be input datasets too.
+        exclude: Transform names or output paths to leave out. Their outputs are read as they are.
+        jobs: How many jobs may run at once, each in a thread. At most 256.
         parameters: What `TransformContext.parameters()` returns.
         spark: Settings to start Spark with, if there is no session yet.
         profiles: The sets of Spark settings that `@transform_profiles` names.
@@ -65,108 +67,46 @@ def build(
         raise_errors: With False, a job's failure is left in the result.
     """
     request = Request(force, snapshot, branch, fallback, parameters or {}, spark or {}, profiles or {})
-    return build_request(store, Pipeline(transform_or_pipeline), request, targets, listener, raise_errors=raise_errors)
+    steps = schedule(
+        Pipeline(transform_or_pipeline).transforms, targets, only=only, downstream=downstream, exclude=exclude
+    )
+    return build_steps(store, steps, request, listener, jobs=jobs, raise_errors=raise_errors)
 
 
-def build_request(
+def build_steps(
     store: Store,
-    pipeline: Pipeline,
+    steps: Sequence[Scheduled],
     request: Request,
-    targets: Sequence[str],
     listener: Listener | None,
     *,
+    jobs: int,
     raise_errors: bool,
 ) -> BuildResult:
-    """`build`, with its choices as one value."""
+    """`build`, for steps that are already selected."""
     check_is_store(store)
-    steps = schedule(pipeline.transforms, targets)
     transforms = [step.transform for step in steps]
     spark_settings = request.spark_start_settings(transforms)
     if not isinstance(listener, Listener | None):
         raise ArgumentError(f"listener takes an instance of Listener, but got {listener!r}.")
+    if not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
+        raise ArgumentError(f"jobs takes a whole number from 1 to {MAX_JOBS}, but got {jobs!r}.")
     with store.reader() as reader:
-        check_inputs_exist(reader, transforms, request)
+        check_inputs_exist(reader, transforms, request, steps)
     # All before any job runs, or one that changes a shared value would make the others stale.
     digests = Digests()
     logics = [Logic.of(transform, request, digests) for transform in transforms]
-    runner = _Runner(store, _spark_setup(spark_settings, logics), listener or Listener())
-    jobs: list[JobResult] = []
+    runner = Runner(store, request, _spark_setup(spark_settings, logics), listener or Listener(), jobs)
     try:
-        for job in runner.run_all(zip(steps, logics, strict=True), request):
-            jobs.append(job)
-            _log.info("%r %s: %r", job.name, job.status.value, job.reason if job.error is None else job.error)
-            runner.listener.job_finished(job)
-        if any(job.status is not JobStatus.SKIPPED for job in jobs):
+        runner.run(dict(zip(steps, logics, strict=True)))
+        if any(job.status is not JobStatus.SKIPPED for job in runner.results):
             digests.accept_changes()
-        if raise_errors and (error := next((job.error for job in jobs if job.error is not None), None)) is not None:
-            raise error
+        errors = [job.error for job in runner.results if job.error is not None]
+        if raise_errors and errors:
+            raise errors[0]
     except BaseException as stop:
-        attach_result(stop, BuildResult(tuple(jobs)))
+        attach_result(stop, BuildResult(tuple(runner.results)))
         raise
-    return BuildResult(tuple(jobs))
-
-
-@frozen
-class _Runner:
-    store: Store
-    spark: SparkSetup
-    listener: Listener
-
-    def run_all(self, steps: Iterable[tuple[Scheduled, Logic]], request: Request) -> Iterator[JobResult]:
-        failed_by: dict[str, str] = {}
-        for step, logic in steps:
-            transform = step.transform
-            if cause := next((failed_by[path] for path in transform.input_paths if path in failed_by), None):
-                jobs = iter([JobResult(transform, JobStatus.BLOCKED, f"{cause} failed")])
-            else:
-                jobs = self._run(logic, request if step.is_target else request.only_if_stale())
-            for job in jobs:
-                yield job
-                if cause or job.status is JobStatus.FAILED:
-                    failed_by |= dict.fromkeys(transform.output_paths, cause or transform.name)
-
-    def _run(self, logic: Logic, request: Request) -> Iterator[JobResult]:
-        """Planning reads only the catalog, so a job that turns out to be up to date needs no lease."""
-        transform = logic.transform
-        try:
-            with self.store.reader() as reader:
-                plan = plan_job(reader, logic, Heads.read(reader, transform, request), request)
-            if plan.stale_because is None and not _on_other_branches(plan, request):
-                yield JobResult(transform, JobStatus.SKIPPED, "up to date")
-                return
-            with self.store.lease() as lease:
-                yield from self._run_pinned(lease, logic, pin_plan(lease, logic, plan, request), request)
-        except InputNotBuiltError as unbuilt:
-            yield JobResult(transform, JobStatus.BLOCKED, str(unbuilt))
-        except LowLevelError as error:
-            yield JobResult(transform, JobStatus.FAILED, "it could not be planned", error=error)
-
-    def _run_pinned(self, lease: Lease, logic: Logic, plan: JobPlan, request: Request) -> Iterator[JobResult]:
-        """One job, or under a `transaction_limit` as many as it takes to reach the pinned heads."""
-        transform = logic.transform
-        while plan.stale_because is not None:
-            _log.info("%r runs: %r", transform.name, plan.stale_because)
-            self.listener.job_started(plan)
-            result = Job(lease, plan, request, self.spark, self.listener).run()
-            yield result
-            if result.status is not JobStatus.BUILT or not any(each.has_backlog for each in plan.inputs):
-                return
-            with suppress(StoreError):
-                lease.discard_unused()
-            request = request.only_if_stale()
-            outputs = tuple(lease.pin_heads(request.lookups(transform.output_paths)))
-            # Another build may be past the pinned inputs by now, and going on would take the outputs back in time.
-            for head, made in zip(outputs, result.transactions, strict=True):
-                current = head.transaction.id if head else None
-                check_head_unchanged(made.dataset, made.branch, expected=made.id, current=current)
-            plan = self._plan(logic, evolve(plan.heads, outputs=outputs), request)
-        if elsewhere := _on_other_branches(plan, request):
-            fork_missing(lease, request.branch, elsewhere)
-        yield JobResult(transform, JobStatus.SKIPPED, "up to date")
-
-    def _plan(self, logic: Logic, heads: Heads, request: Request) -> JobPlan:
-        with self.store.reader() as reader:
-            return plan_job(reader, logic, heads, request)
+    return BuildResult(tuple(runner.results))
 
 
 def _spark_setup(settings: Mapping[str, str], logics: Sequence[Logic]) -> SparkSetup:
@@ -174,8 +114,3 @@ def _spark_setup(settings: Mapping[str, str], logics: Sequence[Logic]) -> SparkS
     roots = sorted(str(root) for root in {source.root for source in sources} if not is_library(root))
     digests = {source.digest for source in sources}.union(*(logic.code.data.values() for logic in logics))
     return SparkSetup(settings, tuple(roots), hash_of(*sorted(digests)))
-
-
-def _on_other_branches(plan: JobPlan, request: Request) -> list[Head]:
-    """The outputs that have yet to be forked to the build's branch."""
-    return [head for head in plan.heads.outputs if head and head.branch != request.branch]

@@ -1,12 +1,14 @@
-"""Stops a job that has run past its maximum duration."""
+"""Stops a job that has run past its maximum duration, or whose build is ending early in another thread."""
 
 from __future__ import annotations
 
 import ctypes
 import itertools
+import math
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,6 +17,7 @@ from datetime import timedelta
 from lowlevel.contract.errors import JobTimeoutError
 from lowlevel.job.workspace import Workspace
 
+_POLL_SECONDS = 0.1
 _RETRY_SECONDS = 0.3
 # An import or an engine's start that is cut short would leave the process unfit for other jobs, and a call into the JVM
 # would go on to submit its Spark job with no one left to cancel it. These get a minute to return by themselves.
@@ -27,9 +30,12 @@ class _Expired(KeyboardInterrupt):
 
 
 @contextmanager
-def deadline(job: str, limit: timedelta, workspace: Workspace) -> Iterator[None]:
-    """Interrupt the block once it has run for `limit`, and then raise `JobTimeoutError`."""
-    watchdog = _Watchdog(limit, workspace)
+def deadline(job: str, limit: timedelta | None, workspace: Workspace, stop: threading.Event | None) -> Iterator[None]:
+    """Interrupt the block after `limit` or on `stop`, and then raise `JobTimeoutError` or `KeyboardInterrupt`."""
+    if not limit and not stop:
+        yield
+        return
+    watchdog = _Watchdog(limit, workspace, stop)
     try:
         with ExitStack() as stack:
             if watchdog.uses_signals:
@@ -45,6 +51,8 @@ def deadline(job: str, limit: timedelta, workspace: Workspace) -> Iterator[None]
         # Once it has expired, any error is a result of the interruption.
         if not watchdog.has_expired:
             raise
+    if stop and stop.is_set():
+        raise KeyboardInterrupt
     if watchdog.has_expired:
         raise JobTimeoutError(f"{job} was stopped at its maximum duration of {limit}. Nothing was committed.")
 
@@ -52,20 +60,22 @@ def deadline(job: str, limit: timedelta, workspace: Workspace) -> Iterator[None]
 class _Watchdog(threading.Thread):
     """Asks the engines to stop, and then interrupts the job's thread until it gives up."""
 
-    def __init__(self, limit: timedelta, workspace: Workspace) -> None:
+    def __init__(self, limit: timedelta | None, workspace: Workspace, stop: threading.Event | None) -> None:
         super().__init__(name="lowlevel-deadline", daemon=True)
         self.is_armed = True
         self.has_expired = False
         # Only a signal wakes a thread from a sleep or a read, and only the main thread handles signals.
         self.uses_signals = threading.current_thread() is threading.main_thread() and hasattr(signal, "pthread_kill")
         self._job_thread = threading.get_ident()
-        self._seconds = min(limit.total_seconds(), threading.TIMEOUT_MAX)
+        self._expires = time.monotonic() + (limit.total_seconds() if limit else math.inf)
+        self._build_stop = stop or threading.Event()
         self._workspace = workspace
         self._job_ended = threading.Event()
 
     def run(self) -> None:
-        if self._job_ended.wait(self._seconds):
-            return
+        while (left := self._expires - time.monotonic()) > 0 and not self._build_stop.is_set():
+            if self._job_ended.wait(min(left, _POLL_SECONDS)):
+                return
         self.has_expired = True
         for retry in itertools.count():
             with suppress(Exception):

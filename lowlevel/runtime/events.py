@@ -2,12 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from attrs import frozen
 
 from lowlevel.declare.transforms import Transform
 from lowlevel.job.workspace import Activity
 from lowlevel.runtime.planning import JobPlan
 from lowlevel.runtime.results import JobResult
+
+current_transform: ContextVar[Transform | None] = ContextVar("current_transform", default=None)
+"""The one that this thread is working on, by which the command tells apart what jobs print."""
+
+
+@contextmanager
+def working_on(transform: Transform) -> Iterator[None]:
+    """Set `current_transform` for a block."""
+    token = current_transform.set(transform)
+    try:
+        yield
+    finally:
+        current_transform.reset(token)
 
 
 @frozen
@@ -26,7 +43,17 @@ class JobProgress:
 
 
 class Listener:
-    """Receives a build's events as they happen. Override what you need, and pass an instance to `build`."""
+    """Receives a build's events as they happen. Override what you need, and pass an instance to `build`.
+
+    It is called by the thread that called `build`, also when several jobs run at once.
+    """
+
+    def job_waiting(self, transform: Transform) -> None:
+        """Another build is running the same job. This one waits for it, and then plans the job again.
+
+        Args:
+            transform: The job's transform.
+        """
 
     def job_started(self, plan: JobPlan) -> None:
         """A stale job is about to run.

@@ -13,7 +13,7 @@ from lowlevel.contract.inputs import InputStatus
 from lowlevel.declare.digest.code import Digests
 from lowlevel.declare.pipeline import Pipeline, Transforms
 from lowlevel.declare.transforms import Transform
-from lowlevel.runtime.graph import check_inputs_exist, schedule
+from lowlevel.runtime.graph import Scheduled, check_inputs_exist, schedule
 from lowlevel.runtime.planning import Heads, InputNotBuiltError, JobPlan, Logic, plan_job
 from lowlevel.runtime.request import Request, check_is_store
 from lowlevel.store.reader import Reader
@@ -74,6 +74,9 @@ def plan(
     branch: str = DEFAULT_BRANCH,
     fallback: Sequence[str] = (DEFAULT_BRANCH,),
     targets: Sequence[str] = (),
+    only: bool = False,
+    downstream: bool = False,
+    exclude: Sequence[str] = (),
     parameters: Mapping[str, Any] | None = None,
     spark: Mapping[str, Any] | None = None,
     profiles: Mapping[str, Mapping[str, Any]] | None = None,
@@ -88,6 +91,9 @@ def plan(
         branch: The branch that the build would write.
         fallback: Where to find a dataset that `branch` lacks, in order.
         targets: Transform names or output paths, to plan with what they depend on. By default, all.
+        only: As for `build`.
+        downstream: As for `build`.
+        exclude: As for `build`.
         parameters: Those that the build would get. A job whose parameters changed is stale.
         spark: Those that the build would get. They make no job stale.
         profiles: Those that the build would get.
@@ -96,19 +102,19 @@ def plan(
         One entry for each transform, in the order of a build, all from one moment of the store.
     """
     request = Request(force, snapshot, branch, fallback, parameters or {}, spark or {}, profiles or {})
-    return plan_request(store, Pipeline(transforms), request, targets)
+    steps = schedule(Pipeline(transforms).transforms, targets, only=only, downstream=downstream, exclude=exclude)
+    return plan_steps(store, steps, request)
 
 
-def plan_request(store: Store, pipeline: Pipeline, request: Request, targets: Sequence[str]) -> list[PlannedJob]:
-    """`plan`, with its choices as one value."""
+def plan_steps(store: Store, steps: Sequence[Scheduled], request: Request) -> list[PlannedJob]:
+    """`plan`, for steps that are already selected."""
     check_is_store(store)
-    steps = schedule(pipeline.transforms, targets)
     entries: list[PlannedJob] = []
     may_change: set[str] = set()
     digests = Digests()
     logics = [Logic.of(step.transform, request, digests) for step in steps]
     with store.reader() as reader:
-        check_inputs_exist(reader, [step.transform for step in steps], request)
+        check_inputs_exist(reader, [step.transform for step in steps], request, steps)
         for step, logic in zip(steps, logics, strict=True):
             transform, job_plan = step.transform, None
             asked = request if step.is_target else request.only_if_stale()

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, nullcontext, suppress
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 from attrs import evolve
@@ -14,6 +18,7 @@ from lowlevel.contract import writes
 from lowlevel.contract.enums import ReadRange, WriteMode
 from lowlevel.contract.errors import ContractError, JobTimeoutError, TransformTypeError
 from lowlevel.contract.jobs import Rebuild, logic_change
+from lowlevel.contract.outcomes import ErrorKind, JobStatus, require_passed
 from lowlevel.declare.transforms import RETURNED
 from lowlevel.engines.sessions import SparkSetup
 from lowlevel.job.context import JobAborted, TransformContext
@@ -23,29 +28,39 @@ from lowlevel.job.staged_output import StagedOutput
 from lowlevel.job.tracking import TrackedRanges
 from lowlevel.job.workspace import Workspace
 from lowlevel.runtime.deadline import deadline
-from lowlevel.runtime.events import JobProgress, Listener
+from lowlevel.runtime.events import JobProgress
 from lowlevel.runtime.planning import JobPlan
 from lowlevel.runtime.request import Request
-from lowlevel.runtime.results import JobResult, JobStatus
+from lowlevel.runtime.results import JobResult
 from lowlevel.store.drafts import Draft
 from lowlevel.store.handles import table_scan
 from lowlevel.store.leases import Lease
 from lowlevel.store.reading import key_of
-from lowlevel.store.records import Head, InputRecord, JobRecord, OutputRecord, Transaction
+from lowlevel.store.records import Head, InputRecord, JobRecord, OutputRecord, Run, Transaction
 
 
 class Job:
-    """One run of a transform, from heads that the lease has pinned."""
+    """One run of a transform, from heads that the lease has pinned. Another thread can end it through `stop`."""
 
-    def __init__(self, lease: Lease, plan: JobPlan, request: Request, spark: SparkSetup, listener: Listener) -> None:
+    def __init__(
+        self,
+        lease: Lease,
+        plan: JobPlan,
+        request: Request,
+        spark: SparkSetup,
+        progress: Callable[[JobProgress], None],
+        stop: threading.Event | None,
+    ) -> None:
         transform = plan.transform
-        profile, cancellable = request.profile_of(transform), bool(transform.max_duration)
+        profile, cancellable = request.profile_of(transform), bool(transform.max_duration or stop)
         spark = evolve(spark, profile=profile, modules=plan.code.modules, cancellable=cancellable)
-        workspace = Workspace(lease, spark, lambda *doing: listener.progress(JobProgress(transform, *doing)))
+        workspace = Workspace(lease, spark, lambda *doing: progress(JobProgress(transform, *doing)))
         self._plan = plan
         self._transform = transform
         self._workspace = workspace
-        self._fallback = request.fallback
+        self._request = request
+        self._stop = stop
+        self._started_at = datetime.now(timezone.utc)
         self._started = time.perf_counter()
         self._context = TransformContext(workspace, request.parameters, is_incremental=plan.is_incremental)
         self._inputs = {
@@ -60,6 +75,17 @@ class Job:
 
     def run(self) -> JobResult:
         """Run and commit. A failure is part of the result, so that it can be shown with what the job had read."""
+        lease = self._workspace.lease
+        try:
+            result = self._run_to_result()
+        except BaseException as stop:
+            lease.uncommitted = self._as_run(JobStatus.FAILED, self._input_records(), error=stop)
+            raise
+        if result.status is not JobStatus.BUILT:
+            lease.uncommitted = self._as_run(result.status, result.inputs, result.reason, result.error)
+        return result
+
+    def _run_to_result(self) -> JobResult:
         try:
             return self._run()
         except Exception as error:
@@ -84,7 +110,8 @@ class Job:
             return self._result(JobStatus.ABORTED, reason)
         uses = [output.use() for output in self._outputs.values()]
         record = self._record(uses, drafts)
-        transactions = self._workspace.lease.commit(drafts, record, last=not waiting)
+        run = self._as_run(JobStatus.BUILT, record.inputs)
+        transactions = self._workspace.lease.commit(drafts, record, run=run, last=not waiting)
         return self._result(JobStatus.BUILT, outputs=record.outputs, transactions=transactions)
 
     def _stage(self) -> list[Draft] | None:
@@ -95,10 +122,11 @@ class Job:
             for output in self._outputs.values():
                 cleanup.callback(output.close)
             cleanup.enter_context(workspace.as_current())
-            with deadline(name, limit, workspace) if limit else nullcontext():
+            with deadline(name, limit, workspace, self._stop):
                 with suppress(JobAborted):
                     self._call()
                 workspace.raise_if_interrupted()
+                require_passed(workspace.checks.results)
                 if workspace.aborted or not self._check_writes():
                     return None
                 return [output.draft() for output in self._outputs.values()]
@@ -155,7 +183,7 @@ class Job:
             self._input_records(),
             tuple(map(_output_record, uses, drafts)),
             self._seconds(),
-            self._fallback,
+            self._request.fallback,
             self._transform.options,
             tuple(use.dataset for use in uses if use.dataset in self._plan.keeps_deleted and not use.starts_over),
         )
@@ -191,6 +219,23 @@ class Job:
             error,
             self._workspace.used_spark,
             self._workspace.aborted,
+            self._workspace.checks.results,
+        )
+
+    def _as_run(
+        self, status: JobStatus, inputs: tuple[InputRecord, ...], reason: str = "", error: BaseException | None = None
+    ) -> Run:
+        return Run(
+            self._transform.name,
+            self._request.branch,
+            status,
+            reason or self._plan.stale_because or "",
+            self._started_at,
+            self._seconds(),
+            inputs,
+            checks=self._workspace.checks.results,
+            error_kind=None if error is None else ErrorKind.of(error),
+            error=None if error is None else _class_and_place(error, self._plan),
         )
 
     def _notes(self, outputs: Sequence[OutputRecord], error: Exception | None) -> Iterator[str]:
@@ -213,6 +258,17 @@ class Job:
 
     def _seconds(self) -> float:
         return round(time.perf_counter() - self._started, 6)
+
+
+def _class_and_place(error: BaseException, plan: JobPlan) -> str:
+    """Never its message, which may quote a row or a secret."""
+    name = "KeyboardInterrupt" if isinstance(error, KeyboardInterrupt) else type(error).__name__
+    roots = {Path(source.file).absolute(): source.root for source in plan.code.sources}
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        file = Path(frame.f_code.co_filename).absolute()
+        if file in roots:
+            return f"{name} at {file.relative_to(roots[file]).as_posix()}:{line}"
+    return name
 
 
 def _output_record(use: writes.OutputUse, draft: Draft) -> OutputRecord:

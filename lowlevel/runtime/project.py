@@ -16,6 +16,7 @@ from filelock import FileLock
 from lowlevel.contract.errors import ArgumentError, LowLevelError, NotFoundError
 from lowlevel.runtime import typos
 from lowlevel.runtime.config import CONFIG_FILE, Config
+from lowlevel.runtime.graph import schedule
 from lowlevel.runtime.request import Request
 from lowlevel.store.records import DEFAULT_BRANCH
 from lowlevel.store.store import Store
@@ -99,6 +100,10 @@ class Project:
         self,
         targets: Sequence[str] = (),
         *,
+        only: bool = False,
+        downstream: bool = False,
+        exclude: Sequence[str] = (),
+        jobs: int = 1,
         force: bool = False,
         snapshot: bool = False,
         branch: str = DEFAULT_BRANCH,
@@ -111,6 +116,10 @@ class Project:
 
         Args:
             targets: Transform names or output paths, to build with what they depend on. By default, all.
+            only: Leave out what the targets depend on.
+            downstream: Make a target of all that depends on the targets, which may then be input datasets too.
+            exclude: Transform names or output paths to leave out. Their outputs are read as they are.
+            jobs: How many jobs may run at once, each in a thread. At most 256.
             force: Run the targets even if they are up to date. It changes no input's type.
             snapshot: Drop the targets' baselines, so that each of their inputs is NEW_VIEW.
             branch: The only branch that is written.
@@ -119,17 +128,21 @@ class Project:
             listener: Is told of each job as the build goes.
             raise_errors: With False, a job's failure is left in the result.
         """
-        from lowlevel.runtime.building import build_request
+        from lowlevel.runtime.building import build_steps
 
         with self.imported() as pipeline:
             request = self.request(parameters, force=force, snapshot=snapshot, branch=branch, fallback=fallback)
             self._check(self.store, pipeline, request)
-            return build_request(self.store, pipeline, request, targets, listener, raise_errors=raise_errors)
+            steps = schedule(pipeline.transforms, targets, only=only, downstream=downstream, exclude=exclude)
+            return build_steps(self.store, steps, request, listener, jobs=jobs, raise_errors=raise_errors)
 
     def plan(
         self,
         targets: Sequence[str] = (),
         *,
+        only: bool = False,
+        downstream: bool = False,
+        exclude: Sequence[str] = (),
         force: bool = False,
         snapshot: bool = False,
         branch: str = DEFAULT_BRANCH,
@@ -140,18 +153,22 @@ class Project:
 
         Args:
             targets: Transform names or output paths, to plan with what they depend on. By default, all.
+            only: As for `build`.
+            downstream: As for `build`.
+            exclude: As for `build`.
             force: As for `build`.
             snapshot: As for `build`.
             branch: The branch that the build would write.
             fallback: Where to find a dataset that `branch` lacks, in order.
             parameters: Those that the build would get.
         """
-        from lowlevel.runtime.forecast import plan_request
+        from lowlevel.runtime.forecast import plan_steps
 
         with self.imported() as pipeline:
             request = self.request(parameters, force=force, snapshot=snapshot, branch=branch, fallback=fallback)
             self._check(self.existing_store(), pipeline, request)
-            return plan_request(self.store, pipeline, request, targets)
+            steps = schedule(pipeline.transforms, targets, only=only, downstream=downstream, exclude=exclude)
+            return plan_steps(self.store, steps, request)
 
     def report(
         self,
@@ -189,7 +206,6 @@ class Project:
             fallback: Where to find a dataset that `branch` lacks, in order.
         """
         from lowlevel.declare.digest.code import Digests
-        from lowlevel.runtime.graph import schedule
         from lowlevel.runtime.planning import Heads, Logic, pin_plan, plan_job
 
         with self.imported() as pipeline:

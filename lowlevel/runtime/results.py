@@ -3,29 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from enum import Enum
 
 from attrs import field, frozen
 
+from lowlevel.contract.outcomes import Check, ErrorKind
+from lowlevel.contract.outcomes import JobStatus as JobStatus
 from lowlevel.declare.transforms import Transform
 from lowlevel.store.records import InputRecord, OutputRecord, Transaction
 
 _ATTRIBUTE = "_lowlevel_build_result"
-
-
-class JobStatus(Enum):
-    """How a job ended."""
-
-    BUILT = "built"
-    """It ran and committed."""
-    SKIPPED = "skipped"
-    """It was up to date."""
-    ABORTED = "aborted"
-    """It called `abort_job()` or wrote to no output, and so committed nothing."""
-    FAILED = "failed"
-    """It raised an error or was refused, and committed nothing."""
-    BLOCKED = "blocked"
-    """A job that it depends on failed, or has yet to make its input."""
 
 
 @frozen
@@ -54,6 +40,13 @@ class JobResult:
     """Whether it asked for Spark."""
     called_abort: bool = False
     """Whether it called `abort_job()`."""
+    checks: tuple[Check, ...] = ()
+    """The results of its checks."""
+
+    @property
+    def error_kind(self) -> ErrorKind | None:
+        """The kind of its error, if it failed."""
+        return None if self.error is None else ErrorKind.of(self.error)
 
     @property
     def name(self) -> str:
@@ -66,14 +59,14 @@ class BuildResult:
     """What a build did. Iterating over it gives its jobs, and as a string it counts them by status."""
 
     jobs: tuple[JobResult, ...]
-    """Every job, in the order in which they ran. Under a `transaction_limit`, one transform may have several."""
+    """Every job, in the order in which they ended. Under a `transaction_limit`, one transform may have several."""
 
     def __iter__(self) -> Iterator[JobResult]:
         return iter(self.jobs)
 
     def __str__(self) -> str:
         counts = ((len(self.with_status(status)), status) for status in JobStatus)
-        return ", ".join(f"{number} {status.value}" for number, status in counts if number) + "."
+        return (", ".join(f"{number} {status.value}" for number, status in counts if number) or "No job") + "."
 
     @staticmethod
     def of(error: BaseException) -> BuildResult | None:
@@ -107,6 +100,11 @@ class BuildResult:
     def failed(self) -> list[JobResult]:
         """The jobs that failed."""
         return self.with_status(JobStatus.FAILED)
+
+    @property
+    def may_succeed_on_retry(self) -> bool:
+        """Whether jobs failed, and all for a temporary cause. The command then exits with 75."""
+        return bool(self.failed) and all(job.error_kind and job.error_kind.is_temporary for job in self.failed)
 
 
 def attach_result(error: BaseException, result: BuildResult) -> None:

@@ -9,7 +9,6 @@ from lowlevel import engines
 from lowlevel.contract.enums import ModificationType, ReadRange, SchemaModificationType
 from lowlevel.contract.errors import TransformTypeError
 from lowlevel.contract.schema import Schema
-from lowlevel.contract.tables import schema_to_read
 from lowlevel.engines.files import Scan
 from lowlevel.engines.protocol import Frame
 from lowlevel.store import reading
@@ -40,11 +39,11 @@ class TableHandle(DriverObject, Generic[FrameT]):
 
     def modification_type(self) -> ModificationType:
         """How the table changed since the last successful build."""
-        return self._ranges.as_table.change.type
+        return self._ranges.modification_type()
 
     def schema_modification_type(self) -> SchemaModificationType:
         """Whether its column names or types changed since the last successful build."""
-        return self._ranges.schema_type
+        return self._ranges.schema_modification_type()
 
     def read_for_range(self, range: ReadRange, *, matching: Frame | None = None) -> FrameT:
         """The rows of a range, under the current schema.
@@ -77,7 +76,7 @@ class TableHandle(DriverObject, Generic[FrameT]):
         empty for a NEW_VIEW and for a snapshot input. The transform needs `IncrementalOptions.TRACK_REMOVED_ROWS`.
         """
         ranges = self._ranges
-        return self._read(reading.scan(ranges.lease.storage, ranges.removed_rows(), _schema(ranges, None)))
+        return self._read(reading.scan(ranges.lease.storage, ranges.removed_rows(), ranges.schema(None)))
 
     def _scan(self, part: ReadRange, wanted: Schema | None, matching: Frame | None) -> Scan:
         ranges = self._ranges
@@ -85,7 +84,7 @@ class TableHandle(DriverObject, Generic[FrameT]):
             return table_scan(ranges, part, wanted)
         from lowlevel.engines.arrow.keys import Keys
 
-        schema, storage = _schema(ranges, wanted), ranges.lease.storage
+        schema, storage = ranges.schema(wanted), ranges.lease.storage
         keys = Keys(collect_keys(matching), ranges.dataset, schema)
         workers = self._engine.load().workers(ranges.sessions, storage)
         return reading.scan(storage, ranges.matching_rows(part, keys, workers), schema)
@@ -156,10 +155,5 @@ class TableHandles(DriverObject):
 
 def table_scan(ranges: Ranges, part: ReadRange, wanted: Schema | None = None) -> Scan:
     """What an engine needs to read a range, with the `wanted` columns added."""
-    schema = _schema(ranges, wanted)
+    schema = ranges.schema(wanted)
     return reading.scan(ranges.lease.storage, ranges.table_files(part), schema)
-
-
-def _schema(ranges: Ranges, wanted: Schema | None) -> Schema:
-    view = ranges.view
-    return schema_to_read(ranges.dataset, view.table if view else None, wanted, is_plain=bool(view and view.plain))

@@ -1,7 +1,7 @@
 """Leases: how work in progress keeps `gc` away from its files, and how it commits.
 
 A lease is a catalog row that pins the views that its owner reads, and its name starts the key of every file that its
-owner writes. It blocks no one, and counts only while its process lives, so a killed process leaves nothing to unlock.
+owner writes. It counts only while its process lives, so a killed process leaves nothing to unlock.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 import itertools
 import re
 import secrets
+import threading
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -17,12 +18,13 @@ from typing import TypeVar
 
 from lowlevel.contract.errors import CommitUnknownError, ConflictError, StoreError
 from lowlevel.engines import partitions
-from lowlevel.store.catalog import commits, history, pins
+from lowlevel.store import claims
+from lowlevel.store.catalog import commits, history, pins, runs
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.catalog.pins import Pin
 from lowlevel.store.drafts import Draft
 from lowlevel.store.reader import Reader, read_catalog
-from lowlevel.store.records import Head, JobRecord, Lookup, Transaction
+from lowlevel.store.records import Head, JobRecord, Lookup, Run, Transaction
 from lowlevel.store.storage import Storage
 
 DATA_FOLDER = "data"
@@ -36,9 +38,12 @@ _T = TypeVar("_T")
 class Lease:
     """Pins views, names new files and commits them. Its `with` block deletes the files that were not committed."""
 
-    def __init__(self, database: Database, storage: Storage) -> None:
+    def __init__(self, database: Database, storage: Storage, claim: claims.Claim | None = None) -> None:
         self.database = database
         self.storage = storage
+        self.uncommitted: Run | None = None
+        """A job that failed or aborted under this lease. It is recorded in the transaction that ends the lease."""
+        self._claim = None if claim is None or claims.is_held_by_this_thread(claim) else claim
         # The time comes first, so that paths made from this name sort by age and indexes grow at their end.
         self.name = f"{time.time_ns():016x}{secrets.token_hex(6)}"
         self._numbers = itertools.count()
@@ -53,12 +58,18 @@ class Lease:
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
         # Whatever stays behind here is garbage for gc. It must neither hide an error nor fail a commit that landed.
-        with suppress(StoreError):
-            self.discard_unused()
-        with suppress(StoreError):
-            if self._registered:
-                with self.database.writing(durable=False) as session:
-                    pins.delete_lease(session, self.name)
+        try:
+            with suppress(StoreError):
+                self.discard_unused()
+            with suppress(StoreError):
+                self._end()
+        finally:
+            claims.note_closed(self.name, self.database, left_claim=self._registered and self._claim is not None)
+
+    def wait_for_claim(self, on_wait: Callable[[], None], stop: threading.Event) -> None:
+        """After a first pin that raised `AlreadyClaimedError`, wait until the other lease has ended."""
+        if self._claim:
+            claims.wait_for(self.database, self._claim, on_wait, stop)
 
     def reader(self) -> AbstractContextManager[Reader]:
         """One moment of the catalog, for a `with` block."""
@@ -123,6 +134,7 @@ class Lease:
         drafts: Sequence[Draft],
         job: JobRecord | None = None,
         *,
+        run: Run | None = None,
         last: bool = False,
         revise: Callable[[Reader], Sequence[Draft]] | None = None,
     ) -> list[Transaction]:
@@ -134,7 +146,9 @@ class Lease:
         return self.publish(
             [draft.dataset for draft in drafts],
             [file.blob.key for draft in drafts for file in draft.added],
-            change=lambda session: commits.apply(session, revise(Reader(session)) if revise else drafts, job, token),
+            change=lambda session: commits.apply(
+                session, revise(Reader(session)) if revise else drafts, job, token, run
+            ),
             has_landed=lambda session, made: commits.has_landed(session, made[0], token),
             last=last,
         )
@@ -174,9 +188,22 @@ class Lease:
         self._pins |= new_pins
         if not self._registered:
             self._registered = True
-            pins.add_lease(session, self.name, self.database.holder(), self._pins)
+            claims.note_opened(self.name, self.database, self._claim)
+            claim = (self._claim.key, self._claim.if_killed) if self._claim else ()
+            if not pins.add_lease(session, self.name, self.database.holder(), self._pins, *claim):
+                self._registered = False
+                claims.note_closed(self.name, self.database, left_claim=False)
+                raise claims.AlreadyClaimedError
         elif not pins.update_lease(session, self.name, self._pins):
             raise _lease_lost()
+
+    def _end(self) -> None:
+        if self._registered:
+            with self.database.writing(durable=False) as session:
+                # If it is gone, the job's commit landed after all, or the job has been recorded as killed.
+                if pins.delete_lease(session, self.name) and self.uncommitted:
+                    runs.add(session, self.uncommitted)
+            self._registered = False
 
 
 def change_once(
@@ -216,7 +243,7 @@ def owner_of(key: str) -> str | None:
 
 
 def _lease_lost() -> ConflictError:
-    return ConflictError("gc took this process for dead, and may have freed its files. Try again.")
+    return ConflictError("This process was taken for dead, and gc may have freed its files. Try again.")
 
 
 def _todays_folder() -> str:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lowlevel.contract.enums import ReadRange, SchemaModificationType, expect
+from lowlevel.contract.enums import ModificationType, ReadRange, SchemaModificationType, expect
 from lowlevel.contract.inputs import InputStatus, Report, Window, as_committed
 from lowlevel.contract.replacements import check_tracks_removed_rows
+from lowlevel.contract.schema import Schema
+from lowlevel.contract.tables import schema_to_read
 from lowlevel.engines.files import Workers
 from lowlevel.engines.sessions import EngineSessions
 from lowlevel.store.extents import DataFile
@@ -36,9 +38,22 @@ class Ranges:
         """None only for an output that was never built."""
         self.as_files = status.as_files if status else as_committed(view.id if view else 0)
         self.as_table = status.as_table if status else self.as_files
-        self.schema_type = status.schema_type if status else SchemaModificationType.UNCHANGED
+        self._schema_type = status.schema_type if status else SchemaModificationType.UNCHANGED
         self._is_tracked = status is None or status.tracks_removed_rows
         self._listings: dict[Window, list[DataFile]] = {}
+
+    def modification_type(self) -> ModificationType:
+        """What table handles report."""
+        return self.as_table.change.type
+
+    def schema_modification_type(self) -> SchemaModificationType:
+        """Whether the columns changed."""
+        return self._schema_type
+
+    def schema(self, wanted: Schema | None) -> Schema:
+        """The columns that table handles give, with the `wanted` ones added."""
+        view = self.view
+        return schema_to_read(self.dataset, view.table if view else None, wanted, is_plain=bool(view and view.plain))
 
     def list_files(self, report: Report, part: ReadRange) -> list[DataFile]:
         """The files of a range, as `report` draws it."""

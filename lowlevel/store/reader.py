@@ -76,6 +76,10 @@ class Reader:
             files = [*earlier, *(file for file in files if file.id not in window.minus)]
         return check_unswept(view, files)
 
+    def files_among(self, view: Transaction, ids: Sequence[int]) -> list[DataFile]:
+        """Those of a view's files that have these ids."""
+        return check_unswept(view, views.files_among(self._session, view, ids))
+
     def files_that_may_match(self, view: Transaction, window: Window | None, keys: Keys) -> list[DataFile]:
         """The same, less the files whose bounds rule out every key."""
         if not keys.count or view.table is None:
@@ -91,7 +95,7 @@ class Reader:
         for name in columns:
             found = known[name] if name in known else bounds.of_files(self._session, name, ids)
             ids = [file for file in ids if keys.may_match(name, found.get(file) or UNKNOWN)]
-        return check_unswept(view, views.files_among(self._session, view, ids))
+        return self.files_among(view, ids)
 
     def removed_rows(self, view: Transaction, removed: Removed) -> list[DataFile]:
         """The rows that have left a view since a baseline, to read under a pin."""

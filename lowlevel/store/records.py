@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
-from attrs import field, frozen
+from attrs import asdict, field, frozen
 
 from lowlevel.contract.baselines import Baseline
 from lowlevel.contract.changes import OptionSet
 from lowlevel.contract.enums import ModificationType, ReadRange, Removal, TransactionType, WriteMode
+from lowlevel.contract.outcomes import Check, ErrorKind, JobStatus
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import TableSpec
 from lowlevel.contract.transactions import delete_cause
@@ -171,3 +173,40 @@ class JobRecord:
     """This and `keeps_deleted` are None in a record that does not have them."""
     keeps_deleted: tuple[str, ...] | None = field(repr=False)
     """The outputs that hold results of input files whose deletion was tolerated."""
+
+
+@frozen
+class Run:
+    """A job that ran, however it ended. It has no error message, since one may quote a row or a secret."""
+
+    transform: str
+    """The transform's name."""
+    branch: str
+    """The branch that it built."""
+    status: JobStatus
+    """BUILT, ABORTED or FAILED."""
+    reason: str
+    """Why it ran, or why it aborted."""
+    started_at: datetime
+    """When it started, in UTC."""
+    seconds: float | None = None
+    """How long it ran; None if it was killed."""
+    inputs: tuple[InputRecord, ...] = ()
+    """What it was told about each input, and what it read."""
+    outputs: tuple[OutputRecord, ...] = ()
+    """What it wrote to each output, if it committed."""
+    checks: tuple[Check, ...] = ()
+    """The name and count of each check."""
+    error_kind: ErrorKind | None = None
+    """The kind of its failure, if it failed."""
+    error: str | None = None
+    """The error's class, and the line of the project's code that it came through last."""
+
+    def as_json(self) -> dict[str, Any]:
+        """Internal: as `lowlevel runs` and the report give it."""
+        return {
+            **asdict(self),
+            "status": self.status.value,
+            "checks": [check.as_json() for check in self.checks],
+            "error_kind": self.error_kind and self.error_kind.value,
+        }

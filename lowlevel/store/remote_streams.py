@@ -11,11 +11,18 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, BinaryIO
 
-from lowlevel.contract.errors import LowLevelError, StoreError
+from lowlevel.contract.errors import LowLevelError, StoreError, UnavailableError
+
+# By name, since botocore and aiohttp have roots of their own for these, and may not be installed.
+_NETWORK_ERRORS = {"ConnectionError", "TimeoutError", "HTTPClientError", "ClientConnectionError", "ClientPayloadError"}
 
 
 class RemoteError(StoreError, OSError):
     """An object store failed or refused a request."""
+
+
+class RemoteUnavailableError(RemoteError, UnavailableError):
+    """An object store could not be reached, or asked to try later."""
 
 
 @contextmanager
@@ -27,7 +34,16 @@ def explained_remote(action: str, key: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = "it is missing" if isinstance(error, FileNotFoundError) and key in str(error) else error
-        raise RemoteError(f"Cannot {action} {key} in the store: {cause}") from error
+        kind = RemoteUnavailableError if _is_temporary(error) else RemoteError
+        raise kind(f"Cannot {action} {key} in the store: {cause}") from error
+
+
+def _is_temporary(error: BaseException) -> bool:
+    response = getattr(error, "response", None)
+    status = response.get("ResponseMetadata", {}).get("HTTPStatusCode") if isinstance(response, dict) else None
+    if status in (429, 500, 502, 503, 504) or any(base.__name__ in _NETWORK_ERRORS for base in type(error).__mro__):
+        return True
+    return error.__cause__ is not None and _is_temporary(error.__cause__)
 
 
 class Download(io.RawIOBase):

@@ -10,13 +10,15 @@ from typing import Any
 
 from attrs import frozen
 
-from lowlevel.store import copying, opening
+from lowlevel.contract.outcomes import JobStatus
+from lowlevel.store import copying, opening, runs
 from lowlevel.store.catalog.database import Database
+from lowlevel.store.claims import Claim
 from lowlevel.store.copying import Copied
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.leases import Lease
 from lowlevel.store.reader import Reader, read_catalog
-from lowlevel.store.records import DEFAULT_BRANCH, Size, Transaction
+from lowlevel.store.records import DEFAULT_BRANCH, Run, Size, Transaction
 from lowlevel.store.remote_storage import storage_at
 from lowlevel.store.storage import Storage
 from lowlevel.store.upkeep import checking, garbage
@@ -118,6 +120,32 @@ class Store:
             heads = [head for head in reader.all_heads() if branch in (None, head.branch)]
             return [DatasetSummary(head.branch, head.transaction, reader.size(head.transaction)) for head in heads]
 
+    def runs(
+        self,
+        transform: str | None = None,
+        *,
+        branch: str | None = None,
+        status: JobStatus | None = None,
+        limit: int | None = None,
+    ) -> list[Run]:
+        """The jobs that ran, oldest first: those that committed, aborted, failed or were killed.
+
+        Args:
+            transform: Only those of the transform with this name.
+            branch: Only those on this branch.
+            status: Only those that ended this way.
+            limit: Only so many of the latest.
+        """
+        return runs.list_runs(self.database, transform, branch, status, limit)
+
+    def prune_runs(self, older_than: timedelta) -> int:
+        """Take old jobs out of `runs`, and return their number. No dataset, log or baseline changes.
+
+        Args:
+            older_than: How long ago a job must have started.
+        """
+        return runs.prune_runs(self.database, older_than)
+
     def gc(self, older_than: timedelta = garbage.GRACE, *, dry_run: bool = False) -> Collected:
         """Delete the data files that no view needs any more. Files in use are always kept.
 
@@ -154,9 +182,9 @@ class Store:
         """Internal: one moment of the catalog, for a `with` block."""
         return read_catalog(self.database)
 
-    def lease(self) -> Lease:
+    def lease(self, claim: Claim | None = None) -> Lease:
         """Internal: a lease for a `with` block, to pin views and write files under."""
-        return Lease(self.database, self.storage)
+        return Lease(self.database, self.storage, claim)
 
     def close(self) -> None:
         """Close the catalog now, and not only when this object is collected. A `with` block does so too."""

@@ -74,11 +74,11 @@ def test_a_commit_between_planning_and_pinning_is_planned_again(store, monkeypat
     raw.append(ids(2))
     lease = store.lease
 
-    def lease_after_a_rival_build():
+    def lease_after_a_rival_build(claim):
         monkeypatch.undo()
         build(store, copier())
         raw.append(ids(3))
-        return lease()
+        return lease(claim)
 
     monkeypatch.setattr(store, "lease", lease_after_a_rival_build)
     assert build(store, copier()).built[0].inputs[0].rows_read == 1

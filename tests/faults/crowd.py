@@ -13,7 +13,7 @@ from pathlib import Path
 
 import click
 
-from lowlevel import ConflictError, Store, build
+from lowlevel import Store, build
 from tests.faults.pipeline import DATASETS, assert_in_step, assert_no_garbage, assert_recomputed, pipeline
 from tests.faults.processes import together
 from tests.support import ids, ids_in
@@ -42,11 +42,8 @@ class _Worker:
         self.done["appends"] += 1
 
     def _build(self):
-        try:
-            build(self._store, self._pipeline)
-            self.done["builds"] += 1
-        except ConflictError:
-            self.done["builds that lost a race"] += 1
+        build(self._store, self._pipeline)
+        self.done["builds"] += 1
 
     def _compact(self):
         self.done["files merged"] += self._store.dataset(self._random.choice(DATASETS[:3])).compact().merged

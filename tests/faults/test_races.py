@@ -14,6 +14,7 @@ from lowlevel import (
     build,
     compute,
 )
+from lowlevel.store import claims
 from lowlevel.store.catalog import blobs
 from lowlevel.store.storage import Storage
 from tests.faults.crowd import crowd
@@ -52,6 +53,8 @@ def _copy_twice(wait):
 
 
 def _build_in_step(location):
+    # As if each had been taken for dead by the other, so that neither waits.
+    claims.is_held_by_this_thread = lambda claim: True
     try:
         return build(Store.open(location), _copy_twice(meet)).jobs[0].status.value
     except ConflictError:
@@ -59,7 +62,7 @@ def _build_in_step(location):
 
 
 @pytest.mark.parametrize("has_baseline", [False, True])
-def test_of_two_processes_that_start_one_build_one_commits(store, has_baseline):
+def test_of_two_processes_that_run_one_job_without_waiting_one_commits(store, has_baseline):
     store.dataset("/in").append(ids(1))
     if has_baseline:
         build(store, _copy_twice(lambda: None))

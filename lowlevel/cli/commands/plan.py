@@ -10,6 +10,7 @@ import click
 from attrs import asdict
 
 from lowlevel.cli.build_output import say_input, say_job
+from lowlevel.cli.documents import reserve_standard_output
 from lowlevel.cli.options import build_options
 from lowlevel.cli.parameters import parse_parameters
 from lowlevel.cli.project import current_project, imported
@@ -22,6 +23,8 @@ from lowlevel.runtime.forecast import PlannedJob
 @build_options
 def command(output_format: str, params: tuple[str, ...], **choices: Any) -> None:
     """Show what a build would do, without running any transform."""
+    if output_format == "json":
+        reserve_standard_output()
     project = current_project()
     with redirect_stdout(sys.stderr), imported(project):
         jobs = project.plan(**choices, parameters=parse_parameters(project, params))

@@ -20,7 +20,7 @@ from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_ca
 from lowlevel.engines.arrow.values import check_values, may_hold_bad_value
 from lowlevel.engines.arrow.writing import write_file
 from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Workers, Written, local_workers
-from lowlevel.engines.protocol import Engine
+from lowlevel.engines.protocol import Counted, Engine
 from lowlevel.engines.sessions import EngineSessions
 
 # Spark holds a row group in memory, and cannot read 4,096 rows of one if they pass 2 GiB.
@@ -135,6 +135,14 @@ class _ArrowEngine(Engine[_AnyFrame]):
         if isinstance(frame, pa.RecordBatchReader):
             return pa.Table.from_batches(all_batches(frame), frame.schema)
         return frame if isinstance(frame, pa.Table) else pa.Table.from_batches([frame])
+
+    def count_rows(self, frame: _AnyFrame, first: int) -> Counted:
+        total, kept = 0, []
+        for part in all_batches(frame) if isinstance(frame, pa.RecordBatchReader) else [frame]:
+            if part.num_rows and total < first:
+                kept.append(part.slice(0, first - total))
+            total += part.num_rows
+        return total, lambda: [row for part in kept for row in part.to_pylist()]
 
     def column_names(self, frame: _AnyFrame) -> list[str]:
         return list(frame.schema.names)

@@ -21,7 +21,7 @@ from lowlevel.engines import partitions
 from lowlevel.engines.arrow.footers import read_written
 from lowlevel.engines.arrow.types import conform, to_arrow
 from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Workers, Written, in_parallel
-from lowlevel.engines.protocol import Engine, Rows
+from lowlevel.engines.protocol import Counted, Engine, Rows
 from lowlevel.engines.sessions import EngineSessions
 from lowlevel.engines.spark import hadoop
 from lowlevel.engines.spark.checks import Checks, quoted
@@ -62,6 +62,9 @@ class _SparkEngine(Engine[DataFrame]):
 
     def workers(self, sessions: EngineSessions, files: Files) -> Workers:
         return workers_of(sessions.spark(), files)
+
+    def count_rows(self, frame: DataFrame, first: int) -> Counted:
+        return frame.count(), lambda: [row.asDict(recursive=True) for row in frame.take(first)]
 
     def column_names(self, frame: DataFrame) -> list[str]:
         return list(frame.columns)

@@ -12,7 +12,7 @@ from string import Template
 
 from lowlevel.contract.names import printable
 
-_SCRIPTS = ("elements.js", "layout.js", "lineage.js", "timeline.js", "tables.js", "app.js")
+_SCRIPTS = ("elements.js", "layout.js", "lineage.js", "timeline.js", "tables.js", "runs.js", "app.js")
 
 
 def render(facts: Mapping[str, object]) -> str:

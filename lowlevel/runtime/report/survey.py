@@ -16,6 +16,7 @@ from lowlevel.store.records import Head, JobRecord, Size, Transaction
 from lowlevel.store.store import Store
 
 Json = dict[str, Any]
+_LATEST_RUNS = 1000
 
 
 def survey(store: Store, planned: Sequence[PlannedJob], request: Request, *, whole_store: bool) -> Json:
@@ -35,8 +36,13 @@ def survey(store: Store, planned: Sequence[PlannedJob], request: Request, *, who
         ]
     commits = {(txn.job, txn.dataset): txn for log in logs.values() for txn in log if txn.job}
     times = {job: txn.committed_at for (job, _), txn in commits.items()}
+    shown = {entry.name for entry in planned}
+    runs = [
+        run for run in store.runs(branch=request.branch, limit=_LATEST_RUNS) if whole_store or run.transform in shown
+    ]
     return {
         "branch": request.branch,
+        "runs": [{**run.as_json(), "started_at": run.started_at.timestamp()} for run in runs],
         "datasets": datasets,
         "transforms": [_transform(entry) for entry in planned],
         "builds": [{"at": times[job].timestamp(), **_build(job, jobs[job], commits)} for job in sorted(jobs)],

@@ -11,18 +11,20 @@ from lowlevel.contract.enums import Removal, TransactionType
 from lowlevel.contract.tables import TableSpec
 from lowlevel.engines import row_sets
 from lowlevel.engines.row_sets import RowSet
-from lowlevel.store.catalog import blobs, bounds, branches, history, views
+from lowlevel.store.catalog import blobs, bounds, branches, history, runs, views
 from lowlevel.store.catalog.database import Session, insert_sql
-from lowlevel.store.catalog.encoding import encode_job, encode_spec
+from lowlevel.store.catalog.encoding import encode_spec
 from lowlevel.store.drafts import Draft
-from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Transaction
+from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Run, Transaction
 
 _OPEN_END = 2**62
 
 
-def apply(session: Session, drafts: Sequence[Draft], job: JobRecord | None, token: str) -> list[Transaction]:
+def apply(
+    session: Session, drafts: Sequence[Draft], job: JobRecord | None, token: str, run: Run | None = None
+) -> list[Transaction]:
     """Add the drafts to their branches. The caller has locked their datasets."""
-    job_id = session.insert("INSERT INTO jobs (record) VALUES (:record)", record=encode_job(job)) if job else None
+    job_id = runs.add(session, run, job) if job else None
     specs: set[TableSpec | None] = set()
     made = [(draft.dataset, _apply(session, draft, job_id, token, specs)) for draft in drafts]
     _add_specs(session, specs)

@@ -66,6 +66,9 @@ class Database(Protocol):
     def holder(self) -> str:
         """A name for this process, for which `is_alive` holds exactly until it ends or closes the database."""
 
+    def release_holder(self) -> None:
+        """End that name, as if this process had died. The next call of `holder` gives a new one."""
+
     def is_alive(self, holder: str) -> bool:
         """Whether the process with this `holder` name still has the database open."""
 

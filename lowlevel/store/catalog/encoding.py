@@ -6,6 +6,7 @@ import hashlib
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from datetime import datetime, timezone
 from functools import lru_cache
 from typing import Any, cast
 
@@ -15,10 +16,11 @@ from lowlevel.contract import schema
 from lowlevel.contract.baselines import Baseline, InputPosition
 from lowlevel.contract.enums import IncrementalOptions, ModificationType, ReadRange, WriteMode
 from lowlevel.contract.formats import stored_settings
+from lowlevel.contract.outcomes import Check, ErrorKind, JobStatus
 from lowlevel.contract.tables import TableSpec
 from lowlevel.engines.row_sets import from_bytes, to_bytes
 from lowlevel.store.extents import Extent
-from lowlevel.store.records import InputRecord, JobRecord, OutputRecord
+from lowlevel.store.records import InputRecord, JobRecord, OutputRecord, Run
 
 
 @lru_cache(maxsize=256)
@@ -48,24 +50,60 @@ def decode_job(text: str) -> JobRecord:
     baseline = Baseline(
         **{**job["baseline"], "inputs": tuple(InputPosition(**seen) for seen in job["baseline"]["inputs"])}
     )
-    inputs = tuple(
-        InputRecord(**{**read, "type": ModificationType(read["type"]), "ranges": tuple(map(ReadRange, read["ranges"]))})
-        for read in job["inputs"]
-    )
-    outputs = tuple(
-        OutputRecord(**{**written, "mode": written["mode"] and WriteMode(written["mode"])})
-        for written in job["outputs"]
-    )
     return JobRecord(
         job["transform"],
         baseline,
-        inputs,
-        outputs,
+        tuple(map(_input_record, job["inputs"])),
+        tuple(map(_output_record, job["outputs"])),
         job["seconds"],
         fallback=tuple(job.get("fallback", ())),
         options=frozenset(map(IncrementalOptions, job["options"])) if "options" in job else None,
         keeps_deleted=tuple(job["keeps_deleted"]) if "keeps_deleted" in job else None,
     )
+
+
+def encode_run(run: Run, *, has_record: bool = False) -> str:
+    """The JSON for the `run` column of `jobs` and of `leases`. It leaves out the inputs and outputs of a `record`."""
+    value = {
+        "transform": run.transform,
+        "branch": run.branch,
+        "status": run.status.value,
+        "reason": run.reason,
+        "started_at": run.started_at.timestamp(),
+        "seconds": run.seconds,
+        "checks": [(check.name, check.count, check.warn) for check in run.checks],
+        "error_kind": run.error_kind and run.error_kind.value,
+        "error": run.error,
+    }
+    return _dump(value if has_record else {**value, "inputs": list(map(asdict, run.inputs)), "outputs": []})
+
+
+def decode_run(text: str, record: str = "{}") -> Run:
+    """The inverse of `encode_run`."""
+    run = json.loads(record) | json.loads(text)
+    return Run(
+        run["transform"],
+        run["branch"],
+        JobStatus(run["status"]),
+        run["reason"],
+        datetime.fromtimestamp(run["started_at"], timezone.utc),
+        run["seconds"],
+        tuple(map(_input_record, run["inputs"])),
+        tuple(map(_output_record, run["outputs"])),
+        tuple(Check(*check) for check in run["checks"]),
+        run["error_kind"] and ErrorKind(run["error_kind"]),
+        run["error"],
+    )
+
+
+def _input_record(read: dict[str, Any]) -> InputRecord:
+    read.update(type=ModificationType(read["type"]), ranges=tuple(map(ReadRange, read["ranges"])))
+    return InputRecord(**read)
+
+
+def _output_record(written: dict[str, Any]) -> OutputRecord:
+    written.update(mode=written["mode"] and WriteMode(written["mode"]))
+    return OutputRecord(**written)
 
 
 def encode_extents(extents: Sequence[Extent]) -> str:

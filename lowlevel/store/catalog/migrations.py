@@ -70,7 +70,15 @@ CREATE TABLE row_removals (
     file BIGINT NOT NULL, line BIGINT NOT NULL, txn BIGINT NOT NULL, row_count BIGINT NOT NULL,
     row_set {bytes} NOT NULL, PRIMARY KEY (file, line, txn)
 );
-CREATE INDEX row_removals_by_txn ON row_removals (line, txn)
+CREATE INDEX row_removals_by_txn ON row_removals (line, txn);
+ALTER TABLE leases ADD COLUMN claim TEXT;
+ALTER TABLE leases ADD COLUMN run TEXT;
+CREATE UNIQUE INDEX leases_by_claim ON leases (claim);
+ALTER TABLE jobs ADD COLUMN transform TEXT;
+ALTER TABLE jobs ADD COLUMN branch TEXT;
+ALTER TABLE jobs ADD COLUMN status TEXT;
+ALTER TABLE jobs ADD COLUMN started_at DOUBLE PRECISION;
+ALTER TABLE jobs ADD COLUMN run TEXT
 """
 
 # A released step never changes. A new format is a new step, and a new fixture in tests/store/formats.

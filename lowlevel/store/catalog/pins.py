@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from attrs import frozen
 
 from lowlevel.store.catalog.database import Session
-from lowlevel.store.records import Transaction
+from lowlevel.store.catalog.encoding import encode_run
+from lowlevel.store.records import Run, Transaction
 
 
 @frozen
@@ -43,10 +44,19 @@ def holders(session: Session) -> dict[str, str]:
     return dict(session.query("SELECT name, holder FROM leases"))
 
 
-def add_lease(session: Session, name: str, holder: str, pins: Mapping[str, Pin]) -> None:
-    """Register a lease."""
-    sql = "INSERT INTO leases (name, holder, pinned) VALUES (:name, :holder, :pins)"
-    session.execute(sql, name=name, holder=holder, pins=_encode(pins))
+def add_lease(
+    session: Session, name: str, holder: str, pins: Mapping[str, Pin], claim: str | None = None, run: Run | None = None
+) -> bool:
+    """Register a lease, unless another has the same claim, and tell whether that was done."""
+    sql = """INSERT INTO leases (name, holder, pinned, claim, run) VALUES (:name, :holder, :pins, :claim, :run)
+        ON CONFLICT (claim) DO NOTHING"""
+    text = encode_run(run) if run else None
+    return bool(session.execute(sql, name=name, holder=holder, pins=_encode(pins), claim=claim, run=text))
+
+
+def claimed_by(session: Session, claim: str) -> tuple[str, str] | None:
+    """The lease that has a claim, and its process."""
+    return next(iter(session.query("SELECT name, holder FROM leases WHERE claim = :claim", claim=claim)), None)
 
 
 def update_lease(session: Session, name: str, pins: Mapping[str, Pin]) -> bool:

@@ -7,6 +7,7 @@ before the lock is granted, and so hide what its last holder committed.
 from __future__ import annotations
 
 import os
+import re
 import secrets
 import threading
 import time
@@ -16,7 +17,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 
 import psycopg
 
-from lowlevel.contract.errors import StoreError
+from lowlevel.contract.errors import StoreError, UnavailableError
 from lowlevel.store.catalog.database import Session
 from lowlevel.store.catalog.postgres_connection import Address, Connection
 from lowlevel.store.catalog.postgres_pooler import require_session_mode
@@ -24,6 +25,8 @@ from lowlevel.store.catalog.postgres_pooler import require_session_mode
 RECONNECT_SECONDS = 60.0
 _RETRY_SECONDS = 0.25
 _IDLE_CONNECTIONS = 4
+# libpq gives a refused login no error code.
+_REFUSED_LOGIN = re.compile("authentication failed|no password|pg_hba|does not exist|permission denied|not permitted")
 
 
 class Postgres:
@@ -60,6 +63,10 @@ class Postgres:
             if self._holders.setdefault(os.getpid(), new) is not new:
                 new.release()
         return self._holders[os.getpid()].name
+
+    def release_holder(self) -> None:
+        """Release this process's advisory lock."""
+        _close({}, self._holders)
 
     def is_alive(self, holder: str) -> bool:
         """Whether anyone holds the advisory lock of that name."""
@@ -124,7 +131,9 @@ class Postgres:
                 cause = "its pooler has no free connection. Make the pool larger: each process needs two"
             else:
                 cause = str(error).partition("\n")[0].rstrip(".")
-            raise StoreError(f"Cannot use the catalog {self._address}: {cause}.") from error
+            is_temporary = isinstance(error, psycopg.OperationalError) and not _REFUSED_LOGIN.search(str(error))
+            kind = UnavailableError if is_temporary else StoreError
+            raise kind(f"Cannot use the catalog {self._address}: {cause}.") from error
 
 
 class _Holder:

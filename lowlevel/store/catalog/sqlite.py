@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from lowlevel.contract.errors import StoreError
+from lowlevel.contract.errors import StoreError, UnavailableError
 from lowlevel.store.catalog.database import Session
 from lowlevel.store.catalog.sqlite_connection import Connection
 
@@ -64,6 +64,10 @@ class SQLite:
                 self._holder = _Holder(self._locks)
             return self._holder.name
 
+    def release_holder(self) -> None:
+        """Drop the lock file, whose finalizer releases it."""
+        self._holder = None
+
     def is_alive(self, holder: str) -> bool:
         """Whether the lock file of that name is locked. One that is not gets deleted."""
         with self._explained():
@@ -78,7 +82,7 @@ class SQLite:
     def close(self) -> None:
         """Drop the connections and the lock file, whose finalizers close them."""
         self._threads = threading.local()
-        self._holder = None
+        self.release_holder()
 
     @contextmanager
     def _transaction(self, *opening: str, writes: bool) -> Iterator[Session]:
@@ -103,7 +107,8 @@ class SQLite:
             yield
         except kinds as error:
             cause = "it is missing" if isinstance(error, FileNotFoundError) else error
-            raise StoreError(f"Cannot use the catalog {self._path}: {cause}.") from error
+            kind = UnavailableError if "database is locked" in str(error) else StoreError
+            raise kind(f"Cannot use the catalog {self._path}: {cause}.") from error
 
 
 class _Holder:

@@ -13,7 +13,7 @@ from attrs import define, field
 
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.names import count
-from lowlevel.store.catalog import blobs, bounds, history, pins, views
+from lowlevel.store.catalog import blobs, bounds, history, pins, runs, views
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer
 from lowlevel.store.extents import DataFile, Part, by_blob
@@ -125,7 +125,7 @@ class _Collector:
             with self._database.writing() as session:
                 # In order, so that two collectors cannot wait for each other.
                 for name in sorted(dead):
-                    pins.delete_lease(session, name)
+                    runs.end_dead_lease(session, name)
         return dead
 
     def _sweep(self, dataset: str) -> list[DataFile]:

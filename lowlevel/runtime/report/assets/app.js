@@ -23,6 +23,7 @@ function linkUp(facts) {
     transforms,
     graph: [...graph],
     builds: new Map(facts.builds.map((build) => [build.id, build])),
+    runs: facts.runs,
     linkTo: (path) => (datasets.has(path) ? link(datasets.get(path)) : el("span.name", path)),
     makerOf,
     builder: (build) => (makerOf(build) ? link({ ...makerOf(build), name: build.transform }) : build.transform),
@@ -55,6 +56,7 @@ function overview(model, found) {
       model,
       [...model.builds.values()].filter((build) => !found || transforms.has(model.makerOf(build))),
     ),
+    runsCard(model, found ? runsOf(model, [...transforms]) : model.runs),
   ];
 }
 
@@ -81,7 +83,13 @@ function transformView(model, transform) {
       model,
       [...model.builds.values()].filter((build) => model.makerOf(build) === transform),
     ),
+    runsCard(model, runsOf(model, [transform])),
   ];
+}
+
+function runsOf(model, transforms) {
+  const names = new Set(transforms.map(({ name }) => name));
+  return model.runs.filter((run) => names.has(run.transform));
 }
 
 function crumb(node, about) {
