@@ -61,6 +61,11 @@ def build_with(hook, store, transforms, **options):
         del thread.hook
 
 
+def place_of(store):
+    """How another process opens it, on whichever stack."""
+    return store.location, os.environ.get("LOWLEVEL_CATALOG")
+
+
 class OnWait(Listener):
     def __init__(self, action):
         self.job_waiting = lambda transform: action()
@@ -153,7 +158,7 @@ print(build(Store.open({store.location!r}), transforms, jobs=10))
     assert {tuple(ids_in(store.dataset(path))) for path in store.datasets()} == {(1,)}
 
 
-def _build_target(location, number, log):
+def _build_target(place, number, log):
     def note(target):
         with Path(log).open("a") as lines:
             lines.write(f"{target}\n")
@@ -163,14 +168,14 @@ def _build_target(location, number, log):
     transforms += [hooked("/shared", f"/half{n}") for n in range(2)]
     transforms += [hooked(f"/half{n % 2}", f"/leaf{n}") for n in range(8)]
     targets = [f"/leaf{number}", f"/leaf{(number + 1) % 8}"]
-    return len(build_with(note, Store.open(location), transforms, targets=targets).built)
+    return len(build_with(note, Store.open(*place), transforms, targets=targets).built)
 
 
 def test_eight_processes_with_overlapping_targets_all_succeed_and_each_job_runs_once(store, tmp_path):
     log = tmp_path / "log"
     for expected in ([1], [1, 2]):
         log.write_text("")
-        assert sum(together(_build_target, [(store.location, number, log) for number in range(8)])) == 11
+        assert sum(together(_build_target, [(place_of(store), number, log) for number in range(8)])) == 11
         assert list(Counter(log.read_text().split()).values()) == [1] * 11
         assert [ids_in(store.dataset(f"/leaf{n}")) for n in range(8)] == [expected] * 8
         store.dataset("/in").append(ids(2))
@@ -200,7 +205,7 @@ def test_a_build_waits_for_the_same_job_and_plans_again(store, meanwhile, then, 
     assert ids_in(store.dataset("/out")) == ids_in(store.dataset("/in"))
 
 
-def _hang(location, has_started, child):
+def _hang(place, has_started, child):
     def hang(_):
         # A forked helper, as of a process pool, outlives a parent that is killed.
         helper = multiprocessing.get_context("fork").Process(target=time.sleep, args=(PATIENCE_SECONDS,))
@@ -209,13 +214,13 @@ def _hang(location, has_started, child):
         has_started.set()
         time.sleep(PATIENCE_SECONDS)
 
-    build_with(hang, Store.open(location), hooked("/in", "/out"))
+    build_with(hang, Store.open(*place), hooked("/in", "/out"))
 
 
 @pytest.mark.parametrize("found_by", ["a waiting build", "a later build", "gc"])
 def test_a_killed_process_leaves_nothing_to_unlock_and_is_recorded(store, found_by):
     has_started, child = context.Event(), context.Value("i")
-    victim = context.Process(target=_hang, args=(store.location, has_started, child))
+    victim = context.Process(target=_hang, args=(place_of(store), has_started, child))
     victim.start()
     try:
         assert has_started.wait(PATIENCE_SECONDS)
@@ -238,8 +243,8 @@ def test_a_killed_process_leaves_nothing_to_unlock_and_is_recorded(store, found_
     ]
 
 
-def _build_without_waiting(location):
-    return str(build(Store.open(location), copier(), listener=OnWait(lambda: 1 / 0)))
+def _build_without_waiting(place):
+    return str(build(Store.open(*place), copier(), listener=OnWait(lambda: 1 / 0)))
 
 
 def test_a_live_process_that_could_not_end_its_lease_keeps_no_one_waiting(store, monkeypatch):
@@ -249,4 +254,4 @@ def test_a_live_process_that_could_not_end_its_lease_keeps_no_one_waiting(store,
     with monkeypatch.context() as patch:
         patch.setattr(pins, "delete_lease", outage)
         assert build(store, copier(), raise_errors=False).failed
-    assert together(_build_without_waiting, [(store.location,)]) == ["1 built."]
+    assert together(_build_without_waiting, [(place_of(store),)]) == ["1 built."]

@@ -20,17 +20,15 @@ def write_file(
     files: Files, key: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], first: Sequence[str] = ()
 ) -> Written:
     """Stream batches into one file. The columns in `first` are sure to get bounds."""
-    collected: list[pq.FileMetaData] = []
     summarised = [field.name for field in schema if not may_hold_nan(field.type)]
     with (
         files.create(key) as stream,
-        pq.ParquetWriter(
-            stream, schema, store_schema=False, write_statistics=summarised, metadata_collector=collected
-        ) as writer,
+        pq.ParquetWriter(stream, schema, store_schema=False, write_statistics=summarised) as writer,
     ):
         for group in gather(batches, _ROW_GROUP_BYTES):
             writer.write_table(group, row_group_size=_ROW_GROUP_ROWS)
-    return footers.written(key, collected[0], first)
+    # A metadata_collector would hide a failed write behind an error of its own.
+    return footers.written(key, writer.writer.metadata, first)
 
 
 def gather(batches: Iterable[pa.RecordBatch], max_bytes: float) -> Iterator[pa.Table]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import sys
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -91,6 +92,7 @@ class Connection:
         self.close = weakref.finalize(self, _close, self.raw, os.getpid())
         # At exit, a store may still have to give up its leases.
         self.close.atexit = False
+        _connections.add(self)
         told = self.raw.info.backend_pid
         [(self.server_pid, _)] = self.query(_SET_UP, told=told)
         self.is_pooled = self.server_pid != told
@@ -219,3 +221,19 @@ def _translated(sql: str) -> str:
 def _close(connection: psycopg.Connection[Row], pid: int) -> None:
     if pid == os.getpid():
         connection.close()
+
+
+def _let_go_in_child() -> None:
+    """A forked child that outlived its parent would keep the parent's sockets open, and so its locks."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for connection in list(_connections):
+        with suppress(psycopg.Error):
+            os.dup2(nowhere, connection.raw.fileno(), inheritable=False)
+    _connections.clear()
+    os.close(nowhere)
+
+
+_connections: weakref.WeakSet[Connection] = weakref.WeakSet()
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_let_go_in_child)
