@@ -51,12 +51,15 @@ from lowlevel.runtime.forecast import PlannedJob, plan
 from lowlevel.runtime.planning import JobPlan
 from lowlevel.runtime.project import Project
 from lowlevel.runtime.results import BuildResult, JobResult, JobStatus
-from lowlevel.store.branching import Move, Rollback
+from lowlevel.store.branching import DeletedBranch
 from lowlevel.store.consumers import Consumer
 from lowlevel.store.copying import Copied
 from lowlevel.store.dataset import Dataset
+from lowlevel.store.diffing import ColumnChange, Diff
 from lowlevel.store.handles import ArrowHandle, TableHandle
+from lowlevel.store.promoting import Promotion
 from lowlevel.store.records import InputRecord, JobRecord, OutputRecord, Size, Transaction
+from lowlevel.store.rolling_back import Move, Rollback
 from lowlevel.store.store import DatasetSummary, Store
 from lowlevel.store.transactions import OpenTransaction
 from lowlevel.store.upkeep.checking import Damage, DamageError
@@ -71,6 +74,7 @@ __all__ = [
     "ArrowHandle",
     "BuildResult",
     "Collected",
+    "ColumnChange",
     "CommitUnknownError",
     "Compaction",
     "ConflictError",
@@ -84,6 +88,8 @@ __all__ = [
     "Dataset",
     "DatasetFormatSettings",
     "DatasetSummary",
+    "DeletedBranch",
+    "Diff",
     "FileInfo",
     "FilesModificationType",
     "FormatSettingsBuilder",
@@ -123,6 +129,7 @@ __all__ = [
     "PortableFile",
     "PortableFiles",
     "Project",
+    "Promotion",
     "ReadOnlyLogicalFileSystem",
     "ReadRange",
     "Removal",

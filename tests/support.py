@@ -90,6 +90,11 @@ def copier(source="/in", target="/out", *, engine="arrow", options=(), limit=Non
     return copy
 
 
+def types_told(result):
+    """For each job that ran, by its first output, the names of its inputs' types."""
+    return {job.outputs[0].dataset: [each.type.name for each in job.inputs] for job in result.jobs if job.outputs}
+
+
 def told(result):
     """The type of the first input of a build's only job."""
     [job] = result.jobs

@@ -47,13 +47,14 @@ def _show(
             click.echo(f"{',' if position else ''}\n  {json.dumps(json_value(row, schema))}", nl=False)
         click.echo("\n]")
         return
-    shown = [list(map(_cell, row.values())) for row in islice(rows, limit)]
+    shown = [list(map(shortened, row.values())) for row in islice(rows, limit)]
     print_table(schema.names, shown)
     more = f"; the first {len(shown):,} are shown (--limit N, or 0 for all)" if len(shown) < total else ""
     say(count(total, noun) + more, dim=True)
 
 
-def _cell(value: object) -> object:
+def shortened(value: object) -> object:
+    """A value as a table shows it."""
     text = "null" if value is None else str(value)
     if len(text) > _CELL_WIDTH:
         return text[: _CELL_WIDTH - 3] + "..."

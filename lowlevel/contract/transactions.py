@@ -61,3 +61,11 @@ def check_head_unchanged(dataset: str, branch: str, *, expected: int | None, cur
     """Refuse a job's commit if someone else has moved the output's branch since the job began."""
     if current != expected:
         raise ConflictError(f"Someone else changed {dataset} on {branch} meanwhile. Nothing was committed; try again.")
+
+
+def check_input_not_undone(dataset: str, pinned: int, *, is_undone: bool) -> None:
+    """Refuse a job's commit if what it read was rolled back while it ran, or it would bring those rows back."""
+    if is_undone:
+        raise ConflictError(
+            f"Transaction {pinned} of {dataset} was undone while the job read it. Nothing was committed; try again."
+        )

@@ -158,6 +158,7 @@ class Job:
             self._fallback,
             self._transform.options,
             tuple(use.dataset for use in uses if use.dataset in self._plan.keeps_deleted and not use.starts_over),
+            always_run=self._transform.guards.always_run,
         )
 
     def _input_records(self) -> tuple[InputRecord, ...]:

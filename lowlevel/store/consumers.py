@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from attrs import field, frozen
 
@@ -14,7 +14,7 @@ from lowlevel.contract.consumers import branch_read
 from lowlevel.contract.enums import IncrementalOptions
 from lowlevel.store.catalog import history
 from lowlevel.store.catalog.database import Session
-from lowlevel.store.records import DEFAULT_BRANCH, Transaction
+from lowlevel.store.records import DEFAULT_BRANCH, Head, Transaction
 
 
 @frozen
@@ -41,7 +41,20 @@ def consumers_of(session: Session, dataset: str, branch: str, *, inheriting: boo
 
     With `inheriting`, also those that have yet to build on this branch, and will start it from another's baseline.
     """
-    heads = history.all_heads(session)
+    return _consumers(session, history.all_heads(session), {dataset}, branch, inheriting=inheriting)
+
+
+def starting_over(session: Session, branch: str, targets: Mapping[str, Transaction | None]) -> tuple[Consumer, ...]:
+    """Those that will see one of these datasets as NEW_VIEW, once the branch has moved there or, for None, is gone."""
+    moved = {dataset: view for dataset, view in targets.items() if view}
+    heads = [h for h in history.all_heads(session) if h.branch != branch or h.transaction.dataset not in targets]
+    consumers = _consumers(session, [*heads, *(Head(branch, view) for view in moved.values())], moved, branch)
+    return tuple(each for each in consumers if not processed_through(session, moved[each.seen.dataset], each.seen))
+
+
+def _consumers(
+    session: Session, heads: list[Head], datasets: Collection[str], branch: str, *, inheriting: bool = False
+) -> list[Consumer]:
     branches: dict[str, dict[str, Transaction]] = defaultdict(dict)
     for head in heads:
         branches[head.transaction.dataset][head.branch] = head.transaction
@@ -52,17 +65,17 @@ def consumers_of(session: Session, dataset: str, branch: str, *, inheriting: boo
         if branch == DEFAULT_BRANCH or all(branch in branches[output] for output in consumer.outputs):
             return False
         # Master is the default fallback. Any other may be named, and matters if its baseline holds here.
-        view = branches[dataset][branch]
+        view = branches[consumer.seen.dataset][branch]
         return consumer.branch == DEFAULT_BRANCH or processed_through(session, view, consumer.seen) > 0
 
     def found() -> Iterator[Consumer]:
         for built_on, job_id in built:
             job = jobs[job_id]
             outputs = tuple(output.dataset for output in job.outputs)
-            for seen in (seen for seen in job.baseline.inputs if seen.dataset == dataset):
+            for seen in (seen for seen in job.baseline.inputs if seen.dataset in datasets):
                 consumer = Consumer(job.transform, built_on, outputs, seen, job.options)
                 wanted = (built_on, *job.fallback, seen.branch, DEFAULT_BRANCH)
-                if branch_read(wanted, branches[dataset]) == branch or (inheriting and may_inherit(consumer)):
+                if branch_read(wanted, branches[seen.dataset]) == branch or (inheriting and may_inherit(consumer)):
                     yield consumer
 
     return list(found())

@@ -81,7 +81,7 @@ class _Copy:
         source, target = self._source, self._target
         with source.database.reading() as ours, target.database.reading() as theirs:
             self._check_nothing_is_lost(ours, theirs)
-            datasets, committed = history.dataset_names(ours), set(blobs.of_store(theirs))
+            datasets, committed = history.dataset_names(ours, dropped_too=True), set(blobs.of_store(theirs))
         for dataset in datasets:
             source.pin_every_blob(dataset)
         present = target.storage.inventory(DATA_FOLDER)

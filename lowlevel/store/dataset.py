@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -11,11 +11,12 @@ from lowlevel.contract.enums import ReadRange, TransactionType, expect
 from lowlevel.contract.errors import ArgumentError, PathNotFoundError
 from lowlevel.contract.names import check_name, did_you_mean
 from lowlevel.engines.protocol import Frame
-from lowlevel.store import branching
-from lowlevel.store.branching import Rollback
+from lowlevel.store import branching, diffing, rolling_back
 from lowlevel.store.consumers import Consumer, consumers_of
+from lowlevel.store.diffing import Diff
 from lowlevel.store.drafts import Draft
 from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Size, Transaction
+from lowlevel.store.rolling_back import Rollback
 from lowlevel.store.transactions import OpenTransaction
 from lowlevel.store.upkeep import compaction, retention
 from lowlevel.store.upkeep.compaction import Compaction
@@ -156,7 +157,8 @@ class Dataset:
 
     def exists(self) -> bool:
         """Whether the dataset has this branch."""
-        return self.branch in self.branches()
+        with self.store.reader() as reader:
+            return reader.find_heads([(self.path, [self.branch])]) != [None]
 
     def head(self) -> Transaction:
         """The newest transaction of this branch."""
@@ -228,20 +230,36 @@ class Dataset:
         branching.delete_branch(self.store.database, self.path, check_name(name, "branch"))
 
     def rollback(
-        self, transaction_id: int, *, together: bool = False, dry_run: bool = False, force: bool = False
+        self,
+        transaction_id: int,
+        *,
+        together: bool = False,
+        downstream: bool = False,
+        dry_run: bool = False,
+        force: bool = False,
     ) -> Rollback:
         """Move this branch to an earlier transaction, or to one that a rollback undid.
 
         Args:
             transaction_id: Where to move to.
             together: Also move the other outputs of the build that made that transaction.
+            downstream: Also move those, and every dataset that was built from what is undone, each to before that.
             dry_run: Only report what would happen.
-            force: Also undo builds whose input files are gone, although their rows cannot be made again.
+            force: Also undo what no build can make again, such as the results of input files that are gone.
         """
-        database = self.store.database
-        return branching.rollback(
-            database, self.path, self.branch, transaction_id, together=together, dry_run=dry_run, force=force
-        )
+        choices = {"together": together, "with_downstream": downstream, "dry_run": dry_run, "force": force}
+        return rolling_back.rollback(self.store.database, self.path, self.branch, transaction_id, **choices)
+
+    def diff(self, before: str | int, after: str | int, *, key: str | Sequence[str] = ()) -> Diff:
+        """Compare two versions of this dataset. Rows that both have from the same file are not read.
+
+        Args:
+            before: A branch's name or a transaction's id.
+            after: The same, for the other side.
+            key: The columns that identify a row, so that a changed row is not counted as removed and added.
+        """
+        with self.store.lease() as one, self.store.lease() as other:
+            return diffing.diff(self.path, (one, before), (other, after), [key] if isinstance(key, str) else list(key))
 
     # Maintenance
 

@@ -8,7 +8,6 @@ from attrs import evolve
 
 from lowlevel.contract.changes import OptionSet, RemovedFile
 from lowlevel.contract.consumers import (
-    branch_read,
     check_rollback_loses_nothing,
     keeps_deleted_results,
     tolerates_deletes,
@@ -38,15 +37,18 @@ def keeps_deleted(
 
 def _removed_since(session: Session, job: JobRecord, inputs: Mapping[str, Transaction | None]) -> Iterator[RemovedFile]:
     for seen in job.baseline.inputs:
-        view = (
-            inputs[seen.dataset] if seen.dataset in inputs else history.branches(session, seen.dataset).get(seen.branch)
+        head = (
+            None if seen.dataset in inputs else history.find_head(session, seen.dataset, (seen.branch, DEFAULT_BRANCH))
         )
+        view = head.transaction if head else inputs.get(seen.dataset)
         if view and history.ancestor(session, view, seen.transaction):
             yield from removals.lost_files(session, view, seen)
 
 
-def check_rollback(session: Session, branch: str, head: Transaction, target: Transaction) -> None:
-    """Refuse to undo builds whose input files can no longer be processed again."""
+def check_rollback(
+    session: Session, branch: str, head: Transaction, target: Transaction, moving: Mapping[str, Transaction]
+) -> None:
+    """Refuse to undo builds whose input files can no longer be processed again. `moving` has all the targets."""
     if head.last_job is None or head.last_job == target.last_job:
         return
     job = history.job(session, head.last_job)
@@ -54,12 +56,17 @@ def check_rollback(session: Session, branch: str, head: Transaction, target: Tra
     keeps = (
         _told_of_tolerated_deletes(session, head) if job.keeps_deleted is None else head.dataset in job.keeps_deleted
     )
-    for seen in job.baseline.inputs:
-        heads = history.branches(session, seen.dataset)
-        view = heads.get(branch_read((branch, *job.fallback, seen.branch, DEFAULT_BRANCH), heads) or "")
-        saw = view and history.ancestor(session, view, seen.transaction)
-        if not view or not saw:
+    for last in job.baseline.inputs:
+        read = history.find_head(session, last.dataset, (branch, *job.fallback, last.branch, DEFAULT_BRANCH))
+        view = moving.get(last.dataset, read.transaction if read else None)
+        # What the input has itself undone is not missed.
+        shared = view and history.last_shared(
+            session, view, history.transaction(session, last.dataset, last.transaction)
+        )
+        if not view or not shared:
             continue
+        saw = history.transaction(session, last.dataset, shared)
+        seen = evolve(last, transaction=shared, through=min(shared, last.through))
         start = max([saw.view_after, *(each.through for each in earlier if each.dataset == seen.dataset)])
         still_held = set(removals.lost_files(session, view, evolve(seen, transaction=start, through=start)))
         gone = [

@@ -181,15 +181,19 @@ class Lease:
 
 def change_once(
     database: Database,
-    datasets: Sequence[str],
+    datasets: Sequence[str] | None,
     change: Callable[[Session], _T],
     has_landed: Callable[[Session, _T], bool],
 ) -> _T:
-    """Commit a change to these datasets. If the database's reply is lost, look whether it landed."""
+    """Commit a change to these datasets, or with None to any. If the reply is lost, look whether it landed."""
+
+    def lock(session: Session) -> None:
+        return session.lock_store() if datasets is None else session.lock(datasets)
+
     sent: list[_T] = []
     try:
         with database.writing() as session:
-            session.lock(datasets)
+            lock(session)
             sent.append(change(session))
     except StoreError as error:
         if not sent:
@@ -197,12 +201,12 @@ def change_once(
         try:
             with database.writing(durable=False) as session:
                 # The lock waits out a commit that is still under way.
-                session.lock(datasets)
+                lock(session)
                 landed = has_landed(session, sent[0])
         except StoreError:
             raise CommitUnknownError(
-                f"{error} The commit to {', '.join(datasets)} may have landed. A build can simply be run again; "
-                "before sending data again, look at the log."
+                f"{error} The commit to {', '.join(datasets or ['the store'])} may have landed. "
+                "A build can simply be run again; before sending data again, look at the log."
             ) from error
         if not landed:
             raise

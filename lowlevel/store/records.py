@@ -171,3 +171,5 @@ class JobRecord:
     """This and `keeps_deleted` are None in a record that does not have them."""
     keeps_deleted: tuple[str, ...] | None = field(repr=False)
     """The outputs that hold results of input files whose deletion was tolerated."""
+    always_run: bool = field(default=False, repr=False)
+    """Whether its transform has `always_run`, and so may have read outside the store."""

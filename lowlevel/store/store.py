@@ -10,14 +10,18 @@ from typing import Any
 
 from attrs import frozen
 
-from lowlevel.store import copying, opening
+from lowlevel.contract.names import check_name
+from lowlevel.store import branching, copying, opening, promoting
+from lowlevel.store.branching import DeletedBranch
 from lowlevel.store.catalog.database import Database
 from lowlevel.store.copying import Copied
 from lowlevel.store.dataset import Dataset
 from lowlevel.store.leases import Lease
+from lowlevel.store.promoting import Promotion
 from lowlevel.store.reader import Reader, read_catalog
 from lowlevel.store.records import DEFAULT_BRANCH, Size, Transaction
 from lowlevel.store.remote_storage import storage_at
+from lowlevel.store.rolling_back import Rollback
 from lowlevel.store.storage import Storage
 from lowlevel.store.upkeep import checking, garbage
 from lowlevel.store.upkeep.garbage import Collected
@@ -107,6 +111,38 @@ class Store:
         """The names of the branches that any dataset has, sorted."""
         with self.reader() as reader:
             return sorted({head.branch for head in reader.all_heads()})
+
+    def promote(self, branch: str, *, dry_run: bool = False, force: bool = False) -> Promotion:
+        """Move master to a branch's heads, baselines included, in all its datasets at once. The branch stays.
+
+        Args:
+            branch: The branch to promote.
+            dry_run: Only report what would happen.
+            force: Replace master's versions even if that loses something.
+
+        Raises:
+            ContractError: Master would lose something, or could not go on from the branch's baselines.
+        """
+        return promoting.promote(self.database, check_name(branch, "branch"), dry_run=dry_run, force=force)
+
+    def undo_promotion(self, branch: str, *, dry_run: bool = False, force: bool = False) -> Rollback:
+        """Take master back to before a branch's last promotion, with all that was built from it since.
+
+        Args:
+            branch: The branch that was promoted. It may have been deleted.
+            dry_run: Only report what would happen.
+            force: Also undo later writes that no build can make again.
+        """
+        return promoting.undo(self.database, check_name(branch, "branch"), dry_run=dry_run, force=force)
+
+    def delete_branch(self, name: str, *, dry_run: bool = False) -> DeletedBranch:
+        """Delete a branch from every dataset at once. A dataset that has no other branch goes with it.
+
+        Args:
+            name: Any branch but master.
+            dry_run: Only report what would be deleted.
+        """
+        return branching.delete_everywhere(self.database, check_name(name, "branch"), dry_run=dry_run)
 
     def summaries(self, branch: str | None = None) -> list[DatasetSummary]:
         """Where each branch of each dataset stands, and how large it is, all at one moment.

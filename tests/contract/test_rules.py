@@ -501,3 +501,9 @@ def test_only_a_job_with_a_baseline_can_have_new_logic():
 @pytest.mark.parametrize(("existing", "expected"), [({"dev", "master"}, "dev"), ({"master"}, "master"), ({"x"}, None)])
 def test_a_build_reads_its_branch_or_the_first_fallback(existing, expected):
     assert consumers.branch_read(["dev", "staging", "master"], existing) == expected
+
+
+def test_a_job_whose_input_was_undone_commits_nothing():
+    transactions.check_input_not_undone("/in", 5, is_undone=False)
+    with pytest.raises(ConflictError, match="Transaction 5 of /in was undone"):
+        transactions.check_input_not_undone("/in", 5, is_undone=True)

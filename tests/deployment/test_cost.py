@@ -11,7 +11,7 @@ from lowlevel.store.records import Blob, StagedFile
 from tests.deployment import servers
 from tests.support import In, Out, copier, ids
 
-STATEMENTS = 35
+STATEMENTS = 36
 REQUESTS = {"HEAD": 1, "GET": 1, "PUT": 1}
 ROWS_READ = """
     SELECT SUM(pg_stat_get_tuples_returned(c.oid)) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -81,4 +81,4 @@ def test_an_increment_costs_the_same_at_100_and_at_10_000_transactions(s3, catal
             assert increment() == (STATEMENTS, REQUESTS)
             assert rows_read() - before < 2_000
             with observer.database.writing() as session:
-                session.execute("ANALYZE transactions, files, blobs, lineage, removals")
+                session.execute("ANALYZE transactions, files, blobs, lines, removals")

@@ -48,11 +48,11 @@ class Keys:
             rows = pa.Table.from_batches(batches, self._arrow_schema)
         first, *others = self._columns.items()
         if not others:
-            return first[1].holds(_comparable(rows[0]))
+            return first[1].holds(comparable(rows[0]))
         # Each step numbers the combinations so far, so that no number grows beyond the square of the keys' count.
-        codes = first[1].codes_of(_comparable(rows[first[0]]))
+        codes = first[1].codes_of(comparable(rows[first[0]]))
         for (name, keys), known in zip(others, self._combinations, strict=True):
-            codes = pc.index_in(_paired(codes, keys.codes_of(_comparable(rows[name])), keys), known)
+            codes = pc.index_in(_paired(codes, keys.codes_of(comparable(rows[name])), keys), known)
         return codes.is_valid()
 
     @cached_property
@@ -71,7 +71,7 @@ class _Column:
     """One column of the keys."""
 
     def __init__(self, values: pa.Array) -> None:
-        self.values = _comparable(values)
+        self.values = comparable(values)
         self.distinct = self.values.unique()
         self.has_null = bool(values.null_count)
         self.is_ordered = not (pa.types.is_floating(values.type) or pa.types.is_nested(values.type))
@@ -134,7 +134,7 @@ def _cast_exactly(values: pa.Table, field: pa.Field, plain: pa.Field) -> pa.Arra
 
 
 def _are_equal(one: pa.Array, other: pa.Array) -> bool:
-    one, other = _comparable(one), _comparable(other)
+    one, other = comparable(one), comparable(other)
     if pa.types.is_floating(one.type):
         bits = pa.int32() if one.type == pa.float32() else pa.int64()
         one, other = one.view(bits), other.view(bits)
@@ -148,7 +148,7 @@ def _cast(values: pa.Array, kind: pa.DataType) -> pa.Array:
     return values.cast(kind)
 
 
-def _comparable(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def comparable(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """A form in which Arrow's hashing takes equal values for equal, and in which they sort as their bounds do."""
     kind = column.type
     if pa.types.is_floating(kind):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import frozen
 
-from lowlevel.store.catalog.database import Session
+from lowlevel.store.catalog.database import Session, query_where_in
 from lowlevel.store.catalog.encoding import encode_extents
 from lowlevel.store.extents import Extent
 from lowlevel.store.records import Blob
@@ -40,6 +40,11 @@ def delete(session: Session, keys: Iterable[str]) -> None:
 def exists(session: Session, key: str) -> bool:
     """Whether this blob is listed."""
     return bool(session.query("SELECT 1 FROM blobs WHERE blob_key = :key", key=key))
+
+
+def listed(session: Session, keys: Sequence[str]) -> list[str]:
+    """Those of these blobs that are listed."""
+    return [key for (key,) in query_where_in(session, "SELECT blob_key FROM blobs WHERE blob_key", keys)]
 
 
 def of_store(session: Session) -> list[Blob]:

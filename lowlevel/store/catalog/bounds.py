@@ -55,12 +55,12 @@ def files_without(session: Session, dataset: str) -> set[int]:
 
 def overlapping(session: Session, column: str, low: bytes, high: bytes, **window: Any) -> dict[int, Bounds | None]:
     """The files written in a window that may have a value from `low` to `high`, each with its bounds if it has any."""
-    written = f"l.line = :line AND x.line = l.ancestor AND x.txn > :after AND x.txn <= {history.LAST_OF_LINE}"
-    sql = f"""SELECT x.file, x.low, x.high, x.has_nulls FROM lineage l CROSS JOIN bounds x
+    written = f"x.line = l.ancestor AND x.txn > :after AND x.txn <= {history.LAST_OF_LINE}"
+    sql = f"""{history.LINEAGE} SELECT x.file, x.low, x.high, x.has_nulls FROM lineage l CROSS JOIN bounds x
         WHERE {written} AND x.name = :name AND x.high >= :low AND x.low <= :high"""
     rows = session.query(sql, name=column, low=low, high=high, **window)
     found: dict[int, Bounds | None] = {file: Bounds(*values) for file, *values in rows}
-    sql = f"""SELECT x.id FROM lineage l CROSS JOIN files x
+    sql = f"""{history.LINEAGE} SELECT x.id FROM lineage l CROSS JOIN files x
         WHERE {written.replace("x.txn", "x.txn + 0")} AND x.bounded < {ALL}
         AND NOT EXISTS (SELECT 1 FROM bounds b WHERE b.file = x.id AND b.name = :name)"""
     return found | {file: None for (file,) in session.query(sql, name=column, **window)}

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 
-from lowlevel.store.catalog.database import Session
+from lowlevel.store.catalog.database import Session, insert_sql
 from lowlevel.store.records import Transaction
 
 
@@ -37,3 +38,27 @@ def heads_left_since(session: Session, dataset: str, cutoff: float) -> set[int]:
     """The heads that any branch has left after this time."""
     sql = "SELECT head FROM departures WHERE dataset = :dataset AND left_at > :cutoff"
     return {head for (head,) in session.query(sql, dataset=dataset, cutoff=cutoff)}
+
+
+def has_left_since(session: Session, dataset: str, branch: str, transaction: int) -> bool:
+    """Whether the branch has ever left this transaction or a newer one."""
+    sql = "SELECT 1 FROM departures WHERE dataset = :dataset AND branch = :branch AND head >= :head LIMIT 1"
+    return bool(session.query(sql, dataset=dataset, branch=branch, head=transaction))
+
+
+def heads(session: Session, dataset: str) -> set[int]:
+    """The transactions that a dataset's branches stand at."""
+    return {head for (head,) in session.query("SELECT head FROM branches WHERE dataset = :dataset", dataset=dataset)}
+
+
+def record_promotion(session: Session, branch: str, moves: Mapping[str, tuple[int | None, int]]) -> None:
+    """Note master's old and new head in each dataset, in place of the branch's earlier promotion."""
+    session.execute("DELETE FROM promotions WHERE branch = :branch", branch=branch)
+    rows = [{"branch": branch, "dataset": name, "old_head": old, "new_head": new} for name, (old, new) in moves.items()]
+    session.execute_many(insert_sql("promotions", rows[0]), rows)
+
+
+def last_promotion(session: Session, branch: str) -> dict[str, tuple[int | None, int]]:
+    """What `record_promotion` last noted for this branch."""
+    rows = session.query("SELECT dataset, old_head, new_head FROM promotions WHERE branch = :branch", branch=branch)
+    return {dataset: (old, new) for dataset, old, new in sorted(rows)}

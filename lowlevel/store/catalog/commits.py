@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from lowlevel.contract import tables, transactions
-from lowlevel.contract.consumers import branch_read
+from lowlevel.contract.baselines import InputPosition
 from lowlevel.contract.enums import Removal, TransactionType
 from lowlevel.contract.tables import TableSpec
 from lowlevel.engines import row_sets
@@ -17,11 +17,11 @@ from lowlevel.store.catalog.encoding import encode_job, encode_spec
 from lowlevel.store.drafts import Draft
 from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Transaction
 
-_OPEN_END = 2**62
-
 
 def apply(session: Session, drafts: Sequence[Draft], job: JobRecord | None, token: str) -> list[Transaction]:
     """Add the drafts to their branches. The caller has locked their datasets."""
+    for seen in job.baseline.inputs if job else ():
+        transactions.check_input_not_undone(seen.dataset, seen.transaction, is_undone=_is_undone(session, seen))
     job_id = session.insert("INSERT INTO jobs (record) VALUES (:record)", record=encode_job(job)) if job else None
     specs: set[TableSpec | None] = set()
     made = [(draft.dataset, _apply(session, draft, job_id, token, specs)) for draft in drafts]
@@ -80,18 +80,26 @@ def _apply(session: Session, draft: Draft, job: int | None, token: str, new_spec
     return txn
 
 
+def _is_undone(session: Session, seen: InputPosition) -> bool:
+    if not branches.has_left_since(session, seen.dataset, seen.branch, seen.transaction):
+        return False
+    head = history.find_head(session, seen.dataset, [seen.branch])
+    return head is not None and history.ancestor(session, head.transaction, seen.transaction) is None
+
+
 def _parent(session: Session, draft: Draft) -> Transaction | None:
-    heads = history.branches(session, draft.dataset)
-    if not heads:
-        session.execute("INSERT INTO datasets (name, repacks) VALUES (:name, 0)", name=draft.dataset)
+    head = history.find_head(session, draft.dataset, (draft.branch, DEFAULT_BRANCH))
+    if head is None:
+        sql = "INSERT INTO datasets (name, repacks) VALUES (:name, 0) ON CONFLICT (name) DO NOTHING"
+        session.execute(sql, name=draft.dataset)
     if draft.expected is None:
-        return heads.get(branch_read((draft.branch, DEFAULT_BRANCH), heads) or "")
-    start, current = draft.expected.head, heads.get(draft.branch)
+        return head.transaction if head else None
+    start = draft.expected.head
     transactions.check_head_unchanged(
         draft.dataset,
         draft.branch,
         expected=start.transaction.id if start and start.branch == draft.branch else None,
-        current=current.id if current else None,
+        current=head.transaction.id if head and head.branch == draft.branch else None,
     )
     return start.transaction if start else None
 
@@ -129,13 +137,8 @@ def _line(session: Session, draft: Draft, parent: Transaction | None) -> int:
     sql = "SELECT line FROM branches WHERE dataset = :dataset AND name = :branch AND line IS NOT NULL"
     for (own,) in session.query(sql, dataset=draft.dataset, branch=draft.branch):
         return int(own)
-    line = session.insert("INSERT INTO lines (dataset) VALUES (:dataset)", dataset=draft.dataset)
-    rows = [{"line": line, "ancestor": line, "last_txn": _OPEN_END}]
-    if parent:
-        inherited = session.query("SELECT ancestor, last_txn FROM lineage WHERE line = :line", line=parent.line)
-        rows += [{"line": line, "ancestor": older, "last_txn": min(last, parent.id)} for older, last in inherited]
-    session.execute_many(insert_sql("lineage", rows[0]), rows)
-    return line
+    row = {"dataset": draft.dataset, "parent": parent.line if parent else 0, "forked_at": parent.id if parent else 0}
+    return session.insert(insert_sql("lines", row), **row)
 
 
 def _add_specs(session: Session, specs: set[TableSpec | None]) -> None:

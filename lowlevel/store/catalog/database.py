@@ -81,6 +81,11 @@ def insert_sql(table: str, columns: Iterable[str]) -> str:
 
 def query_where_in(session: Session, sql: str, values: Sequence[object], **parameters: Any) -> Iterator[Row]:
     """Run a query that ends in a column's name, for the rows in which that column has one of these values."""
-    for start in range(0, len(values), _VALUES_PER_QUERY):
-        chunk = {f"v{index}": value for index, value in enumerate(values[start : start + _VALUES_PER_QUERY])}
+    for chunk in in_chunks(values):
         yield from session.query(f"{sql} IN ({', '.join(f':{name}' for name in chunk)})", **parameters, **chunk)
+
+
+def in_chunks(values: Sequence[object]) -> Iterator[dict[str, object]]:
+    """The values as named parameters, as many at a time as one statement may have."""
+    for start in range(0, len(values), _VALUES_PER_QUERY):
+        yield {f"v{index}": value for index, value in enumerate(values[start : start + _VALUES_PER_QUERY])}

@@ -65,6 +65,7 @@ def decode_job(text: str) -> JobRecord:
         fallback=tuple(job.get("fallback", ())),
         options=frozenset(map(IncrementalOptions, job["options"])) if "options" in job else None,
         keeps_deleted=tuple(job["keeps_deleted"]) if "keeps_deleted" in job else None,
+        always_run=job.get("always_run", False),
     )
 
 

@@ -1,7 +1,7 @@
 """Queries on branches and transactions.
 
-History is a tree, cut into lines: runs of transactions without a fork. `lineage` lists, for each line, the lines that
-it descends from and how much of each. Any stretch of history is thus a few index ranges, however long the whole is.
+History is a tree, cut into lines: runs of transactions without a fork. Each line names the transaction that it forked
+from. Any stretch of history is thus a few index ranges, however long the whole is.
 """
 
 from __future__ import annotations
@@ -15,13 +15,20 @@ from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import NotFoundError
 from lowlevel.contract.names import did_you_mean
 from lowlevel.contract.tables import TableSpec
-from lowlevel.store.catalog.database import Row, Session
+from lowlevel.store.catalog.database import Row, Session, query_where_in
 from lowlevel.store.catalog.encoding import decode_job, decode_spec
 from lowlevel.store.records import Head, JobRecord, Transaction
 
 _COLUMNS = """
     t.id, t.dataset, t.branch, t.type, t.committed_at, t.files_added, t.files_removed, t.rows_added, t.by_retention,
     t.job, t.parent, t.line, t.view_after, t.last_job, t.last_built, t.plain, t.spec, t.rows_removed"""
+
+LINEAGE = f"""WITH RECURSIVE lineage (ancestor, last_txn) AS (
+    SELECT CAST(:line AS BIGINT), CAST({2**62} AS BIGINT)
+    UNION ALL
+    SELECT n.parent, n.forked_at FROM lineage l CROSS JOIN lines n WHERE n.id = l.ancestor AND n.forked_at > :after
+)"""
+"""The line `:line` and those that it descends from, back to the transaction `:after`, each with where it was left."""
 
 # One expression, since of two upper bounds a planner uses only one for its index range, and maybe the looser.
 LAST_OF_LINE = "CASE WHEN l.last_txn < :through THEN l.last_txn ELSE :through END"
@@ -40,9 +47,10 @@ def spec(session: Session, digest: str | None) -> TableSpec | None:
     return _specs_by_digest[digest]
 
 
-def dataset_names(session: Session) -> list[str]:
-    """Of every dataset on any branch, sorted."""
-    return sorted(name for (name,) in session.query("SELECT name FROM datasets"))
+def dataset_names(session: Session, *, dropped_too: bool = False) -> list[str]:
+    """Of every dataset on any branch, sorted. A dropped dataset has no branch, but may still have files."""
+    sql = "SELECT name FROM datasets" if dropped_too else "SELECT DISTINCT dataset FROM branches"
+    return sorted(name for (name,) in session.query(sql))
 
 
 def branches(session: Session, dataset: str) -> dict[str, Transaction]:
@@ -60,17 +68,18 @@ def all_heads(session: Session) -> list[Head]:
 
 def find_head(session: Session, dataset: str, candidates: Sequence[str]) -> Head | None:
     """The head of the first of these branches that the dataset has."""
-    heads = branches(session, dataset)
-    branch = branch_read(candidates, heads)
-    return None if branch is None else Head(branch, heads[branch])
+    sql = f"""SELECT b.name, {_COLUMNS} FROM branches b CROSS JOIN transactions t
+        WHERE t.id = b.head AND b.dataset = :dataset AND b.name"""
+    rows = {row[0]: row[1:] for row in query_where_in(session, sql, candidates, dataset=dataset)}
+    branch = branch_read(candidates, rows)
+    return None if branch is None else Head(branch, _transaction(session, rows[branch]))
 
 
 def head(session: Session, dataset: str, branch: str) -> Transaction:
     """A branch's newest transaction. Raises `NotFoundError`, with a hint, if there is none."""
-    heads = branches(session, dataset)
-    if branch in heads:
-        return heads[branch]
-    if heads:
+    if found := find_head(session, dataset, [branch]):
+        return found.transaction
+    if heads := branches(session, dataset):
         raise NotFoundError(f"{dataset} has no branch {branch!r}. It has: {', '.join(heads)}.")
     raise NotFoundError(f"There is no dataset {dataset!r}.{did_you_mean(dataset, dataset_names(session))}")
 
@@ -92,11 +101,11 @@ def of_dataset(session: Session, dataset: str) -> list[Transaction]:
 
 def log(session: Session, last: Transaction, *, after: int = 0, through: int | None = None) -> list[Transaction]:
     """The history that ends in `last`, oldest first, or its part in `(after, through]`."""
-    source = f"""lineage l CROSS JOIN transactions t
-        WHERE l.line = :line AND t.line = l.ancestor AND t.id > :after AND t.id <= {LAST_OF_LINE}
+    sql = f"""{LINEAGE} SELECT {_COLUMNS} FROM lineage l CROSS JOIN transactions t
+        WHERE t.line = l.ancestor AND t.id > :after AND t.id <= {LAST_OF_LINE}
         ORDER BY t.id"""
     bound = last.id if through is None else min(through, last.id)
-    return _select(session, source, line=last.line, after=after, through=bound)
+    return [_transaction(session, row) for row in session.query(sql, line=last.line, after=after, through=bound)]
 
 
 def ancestor(session: Session, last: Transaction, transaction_id: int) -> Transaction | None:
@@ -106,11 +115,29 @@ def ancestor(session: Session, last: Transaction, transaction_id: int) -> Transa
     return next(iter(log(session, last, after=transaction_id - 1, through=transaction_id)), None)
 
 
+def lines_of(session: Session, last: Transaction, after: int = 0) -> dict[int, int]:
+    """The lines of the history from `after` to `last`, oldest first, each with its last transaction in that history."""
+    rows = session.query(f"{LINEAGE} SELECT ancestor, last_txn FROM lineage", line=last.line, after=after)
+    return {line: min(end, last.id) for line, end in sorted(rows)}
+
+
+def last_shared(session: Session, one: Transaction, other: Transaction) -> int:
+    """The newest transaction that is in both histories, or 0."""
+    ours, theirs = lines_of(session, one), lines_of(session, other)
+    return max((min(ours[line], theirs[line]) for line in ours.keys() & theirs.keys()), default=0)
+
+
+def parents_since(session: Session, dataset: str, newest: int) -> set[int]:
+    """The transactions up to `newest` that later ones were committed on."""
+    sql = "SELECT parent FROM transactions WHERE id > :newest AND dataset = :dataset AND parent <= :newest"
+    return {parent for (parent,) in session.query(sql, dataset=dataset, newest=newest)}
+
+
 def view_start(session: Session, view: Transaction) -> int:
     """The first transaction of a view."""
-    sql = """SELECT t.id FROM lineage l CROSS JOIN transactions t
-        WHERE l.line = :line AND t.line = l.ancestor AND t.id > :after AND t.id <= l.last_txn
-        ORDER BY l.ancestor, t.id LIMIT 1"""
+    sql = f"""{LINEAGE} SELECT MIN((
+        SELECT t.id FROM transactions t WHERE t.line = l.ancestor AND t.id > :after ORDER BY t.id LIMIT 1
+    )) FROM lineage l"""
     return int(session.query(sql, line=view.line, after=view.view_after)[0][0])
 
 

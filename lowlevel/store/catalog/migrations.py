@@ -70,7 +70,21 @@ CREATE TABLE row_removals (
     file BIGINT NOT NULL, line BIGINT NOT NULL, txn BIGINT NOT NULL, row_count BIGINT NOT NULL,
     row_set {bytes} NOT NULL, PRIMARY KEY (file, line, txn)
 );
-CREATE INDEX row_removals_by_txn ON row_removals (line, txn)
+CREATE INDEX row_removals_by_txn ON row_removals (line, txn);
+ALTER TABLE lines ADD COLUMN parent BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE lines ADD COLUMN forked_at BIGINT NOT NULL DEFAULT 0;
+UPDATE lines SET parent = COALESCE(
+    (SELECT MAX(l.ancestor) FROM lineage l WHERE l.line = lines.id AND l.ancestor < lines.id), 0
+);
+UPDATE lines SET forked_at = (
+    SELECT l.last_txn FROM lineage l WHERE l.line = lines.id AND l.ancestor = lines.parent
+) WHERE parent > 0;
+DROP TABLE lineage;
+CREATE INDEX departures_by_head ON departures (dataset, branch, head);
+CREATE TABLE promotions (
+    branch TEXT NOT NULL, dataset TEXT NOT NULL, old_head BIGINT, new_head BIGINT NOT NULL,
+    PRIMARY KEY (branch, dataset)
+)
 """
 
 # A released step never changes. A new format is a new step, and a new fixture in tests/store/formats.
@@ -79,7 +93,8 @@ STEPS = (_FORMAT_1, _FORMAT_2)
 
 def tables() -> list[str]:
     """The names of all tables in the current format, in order of creation."""
-    return re.findall(r"CREATE TABLE (\w+)", "".join(STEPS))
+    dropped = re.findall(r"DROP TABLE (\w+)", "".join(STEPS))
+    return [table for table in re.findall(r"CREATE TABLE (\w+)", "".join(STEPS)) if table not in dropped]
 
 
 def read_meta(session: Session) -> dict[str, str]:

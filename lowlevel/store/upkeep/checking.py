@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.names import count
 from lowlevel.store import checksums
-from lowlevel.store.catalog import blobs, history, views
+from lowlevel.store.catalog import blobs, history
 from lowlevel.store.catalog.database import Database
 from lowlevel.store.extents import DataFile
 from lowlevel.store.leases import Lease
 from lowlevel.store.records import Blob
 from lowlevel.store.storage import Storage
+from lowlevel.store.upkeep.replay import Replay
 
 _SHOWN = 20
 
@@ -54,7 +55,7 @@ class DamageError(StoreError):
 def check(database: Database, storage: Storage) -> None:
     """Read every data file, and raise one `DamageError` that lists all problems."""
     with database.reading() as session:
-        datasets = history.dataset_names(session)
+        datasets = history.dataset_names(session, dropped_too=True)
     damage = []
     for dataset in datasets:
         with Lease(database, storage) as lease:
@@ -66,17 +67,11 @@ def check(database: Database, storage: Storage) -> None:
 
 def _problems(lease: Lease, dataset: str) -> Iterator[tuple[DataFile, str]]:
     with lease.database.reading() as session:
-        files = views.unswept_files(session, dataset)
-        in_view = {branch: views.files(session, head) for branch, head in history.branches(session, dataset).items()}
+        replay = Replay(session, dataset)
+        heads = {head.id: branch for branch, head in history.branches(session, dataset).items()}
         listed = {blob.key: blob for blob in blobs.of_dataset(session, dataset)}
-    for branch, current in in_view.items():
-        paths: set[str] = set()
-        for file in current:
-            if file.is_swept:
-                yield file, f"it is in the view of {branch}, but marked as swept"
-            if file.path in paths:
-                yield file, f"it is in the view of {branch} twice"
-            paths.add(file.path)
+    yield from ((replay.files[file], why) for file, why in _problems_in_views(replay, heads).items())
+    files = replay.files.values()
     keys = {extent.key for file in files for extent in file.extents}
     faults = {key: _fault(lease.storage, listed.get(key), key) for key in keys}
     for file, extent in ((each, extent) for each in files for extent in each.extents):
@@ -85,6 +80,21 @@ def _problems(lease: Lease, dataset: str) -> Iterator[tuple[DataFile, str]]:
             yield file, fault
         elif extent.start + length > (listed[extent.key].rows or 0):
             yield file, f"its rows lie past the end of {extent.key}"
+
+
+def _problems_in_views(replay: Replay, branches: Mapping[int, str]) -> dict[int, str]:
+    """By file. Each names just one of the branches that have it."""
+    found: dict[int, str] = {}
+    at_path: dict[str, list[int]] = {}
+    for head, changed, held in replay.visit(branches):
+        for file in changed:
+            others = [other for other in at_path.get(file.path, ()) if other != file.id and other in held]
+            at_path[file.path] = [*others, file.id]
+            if file.is_swept:
+                found.setdefault(file.id, f"it is in the view of {branches[head]}, but marked as swept")
+            elif others:
+                found.setdefault(max(file.id, *others), f"it is in the view of {branches[head]} twice")
+    return found
 
 
 def _fault(storage: Storage, listed: Blob | None, key: str) -> str | None:

@@ -5,7 +5,7 @@ A file leaves the catalog before it leaves the disk. A crash in between leaves a
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
 
@@ -14,15 +14,17 @@ from attrs import define, field
 from lowlevel.contract.errors import StoreError
 from lowlevel.contract.names import count
 from lowlevel.store.catalog import blobs, bounds, history, pins, views
-from lowlevel.store.catalog.database import Database, Session
+from lowlevel.store.catalog.blobs import Vacancy
+from lowlevel.store.catalog.database import Database
 from lowlevel.store.consumers import Consumer
 from lowlevel.store.extents import DataFile, Part, by_blob
 from lowlevel.store.leases import DATA_FOLDER, INCOMING_COPY, Lease, owner_of
+from lowlevel.store.records import Blob
 from lowlevel.store.storage import Storage
 from lowlevel.store.upkeep import compaction
 from lowlevel.store.upkeep.indexing import add_missing_bounds
 from lowlevel.store.upkeep.retention import cutoff_for
-from lowlevel.store.upkeep.sweeping import plan_sweep
+from lowlevel.store.upkeep.sweeping import FILES_IN_A_COMMIT, Sweep
 
 GRACE = timedelta(days=7)
 
@@ -52,10 +54,14 @@ class Collected:
 def collect(database: Database, storage: Storage, older_than: timedelta, *, dry_run: bool) -> Collected:
     """Free what no view has needed for `older_than`, and the files that failed writers left."""
     collector = _Collector(database, storage, cutoff_for(older_than, "older_than"), dry_run=dry_run)
-    with database.reading() as session:
-        datasets = history.dataset_names(session)
-    for dataset in datasets:
-        collector.clean(dataset)
+    with Lease(database, storage) as lease:
+        if not dry_run:
+            # A copy into this store ends the lease, and so stops a plan from being applied to another catalog.
+            lease.pin_heads([])
+        with database.reading() as session:
+            datasets = history.dataset_names(session, dropped_too=True)
+        for dataset in datasets:
+            collector.clean(lease, dataset)
     collector.remove_strays()
     if not dry_run:
         database.erase_deleted()
@@ -71,22 +77,27 @@ class _Collector:
         self._dry_run = dry_run
         self._dead_leases = self._remove_dead_leases()
 
-    def clean(self, dataset: str) -> None:
-        needed = self._sweep(dataset)
+    def clean(self, lease: Lease, dataset: str) -> None:
+        with self._database.reading() as session:
+            sweep = Sweep(session, dataset, self._cutoff, self._dead_leases)
+        self.result.spared |= sweep.spared
+        if not self._dry_run:
+            sweep.apply(lease)
+        needed = sweep.files_left()
         partly_used = _partly_used_blobs(needed)
         self.result.rewritten += len(partly_used)
         if not self._dry_run:
             self._rewrite(dataset, has_gaps=bool(partly_used))
-        with self._database.writing() as session:
-            session.lock([dataset])
+        with self._database.reading() as session:
             if not self._dry_run:
                 needed, partly_used = views.unswept_files(session, dataset), {}
-            used = {extent.key for file in needed for extent in file.extents}
-            unused = self._unused_blobs(session, dataset, used - set(partly_used))
-            if not self._dry_run:
-                blobs.delete(session, unused)
-        for key, size in unused.items():
-            self._free(key, size)
+            # No file ever moves into a listed blob, so one that is unused now stays so.
+            used = {extent.key for file in needed for extent in file.extents} - set(partly_used)
+            listed = blobs.of_dataset(session, dataset).items()
+            unused = [(blob, left) for blob, left in listed if blob.key not in used and left.at <= self._cutoff]
+        for start in range(0, len(unused), FILES_IN_A_COMMIT):
+            for blob in self._unlist(lease, dataset, dict(unused[start : start + FILES_IN_A_COMMIT])):
+                self._free(blob.key, blob.size)
 
     def _rewrite(self, dataset: str, *, has_gaps: bool) -> None:
         if has_gaps:
@@ -128,25 +139,19 @@ class _Collector:
                     pins.delete_lease(session, name)
         return dead
 
-    def _sweep(self, dataset: str) -> list[DataFile]:
-        """Mark the files and rows that no one can need as swept, and return the files that keep some."""
-        with self._database.writing() as session:
-            session.lock([dataset])
-            sweep = plan_sweep(session, dataset, self._cutoff, self._dead_leases)
+    def _unlist(self, lease: Lease, dataset: str, unused: Mapping[Blob, Vacancy]) -> list[Blob]:
+        """Take these blobs off the list, but for those that a reader may still use."""
+        with self._database.reading() if self._dry_run else self._database.writing() as session:
             if not self._dry_run:
-                blobs.set_extents(session, {file.id: file.extents for file in sweep.changed})
-                bounds.delete(session, (file.id for file in sweep.changed if file.table))
-        self.result.spared |= sweep.spared
-        return sweep.kept
-
-    def _unused_blobs(self, session: Session, dataset: str, used: Collection[str]) -> dict[str, int]:
-        held = pins.on_dataset(session, dataset, ignoring=self._dead_leases)
-        oldest_reader = min((pin.repacks for pin in held), default=float("inf"))
-        return {
-            blob.key: blob.size
-            for blob, vacated in blobs.of_dataset(session, dataset).items()
-            if blob.key not in used and vacated.repack <= oldest_reader and vacated.at <= self._cutoff
-        }
+                session.lock([dataset])
+                lease.renew(session)
+            held = pins.on_dataset(session, dataset, ignoring=self._dead_leases)
+            oldest_reader = min((pin.repacks for pin in held), default=float("inf"))
+            free = {blob.key: blob for blob, vacated in unused.items() if vacated.repack <= oldest_reader}
+            keys = blobs.listed(session, list(free))
+            if not self._dry_run:
+                blobs.delete(session, keys)
+        return [free[key] for key in sorted(keys)]
 
     def _is_old(self, key: str) -> bool:
         # Its writer, or another gc, may be deleting it just now.

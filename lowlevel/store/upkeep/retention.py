@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from lowlevel.contract.consumers import check_retention_tolerated, retention_may_delete
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import InvalidValueError, NotFoundError
+from lowlevel.contract.inputs import Window
 from lowlevel.contract.names import count, did_you_mean
 from lowlevel.store.catalog import commits, history, removals, views
 from lowlevel.store.catalog.database import Database, Session
@@ -55,7 +56,7 @@ def retain(
     *,
     dry_run: bool,
 ) -> Retention:
-    """Choose and delete the files in one database transaction. `Dataset.retain` describes the arguments."""
+    """Delete the expired files that every consumer has processed. `Dataset.retain` describes the arguments."""
     if (transactions is None) == (newer_than is None):
         raise InvalidValueError("Say what to retain: either transactions=N or newer_than=timedelta(...).")
     if transactions is not None and (not isinstance(transactions, int) or transactions < 0):
@@ -63,14 +64,23 @@ def retain(
     cutoff = None if newer_than is None else cutoff_for(newer_than, "newer_than")
     token = secrets.token_hex(16)
 
-    def plan(session: Session) -> Retention:
-        head = history.head(session, dataset, branch)
+    def find_expired(session: Session, head: Transaction) -> set[int]:
         # Only transactions that brought files count, or each retention would push out one more.
         writes = [txn for txn in history.log(session, head, after=head.view_after) if txn.files_added]
         if cutoff is None:
             expired = {txn.id for txn in writes[::-1][transactions:]}
         else:
             expired = {txn.id for txn in writes if txn.committed_at.timestamp() <= cutoff}
+        return expired & set(views.file_ids(session, head, Window(0, max(expired, default=0))).values())
+
+    # The whole history is read before the lock is taken. What has expired stays so, unless the branch goes back.
+    with database.reading() as session:
+        start = history.head(session, dataset, branch)
+        expired_at_start = find_expired(session, start)
+
+    def plan(session: Session) -> Retention:
+        head = history.head(session, dataset, branch)
+        expired = expired_at_start if history.ancestor(session, head, start.id) else find_expired(session, head)
         consumers = _not_ignored(consumers_of(session, dataset, branch, inheriting=True), ignore)
         outcome = _choose(session, head, expired, consumers, dry_run=dry_run)
         check_retention_tolerated(dataset, len(outcome.deleted), [(str(each), each.options) for each in consumers])
@@ -111,25 +121,23 @@ def _not_ignored(consumers: list[Consumer], ignore: Collection[str]) -> list[Con
 def _choose(
     session: Session, head: Transaction, expired: set[int], consumers: list[Consumer], *, dry_run: bool
 ) -> Retention:
-    old = [file for file in views.files(session, head) if file.transaction in expired]
-    progress = {consumer: processed_through(session, head, consumer.seen) for consumer in consumers}
+    window = Window(min(expired, default=1) - 1, max(expired, default=0))
+    old = {file.id: file for file in views.files(session, head, window) if file.transaction in expired}
+    progress = {seen: processed_through(session, head, seen) for seen in {each.seen for each in consumers}}
     # To a consumer of files, one that has lost rows is new again.
     trimmed = {
-        consumer: {each.file for each in removals.trimmed_files(session, head, consumer.seen)} if through else set()
-        for consumer, through in progress.items()
+        seen: old.keys() & {each.file for each in removals.trimmed_files(session, head, seen)}
+        for seen, through in progress.items()
+        if through
     }
-    waiting = {
-        file.path: [
-            each
-            for each, through in progress.items()
-            if file.id in trimmed[each] or not retention_may_delete(file.transaction, [through])
-        ]
-        for file in old
-    }
-    waited_for = set().union(*waiting.values())
+    slowest = sorted(progress.values())[:1]
+    spared = {file.id for file in old.values() if not retention_may_delete(file.transaction, slowest)}
+    spared.update(*trimmed.values())
+    newest = max((file.transaction for file in old.values()), default=0)
+    behind = {seen for seen, done in progress.items() if trimmed.get(seen) or not retention_may_delete(newest, [done])}
     return Retention(
-        deleted=tuple(sorted(path for path, unprocessed_by in waiting.items() if not unprocessed_by)),
-        spared=tuple(sorted(path for path, unprocessed_by in waiting.items() if unprocessed_by)),
-        waiting_for=tuple(each for each in consumers if each in waited_for),
+        deleted=tuple(sorted(old[file].path for file in old.keys() - spared)),
+        spared=tuple(sorted(old[file].path for file in spared)),
+        waiting_for=tuple(each for each in consumers if each.seen in behind),
         dry_run=dry_run,
     )
