@@ -9,9 +9,9 @@ from lowlevel import Store, TransactionType, WriteMode, build, compute
 from lowlevel.store.catalog import commits
 from lowlevel.store.records import Blob, StagedFile
 from tests.deployment import servers
-from tests.support import In, Out, copier, ids
+from tests.support import In, Out, copier, ids, put
 
-STATEMENTS = 36
+STATEMENTS = 38
 REQUESTS = {"HEAD": 1, "GET": 1, "PUT": 1}
 ROWS_READ = """
     SELECT SUM(pg_stat_get_tuples_returned(c.oid)) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -82,3 +82,20 @@ def test_an_increment_costs_the_same_at_100_and_at_10_000_transactions(s3, catal
             assert rows_read() - before < 2_000
             with observer.database.writing() as session:
                 session.execute("ANALYZE transactions, files, blobs, lines, removals")
+
+
+def test_a_replacement_reads_few_rows_after_many_of_its_path_and_with_many_branches(catalog, tmp_path):
+    store = Store.create(tmp_path, f"{catalog}&application_name=watched")
+    observer, data = Store.open(tmp_path, catalog), store.dataset("/in")
+    draft = commits.Draft("/in", "master", TransactionType.UPDATE)
+    drafts = [evolve(draft, added=(StagedFile("path", Blob(str(number), 1, "")),)) for number in range(500)]
+    with store.database.writing() as session:
+        commits.apply(session, [*drafts, *(evolve(draft, branch=str(number)) for number in range(200))], None, "grown")
+    for _ in range(2):
+        store.close()
+        before = rows_read_so_far(observer)
+        put(data, {"path": b"new", "a": b"", "z": b""})
+        store.close()
+        assert rows_read_so_far(observer) - before < 100
+        with observer.database.writing() as session:
+            session.execute("ANALYZE transactions, files, branches, lines, removals")

@@ -1,6 +1,8 @@
 """A rollback that takes along all that was built from what it undoes."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Event
 
 import pytest
 
@@ -186,3 +188,30 @@ def test_a_job_commits_if_only_a_later_transaction_was_undone(store, raw):
     listener.job_started = lambda _: raw.rollback(raw.append(ids(-1)).parent, downstream=True)
     build(store, copier(), listener=listener)
     assert ids_in(store.dataset("/out")) == [1]
+
+
+def test_no_build_that_runs_meanwhile_keeps_the_batch_or_starts_over(store, raw):
+    pipeline, stop = chain(), Event()
+    build(store, pipeline)
+
+    def keep_building():
+        jobs = []
+        while not stop.is_set():
+            jobs += build(store, pipeline, raise_errors=False).jobs
+        return jobs
+
+    with ThreadPoolExecutor(1) as pool:
+        building = pool.submit(keep_building)
+        try:
+            for number in range(2, 12):
+                good = raw.append(ids(number))
+                raw.append(ids(-number))
+                stop.wait(number / 200)
+                raw.rollback(good.id, downstream=True)
+                assert all(ids_in(store.dataset(path))[0] > 0 for path in store.datasets())
+        finally:
+            stop.set()
+    jobs = [*building.result(), *build(store, pipeline).jobs]
+    assert all(job.error is None or isinstance(job.error, ConflictError) for job in jobs)
+    assert {each.type.name for job in jobs for each in job.inputs} <= {"APPENDED", "UNCHANGED"}
+    assert_recomputed(store)
