@@ -53,6 +53,8 @@ class PromotionFacts:
     inputs: tuple[InputProgress, ...] = ()
     left_behind: tuple[str, ...] = ()
     """Other outputs of the branch's last build, which master would have from another build."""
+    stranded: tuple[str, ...] = ()
+    """Datasets that stay on master, and were built from the transactions that it would leave."""
 
 
 def why_not_repeatable(writes: Iterable[Write]) -> str | None:
@@ -116,6 +118,10 @@ def why_not_promoted(facts: PromotionFacts) -> str | None:
             return "master has since been built with other code or parameters. Build the branch with --snapshot"
     if facts.left_behind:
         return f"{facts.left_behind[0]}, which the same transform writes, would come from another build"
+    if facts.stranded:
+        return (
+            f"{', '.join(facts.stranded)} would lose the baseline from master's version. Build that on the branch too"
+        )
     return None
 
 

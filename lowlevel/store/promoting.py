@@ -105,14 +105,19 @@ def undo(database: Database, branch: str, *, dry_run: bool, force: bool) -> Roll
 def _plan(session: Session, branch: str, *, force: bool) -> Promotion:
     heads = heads_of_branch(session, branch, "promoted")
     targets = {head.dataset: head for head in heads if rules.is_promoted(head.id, _shared_with_master(session, head))}
+    consumers = starting_over(session, DEFAULT_BRANCH, targets)
     if not force:
-        rules.check_promotion(branch, {name: _facts(session, branch, head, targets) for name, head in targets.items()})
+        staying = [
+            each for each in consumers if each.branch == DEFAULT_BRANCH and targets.keys().isdisjoint(each.outputs)
+        ]
+        facts = {dataset: _facts(session, branch, head, targets, staying) for dataset, head in targets.items()}
+        rules.check_promotion(branch, facts)
     pairs = [(_master(session, dataset), head) for dataset, head in targets.items()]
     return Promotion(
         moves=tuple(Move(master, head) for master, head in pairs if master),
         created=tuple(head for master, head in pairs if master is None),
         unchanged=tuple(head.dataset for head in heads if head.dataset not in targets),
-        new_view_for=starting_over(session, DEFAULT_BRANCH, targets),
+        new_view_for=consumers,
     )
 
 
@@ -126,9 +131,12 @@ def _shared_with_master(session: Session, head: Transaction) -> int:
     return history.last_shared(session, master, head) if master else 0
 
 
-def _facts(session: Session, branch: str, head: Transaction, targets: Mapping[str, Transaction]) -> PromotionFacts:
+def _facts(
+    session: Session, branch: str, head: Transaction, targets: Mapping[str, Transaction], staying: Sequence[Consumer]
+) -> PromotionFacts:
     dataset, master, fork = head.dataset, _master(session, head.dataset), _shared_with_master(session, head)
     only_on_master = writes_of(session, history.log(session, master, after=fork)) if master else ()
+    leaving = {write.transaction for write in only_on_master}
     own = history.log(session, head, after=fork)
     left = (past for past in branches.former_heads(session, dataset, DEFAULT_BRANCH) if past > fork)
     had = max((history.last_shared(session, history.transaction(session, dataset, p), head) for p in left), default=0)
@@ -158,6 +166,7 @@ def _facts(session: Session, branch: str, head: Transaction, targets: Mapping[st
         view_start=history.view_start(session, head),
         inputs=tuple(map(progress, job.baseline.inputs)) if job else (),
         left_behind=tuple(outputs_left_behind(session, DEFAULT_BRANCH, head, targets)),
+        stranded=tuple(path for each in staying if each.seen.transaction in leaving for path in each.outputs),
     )
 
 

@@ -57,6 +57,7 @@ def test_master_stays_if_it_has_the_branchs_head():
         ({"only_on_master": (Write(8, FIXED),)}, "other code"),
         ({"only_on_master": (Write(8, FIXED),), "view_start": 9}, None),
         ({"left_behind": ("/out2",)}, "/out2"),
+        ({"stranded": ("/next",)}, "/next would lose the baseline"),
     ],
 )
 def test_what_stands_in_a_promotions_way(changes, why):

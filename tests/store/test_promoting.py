@@ -170,6 +170,16 @@ def test_a_consumer_that_the_branch_did_not_build_is_named(store, raw):
     assert [each.outputs for each in store.promote("dev").new_view_for] == [("/all",)]
 
 
+def test_a_consumer_does_not_lose_its_baseline_to_a_branch_that_built_the_same(store, raw):
+    raw.append(ids(2))
+    build(store, chain(), branch="dev", targets=["/next"])
+    build(store, chain())
+    refused(store, "/next: /all would lose the baseline")
+    build(store, chain(), branch="dev")
+    assert store.promote("dev").new_view_for == ()
+    assert not types_told(build(store, chain()))
+
+
 def test_a_job_that_runs_on_master_meanwhile_commits_nothing(store, raw):
     raw.append(ids(2))
     build(store, chain(), branch="dev")
