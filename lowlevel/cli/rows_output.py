@@ -34,7 +34,7 @@ def show_files(files: Sequence[FileInfo], output_format: str, limit: int | None)
 def show_sample(rows: Sequence[Mapping[str, object]]) -> None:
     """Print a check's offending rows, indented."""
     names = list(dict.fromkeys(name for row in rows for name in row))
-    print_table(names, ([_cell(row.get(name)) for name in names] for row in rows), indent="    ")
+    print_table(names, ([shortened(row.get(name)) for name in names] for row in rows), indent="    ")
 
 
 def _as_dicts(batches: Iterable[Any]) -> Iterator[dict[str, Any]]:

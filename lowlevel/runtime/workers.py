@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from contextvars import copy_context
 from functools import partial
 from graphlib import TopologicalSorter
 
@@ -67,7 +68,7 @@ class Workers:
 
         for _ in range(min(self._count, len(steps))):
             # A daemon, since a thread that sleeps in a call of C cannot be stopped, and must not keep the process.
-            thread = threading.Thread(target=serve, name="lowlevel-job", daemon=True)
+            thread = threading.Thread(target=copy_context().run, args=(serve,), name="lowlevel-job", daemon=True)
             thread.start()
             self._threads.append(thread)
         while order.is_active():

@@ -15,7 +15,7 @@ import click
 
 from tests.benchmarks.measuring import CHECKOUT, Row
 
-CASES = ("arrow", "history", "spark", "delta", "start", "idle", "files", "large", "defaults", "memory")
+CASES = ("arrow", "history", "spark", "delta", "start", "idle", "jobs", "files", "large", "defaults", "memory")
 PACKAGES = ("pyspark", "pyarrow", "polars", "duckdb", "deltalake", "pyiceberg")
 
 

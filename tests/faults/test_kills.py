@@ -52,17 +52,20 @@ def test_a_killed_build_loses_and_doubles_nothing(tmp_path, engine, kills):
 
 
 @pytest.mark.parametrize(
-    ("engine", "stop"),
+    ("engine", "stop", "jobs"),
     [
-        ("arrow", signal.SIGINT),
-        ("arrow", signal.SIGTERM),
-        ("duckdb", signal.SIGINT),
-        ("duckdb", signal.SIGTERM),
-        ("spark", signal.SIGTERM),
-        pytest.param("spark", signal.SIGINT, marks=pytest.mark.slow),
+        ("arrow", signal.SIGINT, 1),
+        ("arrow", signal.SIGTERM, 1),
+        ("duckdb", signal.SIGINT, 1),
+        ("duckdb", signal.SIGTERM, 1),
+        ("duckdb", signal.SIGINT, 2),
+        ("spark", signal.SIGTERM, 1),
+        pytest.param("spark", signal.SIGINT, 1, marks=pytest.mark.slow),
+        pytest.param("spark", signal.SIGTERM, 2, marks=pytest.mark.slow),
+        pytest.param("spark", signal.SIGINT, 2, marks=pytest.mark.slow),
     ],
 )
-def test_a_signal_commits_nothing_and_leaves_no_process(tmp_path, engine, stop):
+def test_a_signal_commits_nothing_and_leaves_no_process(tmp_path, engine, stop, jobs):
     (tmp_path / "transforms.py").write_text(ENDLESS)
     (tmp_path / "lowlevel.toml").write_text(f'[parameters]\nengine = "{engine}"\n')
     store = Store.create(tmp_path / ".lowlevel")
@@ -74,7 +77,7 @@ def test_a_signal_commits_nothing_and_leaves_no_process(tmp_path, engine, stop):
         return (tmp_path / "waiting").exists() or any(tmp_path.glob(".lowlevel/data/*/*/_temporary/*/*"))
 
     with subprocess.Popen(
-        [sys.executable, "-m", "lowlevel", "build"],
+        [sys.executable, "-m", "lowlevel", "build", "--jobs", str(jobs)],
         cwd=tmp_path,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

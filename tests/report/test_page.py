@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from tests.report.projects import large, make_project, make_report, odd
+from tests.report.projects import checked, large, make_project, make_report, odd
 
 BOXES = "all => all.map(each => each.getBoundingClientRect().toJSON())"
 
@@ -30,6 +30,15 @@ def assert_apart(page):
     for one, other in itertools.combinations(page.locator(".node").evaluate_all(BOXES), 2):
         is_beside = one["right"] <= other["left"] or other["right"] <= one["left"]
         assert is_beside or one["bottom"] <= other["top"] or other["bottom"] <= one["top"]
+
+
+def test_runs_show_failures_and_checks_but_no_row(visit, tmp_path):
+    report = make_report(make_project(checked, tmp_path))
+    assert checked.VALUE not in report.read_text()
+    for fragment in ("", "#transform=/out"):
+        built, failed = words(visit(report, fragment).locator("#runs tbody tr"))
+        assert built.endswith("built first build read 1 wrote 1 passed <b>small 1 row known")
+        assert failed.endswith("failed CheckError first build read 1 1 row <b>small 1 row known")
 
 
 def test_the_lineage_shows_what_is_stale(visit, shop_report):
