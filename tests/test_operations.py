@@ -162,7 +162,7 @@ def test_the_story_of_two_bad_batches_and_a_change(project, flights, tmp_path_fa
     # A flight is now late after 30 minutes. That is built on a branch, compared and promoted.
     good = heads()
     write_code(project, minutes=30)
-    lowlevel("build", "late", "--only", "--downstream", "--snapshot", "--branch", "stricter")
+    lowlevel("build", "late", "--downstream", "--snapshot", "--branch", "stricter")
     assert heads() == good
     assert_equals_a_full_recompute(project, tmp_path_factory, 30, "stricter")
     counts = json.loads(lowlevel("diff", "/late", "master", "stricter", "--limit", 1, "--format", "json"))["counts"]

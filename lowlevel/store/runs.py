@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import timedelta
 
 from lowlevel.contract.errors import ArgumentError
-from lowlevel.contract.names import MAX_NAME_BYTES, check_text
+from lowlevel.contract.names import check_name
 from lowlevel.contract.outcomes import JobStatus
 from lowlevel.store.catalog import runs
 from lowlevel.store.catalog.database import Database
@@ -21,9 +21,8 @@ def list_runs(
         raise ArgumentError(f"status takes a JobStatus, but got {status!r}.")
     if limit is not None and not (isinstance(limit, int) and 0 < limit <= 10**18):
         raise ArgumentError(f"limit takes a whole number from 1 to 10**18, or None, but got {limit!r}.")
-    for name, what in ((transform, "transform"), (branch, "branch")):
-        if name is not None:
-            check_text(name, f"{what} name", MAX_NAME_BYTES)
+    if branch is not None:
+        check_name(branch, "branch")
     with database.reading() as session:
         holders = {holder for holder, _ in runs.unfinished(session)}
     # Before the runs are read, or a job that ended meanwhile would be taken for one that died.

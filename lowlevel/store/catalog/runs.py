@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lowlevel.contract.names import printable
 from lowlevel.contract.outcomes import JobStatus
 from lowlevel.store.catalog import pins
 from lowlevel.store.catalog.database import Session, insert_sql
@@ -16,10 +17,8 @@ def add(session: Session, run: Run | None, job: JobRecord | None = None) -> int:
     """Record a job, and return its id. Only one that commits has a `job`."""
     row: dict[str, object] = {"record": encode_job(job) if job else _NO_RECORD}
     if run:
-        text = encode_run(run, has_record=job is not None)
-        row |= zip(
-            _COLUMNS, (run.transform, run.branch, run.status.value, run.started_at.timestamp(), text), strict=True
-        )
+        searchable = (_as_stored(run.transform), run.branch, run.status.value, run.started_at.timestamp())
+        row |= zip(_COLUMNS, (*searchable, encode_run(run, has_record=job is not None)), strict=True)
     return session.insert(insert_sql("jobs", row), **row)
 
 
@@ -27,7 +26,11 @@ def latest(
     session: Session, limit: int | None, transform: str | None, branch: str | None, status: JobStatus | None
 ) -> list[Run]:
     """The runs that were recorded last, newest first."""
-    given = {"transform": transform, "branch": branch, "status": status.value if status else None}
+    given = {
+        "transform": transform and _as_stored(transform),
+        "branch": branch,
+        "status": status.value if status else None,
+    }
     wanted = {name: value for name, value in given.items() if value is not None}
     conditions = "".join(f" AND {name} = :{name}" for name in wanted)
     sql = f"SELECT run, record FROM jobs WHERE run IS NOT NULL{conditions} ORDER BY id DESC LIMIT :most"
@@ -53,3 +56,8 @@ def end_dead_lease(session: Session, name: str) -> None:
     found = session.query("SELECT run FROM leases WHERE name = :name", name=name)
     if pins.delete_lease(session, name) and found and found[0][0]:
         add(session, decode_run(found[0][0]))
+
+
+def _as_stored(transform: str) -> str:
+    """A builder takes any name, and a database's text does not."""
+    return printable(str(transform))
