@@ -9,6 +9,9 @@ from pathlib import Path
 
 import click
 
+from lowlevel.cli.failures import is_authors
+from lowlevel.contract.names import printable
+
 OWN_PROCESS = "own process"
 
 # The last two print each failed query as a page of JSON.
@@ -28,6 +31,28 @@ def do_without(*modules: str) -> None:
     if click.get_current_context().obj == OWN_PROCESS:
         for name in modules:
             sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+
+
+def show_project_logging() -> None:
+    """Print what the project's own code logs from INFO up, and what libraries log from WARNING up.
+
+    As the handler of last resort, this gives way to any that the project sets up, as with `basicConfig`.
+    """
+    logging.getLogger().setLevel(logging.INFO)
+    logging.lastResort = _ProjectLog()
+
+
+class _ProjectLog(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFormatter(logging.Formatter("  %(levelname)s %(name)s: %(message)s"))
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            if record.levelno >= logging.WARNING or is_authors(record.pathname):
+                click.echo(printable(self.format(record), keep_lines=True), err=True)
+        except Exception:
+            self.handleError(record)
 
 
 def _is_not_from_py4j(record: logging.LogRecord) -> bool:

@@ -66,6 +66,9 @@ class Database(Protocol):
     def holder(self) -> str:
         """A name for this process, for which `is_alive` holds exactly until it ends or closes the database."""
 
+    def release_holder(self) -> None:
+        """End that name, as if this process had died. The next call of `holder` gives a new one."""
+
     def is_alive(self, holder: str) -> bool:
         """Whether the process with this `holder` name still has the database open."""
 
@@ -81,6 +84,11 @@ def insert_sql(table: str, columns: Iterable[str]) -> str:
 
 def query_where_in(session: Session, sql: str, values: Sequence[object], **parameters: Any) -> Iterator[Row]:
     """Run a query that ends in a column's name, for the rows in which that column has one of these values."""
-    for start in range(0, len(values), _VALUES_PER_QUERY):
-        chunk = {f"v{index}": value for index, value in enumerate(values[start : start + _VALUES_PER_QUERY])}
+    for chunk in in_chunks(values):
         yield from session.query(f"{sql} IN ({', '.join(f':{name}' for name in chunk)})", **parameters, **chunk)
+
+
+def in_chunks(values: Sequence[object]) -> Iterator[dict[str, object]]:
+    """The values as named parameters, as many at a time as one statement may have."""
+    for start in range(0, len(values), _VALUES_PER_QUERY):
+        yield {f"v{index}": value for index, value in enumerate(values[start : start + _VALUES_PER_QUERY])}

@@ -74,7 +74,29 @@ CREATE INDEX row_removals_by_txn ON row_removals (line, txn);
 CREATE TABLE loads (
     line BIGINT NOT NULL, path TEXT NOT NULL, txn BIGINT NOT NULL, stored_path TEXT NOT NULL, content TEXT NOT NULL,
     stamp TEXT NOT NULL, options TEXT NOT NULL, value_formats TEXT NOT NULL, PRIMARY KEY (line, path, txn)
-)
+);
+ALTER TABLE lines ADD COLUMN parent BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE lines ADD COLUMN forked_at BIGINT NOT NULL DEFAULT 0;
+UPDATE lines SET parent = COALESCE(
+    (SELECT MAX(l.ancestor) FROM lineage l WHERE l.line = lines.id AND l.ancestor < lines.id), 0
+);
+UPDATE lines SET forked_at = (
+    SELECT l.last_txn FROM lineage l WHERE l.line = lines.id AND l.ancestor = lines.parent
+) WHERE parent > 0;
+DROP TABLE lineage;
+CREATE INDEX departures_by_head ON departures (dataset, branch, head);
+CREATE TABLE promotions (
+    branch TEXT NOT NULL, dataset TEXT NOT NULL, old_head BIGINT, new_head BIGINT NOT NULL,
+    PRIMARY KEY (branch, dataset)
+);
+ALTER TABLE leases ADD COLUMN claim TEXT;
+ALTER TABLE leases ADD COLUMN run TEXT;
+CREATE UNIQUE INDEX leases_by_claim ON leases (claim);
+ALTER TABLE jobs ADD COLUMN transform TEXT;
+ALTER TABLE jobs ADD COLUMN branch TEXT;
+ALTER TABLE jobs ADD COLUMN status TEXT;
+ALTER TABLE jobs ADD COLUMN started_at DOUBLE PRECISION;
+ALTER TABLE jobs ADD COLUMN run TEXT
 """
 
 # A released step never changes. A new format is a new step, and a new fixture in tests/store/formats.
@@ -83,7 +105,8 @@ STEPS = (_FORMAT_1, _FORMAT_2)
 
 def tables() -> list[str]:
     """The names of all tables in the current format, in order of creation."""
-    return re.findall(r"CREATE TABLE (\w+)", "".join(STEPS))
+    dropped = re.findall(r"DROP TABLE (\w+)", "".join(STEPS))
+    return [table for table in re.findall(r"CREATE TABLE (\w+)", "".join(STEPS)) if table not in dropped]
 
 
 def read_meta(session: Session) -> dict[str, str]:
