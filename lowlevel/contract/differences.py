@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from lowlevel.contract.errors import InvalidValueError
 from lowlevel.contract.names import did_you_mean
-from lowlevel.contract.schema import DataType, Schema, widens
+from lowlevel.contract.schema import DataType, Schema
+from lowlevel.contract.widening import widens
 
 
 def changed_columns(before: Schema, after: Schema) -> dict[str, tuple[DataType | None, DataType | None]]:

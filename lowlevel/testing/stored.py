@@ -16,7 +16,6 @@ from lowlevel.contract.errors import NotFoundError, SweptError
 from lowlevel.contract.formats import stored_settings
 from lowlevel.contract.tables import TableSpec
 from lowlevel.declare.transforms import Transform
-from lowlevel.engines.files import FileBounds
 from lowlevel.runtime.request import Request
 from lowlevel.store import reading
 from lowlevel.store.drafts import Draft
@@ -34,8 +33,6 @@ from lowlevel.testing.verifying import NondeterministicError, VerificationError
 
 _BLOCK_BYTES = 1 << 20
 _ROWS_MEASURED = 1000
-_UNKNOWN_BOUNDS = FileBounds({}, is_complete=False)
-"""A search for keys opens such a file."""
 
 
 class NotComparableError(Exception):
@@ -140,9 +137,7 @@ def _copy(source: Lease, view: Transaction, store: Store) -> None:
                 file = attrs.evolve(file, table=attrs.evolve(file.table, settings=parquet))
             with reading.open_file(source.storage, file) as original, lease.storage.create(key) as copy:
                 shutil.copyfileobj(original, copy, _BLOCK_BYTES)
-            added.append(
-                StagedFile(file.path, lease.storage.seal(key, file.rows), spec, _UNKNOWN_BOUNDS if spec else None)
-            )
+            added.append(StagedFile(file.path, lease.storage.seal(key, file.rows), spec if spec else None))
         draft = Draft(view.dataset, DEFAULT_BRANCH, TransactionType.SNAPSHOT, added=tuple(added), table=view.table)
         lease.commit([draft], last=True)
 

@@ -15,8 +15,8 @@ NONE, SOME, ALL = range(3)
 
 
 def coverage(bounds: FileBounds | None) -> int:
-    """The value of `files.bounded`. A plain file has no column that could have bounds."""
-    return ALL if bounds is None or bounds.is_complete else SOME
+    """The value of `files.bounded` for a table file."""
+    return NONE if bounds is None else ALL if bounds.is_complete else SOME
 
 
 def add(session: Session, line: int, txn: int, by_file: Mapping[int, FileBounds]) -> None:

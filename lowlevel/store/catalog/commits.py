@@ -167,7 +167,7 @@ def _add_files(session: Session, draft: Draft, line: int, txn: int) -> None:
             "size": file.blob.size,
             "blob_key": file.blob.key,
             "row_start": 0,
-            "bounded": bounds.coverage(file.bounds),
+            "bounded": bounds.coverage(file.bounds) if file.table else bounds.ALL,
         }
         for file in draft.added
     ]
