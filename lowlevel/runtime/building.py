@@ -90,7 +90,7 @@ def build_steps(
         raise ArgumentError(f"listener takes an instance of Listener, but got {listener!r}.")
     if not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
         raise ArgumentError(f"jobs takes a whole number from 1 to {MAX_JOBS}, but got {jobs!r}.")
-    with store.reader() as reader:
+    with store.reader(one_moment=False) as reader:
         check_inputs_exist(reader, transforms, request, steps)
     # All before any job runs, or one that changes a shared value would make the others stale.
     digests = Digests()

@@ -68,7 +68,7 @@ class Runner:
         """Planning reads only the catalog, so a job that turns out to be up to date needs no lease."""
         transform = logic.transform
         while not self._workers.stop.is_set():
-            with self._store.reader() as reader:
+            with self._store.reader(one_moment=False) as reader:
                 plan = plan_job(reader, logic, Heads.read(reader, transform, request), request)
             if plan.stale_because is None and not _on_other_branches(plan, request):
                 return JobResult(transform, JobStatus.SKIPPED, "up to date")

@@ -11,8 +11,8 @@ import re
 import secrets
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from types import TracebackType
 from typing import TypeVar
 
@@ -71,38 +71,34 @@ class Lease:
         if self._claim:
             claims.wait_for(self.database, self._claim, on_wait, stop)
 
-    def reader(self) -> AbstractContextManager[Reader]:
-        """One moment of the catalog, for a `with` block."""
-        return read_catalog(self.database)
+    def reader(self, *, one_moment: bool = True) -> AbstractContextManager[Reader]:
+        """The catalog, for a `with` block."""
+        return read_catalog(self.database, one_moment=one_moment)
 
     def pin_heads(self, lookups: Sequence[Lookup], baselines: Collection[tuple[str, int]] = ()) -> list[Head | None]:
         """Where these datasets stand, all at one moment. Each replaces this lease's earlier pin on its dataset.
 
         `baselines` are earlier views to keep too, each as a dataset and a transaction.
         """
-        with self.database.writing(durable=False) as session:
-            session.lock((dataset for dataset, _ in lookups), shared=True)
-            heads = Reader(session).find_heads(lookups)
-            views = [head.transaction for head in heads if head]
-            earlier = {view.dataset: [txn for name, txn in baselines if name == view.dataset] for view in views}
-            self._save(session, {view.dataset: pins.on_view(session, view, earlier[view.dataset]) for view in views})
+        with self._pinning(dataset for dataset, _ in lookups) as session:
+            heads = history.find_heads(session, lookups)
+            for head in filter(None, heads):
+                earlier = [txn for name, txn in baselines if name == head.transaction.dataset]
+                self._pins[head.transaction.dataset] = Pin(head.transaction.id, head.repacks, earlier)
         return heads
 
     def pin(self, dataset: str, branch: str, at: int | None = None) -> Transaction:
         """A branch's head, or the transaction `at`."""
-        with self.database.writing(durable=False) as session:
-            session.lock([dataset], shared=True)
-            view = history.head(session, dataset, branch)
-            if at is not None:
-                view = history.transaction(session, dataset, at)
-            self._save(session, {dataset: pins.on_view(session, view)})
+        with self._pinning([dataset]) as session:
+            head = history.require_head(session, dataset, branch)
+            view = head.transaction if at is None else history.transaction(session, dataset, at)
+            self._pins[dataset] = Pin(view.id, head.repacks)
         return view
 
     def pin_every_blob(self, dataset: str) -> None:
         """Keep `gc` from deleting any of a dataset's data files, whichever view they are in."""
-        with self.database.writing(durable=False) as session:
-            session.lock([dataset], shared=True)
-            self._save(session, {dataset: pins.EVERY_BLOB})
+        with self._pinning([dataset]):
+            self._pins[dataset] = pins.EVERY_BLOB
 
     def new_name(self) -> str:
         """A name that is unique in the store, and starts with the lease's own."""
@@ -167,9 +163,11 @@ class Lease:
         def guarded(session: Session) -> _T:
             if not last:
                 self.renew(session)
-            elif self._registered and not pins.delete_lease(session, self.name):
-                raise _lease_lost()
+            was_there = pins.delete_lease(session, self.name) if last and self._registered else None
             result = change(session)
+            # Asked only now, so that it needs no round trip of its own.
+            if was_there and not was_there():
+                raise _lease_lost()
             # From here on the outcome may never be known, so the files must stay.
             self._kept.update(keys)
             return result
@@ -182,26 +180,39 @@ class Lease:
 
     def renew(self, session: Session) -> None:
         """Fail if `gc` has removed this lease, and keep it from doing so until the session's transaction ends."""
-        self._save(session, {})
-
-    def _save(self, session: Session, new_pins: dict[str, Pin]) -> None:
-        self._pins |= new_pins
-        if not self._registered:
-            self._registered = True
-            claims.note_opened(self.name, self.database, self._claim)
-            claim = (self._claim.key, self._claim.if_killed) if self._claim else ()
-            if not pins.add_lease(session, self.name, self.database.holder(), self._pins, *claim):
-                self._registered = False
-                claims.note_closed(self.name, self.database, left_claim=False)
-                raise claims.AlreadyClaimedError
-        elif not pins.update_lease(session, self.name, self._pins):
+        if not self._save(session)():
             raise _lease_lost()
+
+    @contextmanager
+    def _pinning(self, datasets: Iterable[str]) -> Iterator[Session]:
+        """A transaction that ends by saving the pins."""
+        is_first = not self._registered
+        with self.database.writing(durable=False) as session:
+            session.lock(datasets, shared=True)
+            yield session
+            was_saved = self._save(session)
+        if was_saved():
+            return
+        if not is_first:
+            raise _lease_lost()
+        self._registered = False
+        claims.note_closed(self.name, self.database, left_claim=False)
+        raise claims.AlreadyClaimedError
+
+    def _save(self, session: Session) -> Callable[[], int]:
+        if self._registered:
+            return pins.update_lease(session, self.name, self._pins)
+        self._registered = True
+        claims.note_opened(self.name, self.database, self._claim)
+        claim = (self._claim.key, self._claim.if_killed) if self._claim else ()
+        return pins.add_lease(session, self.name, self.database.holder(), self._pins, *claim)
 
     def _end(self) -> None:
         if self._registered:
             with self.database.writing(durable=False) as session:
                 # If it is gone, the job's commit landed after all, or the job has been recorded as killed.
-                if pins.delete_lease(session, self.name) and self.uncommitted:
+                was_there = pins.delete_lease(session, self.name)
+                if self.uncommitted and was_there():
                     runs.add(session, self.uncommitted)
             self._registered = False
 

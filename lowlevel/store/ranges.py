@@ -60,7 +60,7 @@ class Ranges:
         self.sessions.check_open()
         window = report.window(expect(ReadRange, part))
         if window not in self._listings:
-            with self.lease.reader() as reader:
+            with self.lease.reader(one_moment=False) as reader:
                 self._listings[window] = reader.files(self.view, window) if self.view else []
         return self._listings[window]
 

@@ -24,9 +24,13 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def read_catalog(database: Database) -> Iterator[Reader]:
-    """A reader for a `with` block. It writes nothing, and pins no file."""
-    with database.reading() as session:
+def read_catalog(database: Database, *, one_moment: bool = True) -> Iterator[Reader]:
+    """A reader for a `with` block. It writes nothing, and pins no file.
+
+    History never changes, so a reader that takes its heads in one call and then only their history needs no
+    `one_moment`. That saves a round trip.
+    """
+    with database.reading(one_moment=one_moment) as session:
         yield Reader(session)
 
 
@@ -58,7 +62,7 @@ class Reader:
 
     def find_heads(self, lookups: Iterable[Lookup]) -> list[Head | None]:
         """For each dataset, the head of the first of these branches that it has."""
-        return [history.find_head(self._session, dataset, branches) for dataset, branches in lookups]
+        return history.find_heads(self._session, list(lookups))
 
     def transaction(self, dataset: str, transaction_id: int) -> Transaction:
         """A transaction by its id. Raises `NotFoundError` if the dataset has none such."""
@@ -154,7 +158,11 @@ class Reader:
     def input_facts(self, head: Head, seen: InputPosition | None, limit: int | None, options: OptionSet) -> InputFacts:
         """What happened to an input since a baseline saw it, as far as a job with this `transaction_limit` gets."""
         session, view = self._session, head.transaction
-        before = history.ancestor(session, view, seen.transaction) if seen else None
+        since = history.short_log(session, view, seen.transaction) if seen else []
+        if seen and since is None:
+            before = history.ancestor(session, view, seen.transaction)
+        else:
+            before = since[0] if seen and since and since[0].id == seen.transaction else None
         taken = baselines.processed_through(seen, is_in_history=bool(before), view_after=view.view_after) if seen else 0
         through, delta = view.id, None
         if limit is not None:
@@ -162,11 +170,7 @@ class Reader:
             through = inputs.limited_through(view.id, waiting, limit)
         is_swept = False
         if seen and taken:
-            written = tuple(views.file_ids(session, view, Window(taken, through)).values())
-            delta = Delta(written, (), ())
-            if seen.transaction < view.id:
-                trimmed = removals.trimmed_files(session, view, seen) if view.table else ()
-                delta = Delta(written, removals.lost_files(session, view, seen), trimmed)
+            delta = self._delta(view, seen, through, since and since[1:])
             if IncrementalOptions.TRACK_REMOVED_ROWS in options and view.table and (delta.lost or delta.trimmed):
                 removed = inputs.removed_since(delta, options, seen.transaction, through)
                 is_swept = removals.is_swept(session, view, removed)
@@ -175,6 +179,18 @@ class Reader:
         return InputFacts(
             view.dataset, head.branch, view.id, view.schema, through, seen, seen_schema, delta, snapshot, is_swept
         )
+
+    def _delta(self, view: Transaction, seen: InputPosition, through: int, later: list[Transaction] | None) -> Delta:
+        """`later` are the transactions since the baseline, if they are few. If they only added files, they tell all."""
+        session = self._session
+        only_grew = later is not None and not any(txn.files_removed or txn.rows_removed for txn in later)
+        if only_grew and seen.through == seen.transaction:
+            return Delta(tuple(txn.id for txn in later or () if txn.id <= through for _ in range(txn.files_added)), ())
+        written = tuple(views.file_ids(session, view, Window(seen.through, through)).values())
+        if only_grew:
+            return Delta(written, ())
+        trimmed = removals.trimmed_files(session, view, seen) if view.table else ()
+        return Delta(written, removals.lost_files(session, view, seen), trimmed)
 
     def outputs_keeping_deleted(
         self,

@@ -78,6 +78,10 @@ class Head:
 
     branch: str
     transaction: Transaction
+    line: int | None = field(default=None, eq=False)
+    """The line that the branch's next commit extends; None if that starts one."""
+    repacks: int = field(default=0, eq=False)
+    """How often the dataset's files have moved."""
 
 
 @frozen
@@ -110,6 +114,8 @@ class StagedFile:
     blob: Blob
     table: TableSpec | None = None
     bounds: FileBounds | None = None
+    has_new_path: bool = False
+    """Whether lowlevel made up its path, which no view can then have."""
 
 
 @frozen

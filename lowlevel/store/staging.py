@@ -98,7 +98,7 @@ class Stage:
         as_written = TableSpec(table.schema, layout)
         blobs = in_parallel(lambda file: lease.storage.seal(file.key, file.rows), written)
         staged = [
-            StagedFile(path or self._new_path(layout, blob.key), blob, as_written, file.bounds)
+            StagedFile(path or self._new_path(layout, blob.key), blob, as_written, file.bounds, path is None)
             for blob, file in zip(blobs, written, strict=True)
         ]
         if keys is not None:

@@ -214,9 +214,9 @@ class Store:
         with self.lease() as lease:
             return copying.copy(lease, storage_at(os.fspath(location), options), catalog, progress)
 
-    def reader(self) -> AbstractContextManager[Reader]:
-        """Internal: one moment of the catalog, for a `with` block."""
-        return read_catalog(self.database)
+    def reader(self, *, one_moment: bool = True) -> AbstractContextManager[Reader]:
+        """Internal: the catalog, for a `with` block."""
+        return read_catalog(self.database, one_moment=one_moment)
 
     def lease(self, claim: Claim | None = None) -> Lease:
         """Internal: a lease for a `with` block, to pin views and write files under."""

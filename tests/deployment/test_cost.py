@@ -11,7 +11,7 @@ from lowlevel.store.records import Blob, StagedFile
 from tests.deployment import servers
 from tests.support import In, Out, copier, ids, put
 
-STATEMENTS = 38
+ROUND_TRIPS = 12
 REQUESTS = {"HEAD": 1, "GET": 1, "PUT": 1}
 ROWS_READ = """
     SELECT SUM(pg_stat_get_tuples_returned(c.oid)) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -78,7 +78,7 @@ def test_an_increment_costs_the_same_at_100_and_at_10_000_transactions(s3, catal
         for _ in range(2):
             before = rows_read()
             increment()  # This one also connects.
-            assert increment() == (STATEMENTS, REQUESTS)
+            assert increment() == (ROUND_TRIPS, REQUESTS)
             assert rows_read() - before < 2_000
             with observer.database.writing() as session:
                 session.execute("ANALYZE transactions, files, blobs, lines, removals")

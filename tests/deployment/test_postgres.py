@@ -69,6 +69,7 @@ def test_a_build_does_not_wait_for_a_commit_to_another_dataset(shared):
     with ThreadPoolExecutor(2) as pool:
         with shared.database.writing() as session:
             session.lock(["/other"])
+            session.query("SELECT 1")
             behind = pool.submit(shared.dataset("/other").append, ids(3))
             pool.submit(build, shared, copier()).result(timeout=60)
             assert not behind.done()
@@ -78,9 +79,10 @@ def test_a_build_does_not_wait_for_a_commit_to_another_dataset(shared):
 
 
 def test_a_lock_that_is_never_given_up_is_an_error(shared, catalog, monkeypatch):
-    monkeypatch.setattr("lowlevel.store.catalog.postgres_connection.LOCK_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr("lowlevel.store.catalog.postgres_session.LOCK_WAIT_SECONDS", 0.1)
     with shared.database.writing() as session, Store.open(shared.location, catalog) as other:
         session.lock(["/in"])
+        session.query("SELECT 1")
         with pytest.raises(StoreError, match="locked for too long"):
             other.dataset("/in").append(ids(1))
     assert shared.datasets() == []
@@ -291,6 +293,7 @@ def test_a_schema_that_the_user_may_not_use_is_refused(shared, postgres, tmp_pat
 @pytest.mark.parametrize(("given", "milliseconds"), [("", 60_000), ("&tcp_user_timeout=5000", 5_000)])
 def test_both_ends_give_up_on_a_silent_network(shared, catalog, given, milliseconds):
     with Store.open(shared.location, catalog + given) as store, store.database.reading() as session:
-        with socket.socket(fileno=os.dup(session.raw.fileno())) as ours:
+        session.query("SELECT 1")
+        with socket.socket(fileno=os.dup(session.connection.raw.fileno())) as ours:
             assert ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT) == milliseconds
         assert session.query("SHOW tcp_user_timeout") == [("60000",)]

@@ -19,13 +19,15 @@ def coverage(bounds: FileBounds | None) -> int:
     return NONE if bounds is None else ALL if bounds.is_complete else SOME
 
 
-def add(session: Session, line: int, txn: int, by_file: Mapping[int, FileBounds]) -> None:
+def add(session: Session, line: int, txn: int, by_path: Mapping[str, FileBounds]) -> None:
     """Store the bounds of files that one transaction wrote."""
-    sql = """INSERT INTO bounds (file, name, line, txn, low, high, has_nulls)
-        VALUES (:file, :name, :line, :txn, :low, :high, :nulls)"""
+    # Only the index of paths gives this order. The one of transactions would be searched once for each file.
+    file = """SELECT id FROM files WHERE line = :line AND (path, txn) >= (:path, :txn) ORDER BY path, txn LIMIT 1"""
+    sql = f"""INSERT INTO bounds (file, name, line, txn, low, high, has_nulls)
+        VALUES (({file}), :name, :line, :txn, :low, :high, :nulls)"""
     rows = [
-        {"file": file, "name": name, "line": line, "txn": txn, "low": low, "high": high, "nulls": int(has_nulls)}
-        for file, bounds in by_file.items()
+        {"path": path, "name": name, "line": line, "txn": txn, "low": low, "high": high, "nulls": int(has_nulls)}
+        for path, bounds in by_path.items()
         for name, (low, high, has_nulls) in bounds.columns.items()
     ]
     session.execute_many(sql, rows)
@@ -33,9 +35,10 @@ def add(session: Session, line: int, txn: int, by_file: Mapping[int, FileBounds]
 
 def fill_in(session: Session, file: int, bounds: FileBounds) -> None:
     """Give bounds to a file, unless it has some."""
-    for line, txn in session.query(f"SELECT line, txn FROM files WHERE id = :id AND bounded = {NONE}", id=file):
+    sql = f"SELECT line, txn, path FROM files WHERE id = :id AND bounded = {NONE}"
+    for line, txn, path in session.query(sql, id=file):
         session.execute("UPDATE files SET bounded = :bounded WHERE id = :id", id=file, bounded=coverage(bounds))
-        add(session, line, txn, {file: bounds})
+        add(session, line, txn, {path: bounds})
 
 
 def delete(session: Session, file_ids: Iterable[int]) -> None:

@@ -15,7 +15,7 @@ from lowlevel.store.catalog import blobs, bounds, branches, history, loads, runs
 from lowlevel.store.catalog.database import Session, insert_sql
 from lowlevel.store.catalog.encoding import encode_spec
 from lowlevel.store.drafts import Draft
-from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Run, Transaction
+from lowlevel.store.records import DEFAULT_BRANCH, Head, JobRecord, Run, Transaction
 
 
 def apply(
@@ -26,9 +26,9 @@ def apply(
         transactions.check_input_not_undone(seen.dataset, seen.transaction, is_undone=_is_undone(session, seen))
     job_id = runs.add(session, run, job) if job else None
     specs: set[TableSpec | None] = set()
-    made = [(draft.dataset, _apply(session, draft, job_id, token, specs)) for draft in drafts]
+    made = [_apply(session, draft, job_id, token, specs) for draft in drafts]
     _add_specs(session, specs)
-    return [history.transaction(session, dataset, txn) for dataset, txn in made]
+    return made
 
 
 def has_landed(session: Session, transaction: Transaction, token: str) -> bool:
@@ -36,14 +36,17 @@ def has_landed(session: Session, transaction: Transaction, token: str) -> bool:
     return bool(session.query("SELECT 1 FROM transactions WHERE id = :id AND token = :t", id=transaction.id, t=token))
 
 
-def _apply(session: Session, draft: Draft, job: int | None, token: str, new_specs: set[TableSpec | None]) -> int:
-    parent = _parent(session, draft)
+def _apply(
+    session: Session, draft: Draft, job: int | None, token: str, new_specs: set[TableSpec | None]
+) -> Transaction:
+    head = history.find_head(session, draft.dataset, (draft.branch, DEFAULT_BRANCH))
+    parent = _parent(session, draft, head)
     base = None if draft.type is TransactionType.SNAPSHOT else parent
     table = _table_after(session, draft, base)
     plain = bool(base and base.plain) or any(file.table is None for file in draft.added)
     transactions.check_table_or_files(draft.dataset, is_table=table is not None, is_plain=plain)
     removed, trimmed, rows_removed = _removals(session, draft, base)
-    line = _line(session, draft, parent)
+    line = head.line if head and head.branch == draft.branch and head.line else _new_line(session, draft, parent)
     inherits = parent if job is None and parent and parent.last_job else None
     row = {
         "dataset": draft.dataset,
@@ -80,7 +83,7 @@ def _apply(session: Session, draft: Draft, job: int | None, token: str, new_spec
         ],
     )
     branches.move(session, draft.dataset, draft.branch, txn, line)
-    return txn
+    return history.as_inserted({**row, "id": txn}, table)
 
 
 def _is_undone(session: Session, seen: InputPosition) -> bool:
@@ -90,8 +93,7 @@ def _is_undone(session: Session, seen: InputPosition) -> bool:
     return head is not None and history.ancestor(session, head.transaction, seen.transaction) is None
 
 
-def _parent(session: Session, draft: Draft) -> Transaction | None:
-    head = history.find_head(session, draft.dataset, (draft.branch, DEFAULT_BRANCH))
+def _parent(session: Session, draft: Draft, head: Head | None) -> Transaction | None:
     if head is None:
         # A dataset that was dropped still has its row.
         sql = "INSERT INTO datasets (name, repacks) VALUES (:name, 0) ON CONFLICT (name) DO NOTHING"
@@ -126,7 +128,7 @@ def _removals(
     session: Session, draft: Draft, base: Transaction | None
 ) -> tuple[dict[int, Removal], dict[int, RowSet], int]:
     """The files that leave the view, the rows that leave the other files, and how many rows that makes."""
-    added = [file.path for file in draft.added]
+    added = [file.path for file in draft.added if not file.has_new_path]
     present = views.files_at(session, base, {*added, *draft.deleted}) if base else {}
     removed = transactions.removed_paths(
         draft.dataset, draft.type, present, added=added, deleted=draft.deleted, by_retention=draft.by_retention
@@ -138,10 +140,7 @@ def _removals(
     return files, {each.file: each.rows for each in replaced if not each.empties_file}, rows
 
 
-def _line(session: Session, draft: Draft, parent: Transaction | None) -> int:
-    sql = "SELECT line FROM branches WHERE dataset = :dataset AND name = :branch AND line IS NOT NULL"
-    for (own,) in session.query(sql, dataset=draft.dataset, branch=draft.branch):
-        return int(own)
+def _new_line(session: Session, draft: Draft, parent: Transaction | None) -> int:
     row = {"dataset": draft.dataset, "parent": parent.line if parent else 0, "forked_at": parent.id if parent else 0}
     return session.insert(insert_sql("lines", row), **row)
 
@@ -171,13 +170,8 @@ def _add_files(session: Session, draft: Draft, line: int, txn: int) -> None:
         }
         for file in draft.added
     ]
-    sql = insert_sql("files", rows[0])
-    if len(rows) == 1:
-        ids = {draft.added[0].path: session.insert(sql, **rows[0])}
-    else:
-        session.execute_many(sql, rows)
-        ids = dict(session.query("SELECT path, id FROM files WHERE line = :line AND txn = :txn", line=line, txn=txn))
-    bounds.add(session, line, txn, {ids[file.path]: file.bounds for file in draft.added if file.bounds})
+    session.execute_many(insert_sql("files", rows[0]), rows)
+    bounds.add(session, line, txn, {file.path: file.bounds for file in draft.added if file.bounds})
 
 
 def _digest(table: TableSpec | None) -> str | None:

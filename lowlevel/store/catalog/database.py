@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -18,8 +18,8 @@ class Session(Protocol):
     def query(self, sql: str, **parameters: Any) -> list[Row]:
         """Run a statement, and return all its rows."""
 
-    def execute(self, sql: str, **parameters: Any) -> int:
-        """Run a statement, and return the number of rows that it changed."""
+    def execute(self, sql: str, **parameters: Any) -> Callable[[], int]:
+        """Run a statement, at the latest when a result is next needed. Returns how to ask how many rows it changed."""
 
     def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None:
         """Run a statement once for each set of parameters."""
@@ -28,9 +28,9 @@ class Session(Protocol):
         """Insert one row, and return the `id` that it was given."""
 
     def lock(self, datasets: Iterable[str], *, shared: bool = False) -> None:
-        """Until this transaction ends, keep others from changing these datasets, which need not exist yet.
+        """From the next statement until this transaction ends, keep others from changing these datasets.
 
-        Every statement after this call sees what the lock's earlier holders committed.
+        They need not exist yet. Every statement after this call sees what the lock's earlier holders committed.
         """
 
     def lock_store(self) -> None:
@@ -54,8 +54,8 @@ class Database(Protocol):
     bytes_type: str
     """The SQL type of bytes, which must sort byte by byte."""
 
-    def reading(self) -> AbstractContextManager[Session]:
-        """A transaction that sees one moment."""
+    def reading(self, *, one_moment: bool = True) -> AbstractContextManager[Session]:
+        """A transaction that sees one moment. Without `one_moment`, each statement may see a later one."""
 
     def writing(self, *, durable: bool = True) -> AbstractContextManager[Session]:
         """A transaction that commits on a clean exit. Unless `durable`, a power cut may undo it."""

@@ -6,7 +6,7 @@ from. Any stretch of history is thus a few index ranges, however long the whole 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timezone
 from typing import Any
 
@@ -17,11 +17,12 @@ from lowlevel.contract.names import did_you_mean
 from lowlevel.contract.tables import TableSpec
 from lowlevel.store.catalog.database import Row, Session, query_where_in
 from lowlevel.store.catalog.encoding import decode_job, decode_spec
-from lowlevel.store.records import Head, JobRecord, Transaction
+from lowlevel.store.records import Head, JobRecord, Lookup, Transaction
 
 _COLUMNS = """
     t.id, t.dataset, t.branch, t.type, t.committed_at, t.files_added, t.files_removed, t.rows_added, t.by_retention,
     t.job, t.parent, t.line, t.view_after, t.last_job, t.last_built, t.plain, t.spec, t.rows_removed"""
+_NAMES = _COLUMNS.replace("t.", "").replace(",", "").split()
 
 LINEAGE = f"""WITH RECURSIVE lineage (ancestor, last_txn) AS (
     SELECT CAST(:line AS BIGINT), CAST({2**62} AS BIGINT)
@@ -32,6 +33,9 @@ LINEAGE = f"""WITH RECURSIVE lineage (ancestor, last_txn) AS (
 
 # One expression, since of two upper bounds a planner uses only one for its index range, and maybe the looser.
 LAST_OF_LINE = "CASE WHEN l.last_txn < :through THEN l.last_txn ELSE :through END"
+_LOG = f"""{LINEAGE} SELECT {_COLUMNS} FROM lineage l CROSS JOIN transactions t
+    WHERE t.line = l.ancestor AND t.id > :after AND t.id <= {LAST_OF_LINE}"""
+_SHORT_LOG = 32
 
 _specs_by_digest: dict[str, TableSpec] = {}
 
@@ -66,22 +70,37 @@ def all_heads(session: Session) -> list[Head]:
     return sorted(heads, key=lambda head: (head.transaction.dataset, head.branch))
 
 
+def find_heads(session: Session, lookups: Sequence[Lookup]) -> list[Head | None]:
+    """For each dataset, the head of the first of these branches that it has."""
+    candidates = dict.fromkeys(name for _, wanted in lookups for name in wanted)
+    names = {f"b{place}": name for place, name in enumerate(candidates)}
+    sql = f"""SELECT b.name, b.line, d.repacks, {_COLUMNS}
+        FROM datasets d CROSS JOIN branches b CROSS JOIN transactions t
+        WHERE b.dataset = d.name AND b.name IN (:{", :".join(names)}) AND t.id = b.head AND d.name"""
+    rows: dict[str, dict[str, Row]] = {dataset: {} for dataset, _ in lookups}
+    for row in query_where_in(session, sql, list(rows), **names):
+        rows[row[4]][row[0]] = row
+    found = (rows[dataset].get(branch_read(wanted, rows[dataset]) or "") for dataset, wanted in lookups)
+    return [row and Head(row[0], _transaction(session, row[3:]), row[1], row[2]) for row in found]
+
+
 def find_head(session: Session, dataset: str, candidates: Sequence[str]) -> Head | None:
-    """The head of the first of these branches that the dataset has."""
-    sql = f"""SELECT b.name, {_COLUMNS} FROM branches b CROSS JOIN transactions t
-        WHERE t.id = b.head AND b.dataset = :dataset AND b.name"""
-    rows = {row[0]: row[1:] for row in query_where_in(session, sql, candidates, dataset=dataset)}
-    branch = branch_read(candidates, rows)
-    return None if branch is None else Head(branch, _transaction(session, rows[branch]))
+    """The same, for one dataset."""
+    return find_heads(session, [(dataset, candidates)])[0]
 
 
-def head(session: Session, dataset: str, branch: str) -> Transaction:
-    """A branch's newest transaction. Raises `NotFoundError`, with a hint, if there is none."""
+def require_head(session: Session, dataset: str, branch: str) -> Head:
+    """Where a branch stands. Raises `NotFoundError`, with a hint, if there is none."""
     if found := find_head(session, dataset, [branch]):
-        return found.transaction
+        return found
     if heads := branches(session, dataset):
         raise NotFoundError(f"{dataset} has no branch {branch!r}. It has: {', '.join(heads)}.")
     raise NotFoundError(f"There is no dataset {dataset!r}.{did_you_mean(dataset, dataset_names(session))}")
+
+
+def head(session: Session, dataset: str, branch: str) -> Transaction:
+    """Its newest transaction."""
+    return require_head(session, dataset, branch).transaction
 
 
 def transaction(session: Session, dataset: str, transaction_id: int) -> Transaction:
@@ -101,11 +120,17 @@ def of_dataset(session: Session, dataset: str) -> list[Transaction]:
 
 def log(session: Session, last: Transaction, *, after: int = 0, through: int | None = None) -> list[Transaction]:
     """The history that ends in `last`, oldest first, or its part in `(after, through]`."""
-    sql = f"""{LINEAGE} SELECT {_COLUMNS} FROM lineage l CROSS JOIN transactions t
-        WHERE t.line = l.ancestor AND t.id > :after AND t.id <= {LAST_OF_LINE}
-        ORDER BY t.id"""
     bound = last.id if through is None else min(through, last.id)
-    return [_transaction(session, row) for row in session.query(sql, line=last.line, after=after, through=bound)]
+    rows = session.query(f"{_LOG} ORDER BY t.id", line=last.line, after=after, through=bound)
+    return [_transaction(session, row) for row in rows]
+
+
+def short_log(session: Session, last: Transaction, first: int) -> list[Transaction] | None:
+    """The same from the id `first` on, or None if that is a long stretch."""
+    if first >= last.id:
+        return [last] if first == last.id else []
+    rows = session.query(f"{_LOG} LIMIT {_SHORT_LOG + 1}", line=last.line, after=first - 1, through=last.id)
+    return [_transaction(session, row) for row in sorted(rows)] if len(rows) <= _SHORT_LOG else None
 
 
 def ancestor(session: Session, last: Transaction, transaction_id: int) -> Transaction | None:
@@ -156,7 +181,16 @@ def _select(session: Session, source: str, **parameters: Any) -> list[Transactio
     return [_transaction(session, row) for row in session.query(f"SELECT {_COLUMNS} FROM {source}", **parameters)]
 
 
+def as_inserted(row: Mapping[str, Any], table: TableSpec | None) -> Transaction:
+    """The transaction of a row that has just been inserted, and whose spec may not be stored yet."""
+    return _decoded([row[name] for name in _NAMES], table)
+
+
 def _transaction(session: Session, row: Row) -> Transaction:
+    return _decoded(row, spec(session, row[16]))
+
+
+def _decoded(row: Row, table: TableSpec | None) -> Transaction:
     return Transaction(
         id=row[0],
         dataset=row[1],
@@ -175,5 +209,5 @@ def _transaction(session: Session, row: Row) -> Transaction:
         last_job=row[13],
         last_built=row[14],
         plain=bool(row[15]),
-        table=spec(session, row[16]),
+        table=table,
     )

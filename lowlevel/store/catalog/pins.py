@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from attrs import frozen
 
 from lowlevel.store.catalog.database import Session
 from lowlevel.store.catalog.encoding import encode_run
-from lowlevel.store.records import Run, Transaction
+from lowlevel.store.records import Run
 
 
 @frozen
@@ -27,12 +27,6 @@ class Pin:
 EVERY_BLOB = Pin(None, -1)
 
 
-def on_view(session: Session, view: Transaction, baselines: Sequence[int] = ()) -> Pin:
-    """The pin that keeps this view's files where they are now."""
-    [(repacks,)] = session.query("SELECT repacks FROM datasets WHERE name = :name", name=view.dataset)
-    return Pin(view.id, repacks, baselines)
-
-
 def on_dataset(session: Session, dataset: str, *, ignoring: Iterable[str] = ()) -> list[Pin]:
     """The pins that leases hold on a dataset."""
     leases = {name: json.loads(pins) for name, pins in session.query("SELECT name, pinned FROM leases")}
@@ -46,12 +40,12 @@ def holders(session: Session) -> dict[str, str]:
 
 def add_lease(
     session: Session, name: str, holder: str, pins: Mapping[str, Pin], claim: str | None = None, run: Run | None = None
-) -> bool:
-    """Register a lease, unless another has the same claim, and tell whether that was done."""
+) -> Callable[[], int]:
+    """Register a lease, unless another has the same claim. Returns how to ask whether that was done."""
     sql = """INSERT INTO leases (name, holder, pinned, claim, run) VALUES (:name, :holder, :pins, :claim, :run)
         ON CONFLICT (claim) DO NOTHING"""
     text = encode_run(run) if run else None
-    return bool(session.execute(sql, name=name, holder=holder, pins=_encode(pins), claim=claim, run=text))
+    return session.execute(sql, name=name, holder=holder, pins=_encode(pins), claim=claim, run=text)
 
 
 def claimed_by(session: Session, claim: str) -> tuple[str, str] | None:
@@ -59,14 +53,14 @@ def claimed_by(session: Session, claim: str) -> tuple[str, str] | None:
     return next(iter(session.query("SELECT name, holder FROM leases WHERE claim = :claim", claim=claim)), None)
 
 
-def update_lease(session: Session, name: str, pins: Mapping[str, Pin]) -> bool:
-    """Set a lease's pins, and tell whether it still exists."""
-    return bool(session.execute("UPDATE leases SET pinned = :pins WHERE name = :name", name=name, pins=_encode(pins)))
+def update_lease(session: Session, name: str, pins: Mapping[str, Pin]) -> Callable[[], int]:
+    """Set a lease's pins. Returns how to ask whether it still exists."""
+    return session.execute("UPDATE leases SET pinned = :pins WHERE name = :name", name=name, pins=_encode(pins))
 
 
-def delete_lease(session: Session, name: str) -> bool:
-    """Remove a lease, and tell whether it still existed."""
-    return bool(session.execute("DELETE FROM leases WHERE name = :name", name=name))
+def delete_lease(session: Session, name: str) -> Callable[[], int]:
+    """Remove a lease. Returns how to ask whether it still existed."""
+    return session.execute("DELETE FROM leases WHERE name = :name", name=name)
 
 
 def _encode(pins: Mapping[str, Pin]) -> str:

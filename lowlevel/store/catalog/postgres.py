@@ -12,7 +12,7 @@ import secrets
 import threading
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 import psycopg
@@ -21,6 +21,7 @@ from lowlevel.contract.errors import StoreError, UnavailableError
 from lowlevel.store.catalog.database import Session
 from lowlevel.store.catalog.postgres_connection import Address, Connection
 from lowlevel.store.catalog.postgres_pooler import require_session_mode
+from lowlevel.store.catalog.postgres_session import PostgresSession
 
 RECONNECT_SECONDS = 60.0
 _RETRY_SECONDS = 0.25
@@ -43,9 +44,9 @@ class Postgres:
         self._holders: dict[int, _Holder] = {}
         weakref.finalize(self, _close, self._idle, self._holders)
 
-    def reading(self) -> AbstractContextManager[Session]:
-        """A read-only transaction under REPEATABLE READ."""
-        return self._transaction(writes=False)
+    def reading(self, *, one_moment: bool = True) -> AbstractContextManager[Session]:
+        """A read-only transaction under REPEATABLE READ, or else one for each statement."""
+        return self._transaction(writes=False, one_moment=one_moment)
 
     def writing(self, *, durable: bool = True) -> AbstractContextManager[Session]:
         """A transaction under READ COMMITTED."""
@@ -79,33 +80,41 @@ class Postgres:
         _close(self._idle, self._holders)
 
     @contextmanager
-    def _transaction(self, *, writes: bool) -> Iterator[Session]:
-        idle = self._idle.setdefault(os.getpid(), [])
+    def _transaction(self, *, writes: bool, one_moment: bool = False) -> Iterator[Session]:
+        session = PostgresSession(self._address, self._start, writes=writes, one_moment=one_moment)
         with self._explained():
-            connection = self._begin(idle, writes=writes)
             try:
-                yield connection
-                connection.raw.commit()
+                yield session
+                session.commit()
             finally:
-                if connection.reset() and len(idle) < _IDLE_CONNECTIONS:
-                    idle.append(connection)
-                else:
-                    connection.close()
+                if session.connection:
+                    self._give_back(session.connection)
 
-    def _begin(self, idle: list[Connection], *, writes: bool) -> Connection:
-        """Nothing has been sent yet, so it is safe to wait for a server that restarts. A wrong address fails now."""
+    def _start(self, first_call: Callable[[Connection], None]) -> Connection:
+        """Nothing is committed yet, so it is safe to wait for a server that restarts. A wrong address fails now."""
         give_up = time.monotonic() + (RECONNECT_SECONDS if self._has_connected else 0)
-        with suppress(IndexError):
-            while True:
-                with suppress(psycopg.Error):
-                    return idle.pop().begin(writes=writes)
         while True:
+            idle = connection = None
+            with suppress(IndexError):
+                idle = self._idle.get(os.getpid(), []).pop()
             try:
-                return self._connect().begin(writes=writes)
-            except psycopg.OperationalError:
-                if time.monotonic() >= give_up:
+                first_call(connection := idle or self._connect())
+            except BaseException as error:
+                is_lost = isinstance(error, psycopg.Error) and (connection is None or connection.raw.closed)
+                if connection:
+                    self._give_back(connection)
+                if not is_lost or (idle is None and time.monotonic() >= give_up):
                     raise
-                time.sleep(_RETRY_SECONDS)
+                time.sleep(0 if idle else _RETRY_SECONDS)
+            else:
+                return connection
+
+    def _give_back(self, connection: Connection) -> None:
+        idle = self._idle.setdefault(os.getpid(), [])
+        if connection.reset() and len(idle) < _IDLE_CONNECTIONS:
+            idle.append(connection)
+        else:
+            connection.close()
 
     def _connect(self) -> Connection:
         connection = Connection(self._address)

@@ -42,7 +42,7 @@ def prune(session: Session, cutoff: float) -> int:
     sql = "DELETE FROM jobs WHERE started_at <= :cutoff AND record = :none"
     deleted = session.execute(sql, cutoff=cutoff, none=_NO_RECORD)
     cleared = ", ".join(f"{name} = NULL" for name in _COLUMNS)
-    return deleted + session.execute(f"UPDATE jobs SET {cleared} WHERE started_at <= :cutoff", cutoff=cutoff)
+    return deleted() + session.execute(f"UPDATE jobs SET {cleared} WHERE started_at <= :cutoff", cutoff=cutoff)()
 
 
 def unfinished(session: Session) -> list[tuple[str, Run]]:
@@ -54,7 +54,7 @@ def unfinished(session: Session) -> list[tuple[str, Run]]:
 def end_dead_lease(session: Session, name: str) -> None:
     """Remove the lease of a dead process, and record the job that died with it, if any."""
     found = session.query("SELECT run FROM leases WHERE name = :name", name=name)
-    if pins.delete_lease(session, name) and found and found[0][0]:
+    if pins.delete_lease(session, name)() and found and found[0][0]:
         add(session, decode_run(found[0][0]))
 
 

@@ -43,7 +43,7 @@ class SQLite:
         with database._transaction("PRAGMA journal_mode = WAL", writes=True):
             return database
 
-    def reading(self) -> AbstractContextManager[Session]:
+    def reading(self, *, one_moment: bool = True) -> AbstractContextManager[Session]:
         """A deferred transaction, which blocks no writer."""
         return self._transaction("BEGIN", writes=False)
 

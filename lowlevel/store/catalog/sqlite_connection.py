@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -77,9 +77,10 @@ class Connection:
         """All rows of a statement, which is retried while the database is locked."""
         return self._retry_while_locked(sql, parameters).fetchall()
 
-    def execute(self, sql: str, **parameters: Any) -> int:
-        """Run a statement, and return the number of rows that it changed."""
-        return self._raw.execute(sql, parameters).rowcount
+    def execute(self, sql: str, **parameters: Any) -> Callable[[], int]:
+        """Run a statement now."""
+        changed = self._raw.execute(sql, parameters).rowcount
+        return lambda: changed
 
     def execute_many(self, sql: str, rows: Sequence[Parameters]) -> None:
         """Run a statement once for each set of parameters."""
