@@ -127,11 +127,7 @@ class Reader:
         session, view = self._session, head.transaction
         before = history.ancestor(session, view, seen.transaction) if seen else None
         taken = baselines.processed_through(seen, is_in_history=bool(before), view_after=view.view_after) if seen else 0
-        through, delta = view.id, None
-        if limit is not None:
-            waiting = views.transactions_with_files(session, view, taken, limit + 1)
-            through = inputs.limited_through(view.id, waiting, limit)
-        is_swept = False
+        through, delta, is_swept = self._limited_through(view, taken, limit), None, False
         if seen and taken:
             written = tuple(views.file_ids(session, view, Window(taken, through)).values())
             delta = Delta(written, (), ())
@@ -141,11 +137,19 @@ class Reader:
             if IncrementalOptions.TRACK_REMOVED_ROWS in options and view.table and (delta.lost or delta.trimmed):
                 removed = inputs.removed_since(delta, options, seen.transaction, through)
                 is_swept = removals.is_swept(session, view, removed)
+        if is_swept:  # The job starts over, and so does its limit.
+            through = self._limited_through(view, 0, limit)
         snapshot = history.view_start(session, view) if before and not taken else None
         seen_schema = before.schema if before else None
         return InputFacts(
             view.dataset, head.branch, view.id, view.schema, through, seen, seen_schema, delta, snapshot, is_swept
         )
+
+    def _limited_through(self, view: Transaction, taken: int, limit: int | None) -> int:
+        if limit is None:
+            return view.id
+        waiting = views.transactions_with_files(self._session, view, taken, limit + 1)
+        return inputs.limited_through(view.id, waiting, limit)
 
     def outputs_keeping_deleted(
         self,

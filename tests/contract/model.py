@@ -202,3 +202,35 @@ def may_rebuild(outputs, config, snapshot):
     built = [output.last_built() for output in outputs if output and output.last_built()]
     bumped = any(node.build.config.semantic_version != config.semantic_version for node in built)
     return snapshot or bumped or not any(outputs)
+
+
+def only_in(node, *others):
+    """The transactions of a history that none of the others has. None stands for no history."""
+    theirs = {each for other in others if other for each in other.history()}
+    return [each for each in node.history() if each not in theirs] if node else []
+
+
+def last_build(node):
+    return node and node.last_built() and node.last_built().build
+
+
+def before_undone(output, head):
+    """Where an output stood before the builds that read something that the input's `head` does not have."""
+    while last_build(output) and last_build(output).saw not in head.history():
+        output = output.last_built().parent
+    return output
+
+
+def is_repeatable(node):
+    return bool(node.build) or node.delete_cause == "retention"
+
+
+def promotion_loses(master, node, head):
+    """Whether master, by moving to `node`, would surely lose something or be left without a baseline in `head`."""
+    left = only_in(master, node)
+    if not all(map(is_repeatable, left)) or before_undone(node, head) is not node:
+        return True
+    if not any(each.build for each in left):
+        return False
+    still_there = rows_of(last_build(master).took) & rows_of(head.files)
+    return not last_build(node) or not still_there <= rows_of(last_build(node).took)

@@ -31,12 +31,11 @@ from lowlevel import (
     use_incremental_options,
 )
 from tests.contract import model
+from tests.contract.branch_moves import BRANCHES, OUTPUTS, BranchMoves
 from tests.contract.model import Build, Config, File, Node
 from tests.support import Out, Out2, delete, ids, ids_in, put
 
-OUTPUTS = ("/out", "/out2")
 PATHS = st.sampled_from(["a", "b", "c", "d/e"])
-BRANCHES = st.sampled_from(["master", "master", "master", "dev"])
 RARELY = st.sampled_from([False] * 5 + [True])
 OPTIONS = st.frozensets(st.sampled_from([option.name for option in IncrementalOptions]), max_size=2)
 CONFIGS = st.builds(
@@ -105,7 +104,7 @@ def table_of(numbers, columns):
     return pa.table({name: pa.array(numbers, pa.int64()) for name in sorted(columns)})
 
 
-class Machine(RuleBasedStateMachine):
+class Machine(BranchMoves, RuleBasedStateMachine):
     def __init__(self, store):
         super().__init__()
         self.store = store
@@ -224,7 +223,7 @@ class Machine(RuleBasedStateMachine):
         targets = {dataset: target}
         for other in OUTPUTS if together and target.build else ():
             targets[other] = next((n for n in self.visited.get((other, branch), []) if n.build is target.build), None)
-        if None in targets.values():
+        if None in targets.values() or not all((path, branch) in self.heads for path in targets):
             return
         roll = self.store.dataset(dataset, branch).rollback
         if any(model.rows_of(node.files) & self.swept for node in targets.values()):

@@ -4,11 +4,11 @@ import itertools
 import random
 from datetime import timedelta
 
-from lowlevel import NotFoundError, SweptError, TransactionType, build
+from lowlevel import ContractError, NotFoundError, SweptError, TransactionType, build
 from tests.faults.pipeline import DATASETS, pipeline
 from tests.support import delete, ids, ids_in, put, replace
 
-OPERATIONS = ("put", "build", "compact", "retain", "rollback", "gc", "replace")
+OPERATIONS = ("put", "build", "compact", "retain", "rollback", "gc", "replace", "downstream", "promote", "unpromote")
 
 # What must come just before an operation, for it to have work to do.
 _LEAD_UP = {
@@ -18,9 +18,12 @@ _LEAD_UP = {
     "compact": ["append", "append", "build", "replace"],
     "retain": ["append", "append", "build", "append"],
     "rollback": ["append", "build", "append", "build"],
+    "downstream": ["append", "build", "replace", "append", "build"],
+    "promote": ["build", "try_out"],
+    "unpromote": ["build", "try_out", "promote", "build"],
     "gc": ["append", "append", "append", "compact_raw", "delete", "replace", "build"],
 }
-_STEPS = [*OPERATIONS, "append", "append", "build", "branch"]
+_STEPS = [*OPERATIONS, "append", "append", "build", "branch", "try_out"]
 
 
 class History:
@@ -100,3 +103,36 @@ class History:
     def _branch(self, store):
         name = f"branch-{next(self._numbers)}"
         return lambda store: store.dataset("/raw").create_branch(name)
+
+    def _downstream(self, store):
+        raw = store.dataset("/raw")
+        target = raw.log()[-3:][0].id
+        try:
+            raw.rollback(target, downstream=True, dry_run=True, force=True)
+        except SweptError:
+            target = raw.head().id
+        return lambda store: store.dataset("/raw").rollback(target, downstream=True, force=True)
+
+    def _try_out(self, store):
+        files = self._new_files()
+
+        def try_out(store):
+            if "dev" in store.branches():
+                store.delete_branch("dev")
+            put(store.dataset("/raw", "dev"), files)
+            build(store, self.pipeline, branch="dev")
+
+        return try_out
+
+    def _promote(self, store):
+        return self._unless_refused(store, lambda store, **options: store.promote("dev", **options))
+
+    def _unpromote(self, store):
+        return self._unless_refused(store, lambda store, **options: store.undo_promotion("dev", **options))
+
+    def _unless_refused(self, store, action):
+        try:
+            action(store, dry_run=True)
+        except (ContractError, NotFoundError, SweptError):
+            return lambda store: None
+        return action

@@ -61,6 +61,9 @@ class Simulation:
             self._states.append(state_of(store))
         is_invisible = self.history.operation in ("compact", "gc")
         assert not is_invisible or self._states[0] == self._states[1], f"seed {self.seed}: upkeep changed a view"
+        if self.history.operation in ("promote", "unpromote"):
+            moved = {key[0] for key, state in self._states[0].items() if state != self._states[1].get(key)}
+            assert moved == set(DATASETS), f"seed {self.seed}: only {moved} moved"
 
     def _strike(self, fault):
         with self._on_a_copy() as (machine, store):

@@ -23,7 +23,7 @@ from lowlevel import (
     use_incremental_options,
 )
 from lowlevel.store.upkeep.sweeping import Sweep
-from tests.support import In, Out, delete, ids, ids_in, put, replace
+from tests.support import In, Out, copier, delete, ids, ids_in, put, replace
 
 
 def tracker(options, removed):
@@ -130,3 +130,15 @@ def test_check_finds_a_damaged_view_on_any_branch(store, damage, problem):
         connection.execute(damage)
     with pytest.raises(DamageError, match=f"(?s)1 damaged file.*{problem}"):
         store.check()
+
+
+def test_a_limit_holds_when_freed_rows_make_a_job_start_over(store):
+    data = store.dataset("/in")
+    for number in (1, 3, 5):
+        data.append(ids(number, number + 1))
+    build(store, copier(limit=1))
+    replace(data, ids(), ids(1))
+    store.gc(timedelta(0))
+    result = build(store, copier(limit=1, options=[IncrementalOptions.TRACK_REMOVED_ROWS]))
+    assert [job.inputs[0].rows_read for job in result.jobs] == [1, 2, 2]
+    assert ids_in(store.dataset("/out")) == [2, 3, 4, 5, 6]
