@@ -23,7 +23,7 @@ PACKAGES = ("pyspark", "pyarrow", "polars", "duckdb", "deltalake", "pyiceberg")
 @click.argument("cases", nargs=-1, type=click.Choice(CASES), metavar="[CASE]...")
 @click.option("--quick", is_flag=True, help="Little data and few rounds: it shows that the cases run, and no more.")
 @click.option("--delta-python", metavar="PATH", help="A Python that has lowlevel and delta-spark, for the case delta.")
-@click.option("--ducklake-python", metavar="PATH", help="One that has lowlevel and DuckLake, for the case corrections.")
+@click.option("--ducklake-python", metavar="PATH", help="One with lowlevel and DuckLake, for corrections and ducklake.")
 @click.option("--inside", type=click.Path(path_type=Path), hidden=True)
 def main(cases, quick, delta_python, ducklake_python, inside):
     """Run all cases, or the named ones, each in a process of its own."""
@@ -32,10 +32,11 @@ def main(cases, quick, delta_python, ducklake_python, inside):
         (inside / "rows.json").write_text(json.dumps([attrs.asdict(row) for row in rows]))
         return
     rows, failed = [], []
-    pythons = {"delta": delta_python, "corrections": ducklake_python}
+    pythons = {"delta": delta_python, "corrections": ducklake_python, "ducklake": ducklake_python}
+    pythons["dbt"] = sys.executable if os.environ.get("DBT") else None
     for case in cases or CASES:
         if not (python := pythons.get(case, sys.executable)):
-            click.echo(f"{case}: left out, since it needs a Python of its own. See --help.", err=True)
+            click.echo(f"{case}: left out, since its peer is not set up. See docs/performance.md.", err=True)
         elif (found := run_case(case, python, quick)) is None:
             failed.append(case)
         else:

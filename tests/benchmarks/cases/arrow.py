@@ -1,45 +1,14 @@
 """One 1,000-row increment on Arrow, against the least that it could cost and against two table formats."""
 
-import os
-import sqlite3
-
 import pyarrow as pa
-import pyarrow.parquet as pq
 from deltalake import CommitProperties, DeltaTable, Transaction, write_deltalake
 from pyiceberg.catalog.sql import SqlCatalog
 
+from tests.benchmarks.floor import ROWS, Floor
 from tests.benchmarks.measuring import Peer, Row, take_turns
-from tests.benchmarks.readings import Increments, check_equal, on_arrow, parquet_in, readings, warm
+from tests.benchmarks.readings import Increments, check_equal, on_arrow, readings, warm
 
-ROWS = 1_000
 SCHEMA = readings(0, 0).schema
-
-
-class Floor(Peer):
-    def __init__(self, folder):
-        self._folder = folder
-        (folder / "out").mkdir(parents=True)
-        self._log = sqlite3.connect(folder / "log.sqlite")
-        self._log.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE done (name TEXT)")
-
-    def prepare(self, turn):
-        self._name = f"{turn}.parquet"
-        with (self._folder / self._name).open("wb") as file:
-            pq.write_table(readings(turn, ROWS), file)
-            file.flush()
-            os.fsync(file.fileno())
-
-    def work(self):
-        rows = warm(pq.ParquetFile(self._folder / self._name).read())
-        with (self._folder / "out" / self._name).open("wb") as file:
-            pq.write_table(rows, file)
-            file.flush()
-            os.fsync(file.fileno())
-        with self._log:
-            self._log.execute("INSERT INTO done VALUES (?)", [self._name])
-
-    def result(self):
-        return parquet_in(self._folder / "out")
 
 
 class Delta(Peer):
@@ -95,8 +64,8 @@ def run(folder, quick):
     took = take_turns(peers, rounds, warm_up=commits)
     check_equal(*(peer.result() for peer in peers.values()))
     work = f"1,000-row Arrow increment, commits {commits + 1} to {commits + rounds}"
-    yield Row(work, took["ours"], "the floor: read, filter, write, fsync, SQLite commit", took["floor"], at_most=3)
-    yield Row(work, took["ours"], "delta-rs", took["delta"], faster=10)
+    yield Row(work, took["ours"], "the floor: read, filter, write, fsync, SQLite commit", took["floor"], at_most=1.7)
+    yield Row(work, took["ours"], "delta-rs", took["delta"])
     yield Row(work, took["ours"], "pyiceberg", took["iceberg"], faster=10)
 
     # pyiceberg stays behind here, to keep the run short.

@@ -1,6 +1,5 @@
 """A corrected partition and upserts, against delta-rs and DuckLake, in the environment whose DuckDB DuckLake needs."""
 
-import os
 import shutil
 import sys
 from functools import partial
@@ -13,6 +12,7 @@ from duckdb_extensions import import_extension
 
 from lowlevel import Store, build
 from tests.benchmarks import upserts
+from tests.benchmarks.floor import sync
 from tests.benchmarks.measuring import Peer, Row, peak_memory, take_turns
 from tests.benchmarks.readings import check_equal, readings
 from tests.benchmarks.upserts import KEYS, Corrected, corrections, day_of_readings, plausible
@@ -36,10 +36,8 @@ class Told(Peer):
 
 
 def write_durably(rows, path):
-    with path.open("wb") as file:
-        pq.write_table(rows, file)
-        file.flush()
-        os.fsync(file.fileno())
+    pq.write_table(rows, path)
+    sync(path)
 
 
 class Floor(Told):
@@ -70,15 +68,19 @@ class Delta(Told):
         return self._table.to_pyarrow_table()
 
 
+def open_lake(folder):
+    lake = duckdb.connect(config={"extension_directory": str(folder / "extensions")})
+    import_extension("ducklake", con=lake)
+    return lake.execute(f"ATTACH 'ducklake:{folder}/catalog.ducklake' AS lake (DATA_PATH '{folder}/data'); USE lake")
+
+
 class DuckLake(Told):
     """The connection stays open."""
 
     def __init__(self, folder, batches, arrival, *, by_day):
         super().__init__(folder, arrival)
         self.work = self._overwrite if by_day else self._merge
-        self._lake = duckdb.connect(config={"extension_directory": str(folder / "extensions")})
-        import_extension("ducklake", con=self._lake)
-        self._lake.execute(f"ATTACH 'ducklake:{folder}/catalog.ducklake' AS lake (DATA_PATH '{folder}/data'); USE lake")
+        self._lake = open_lake(folder)
         self._lake.execute(f"CREATE TABLE t (id BIGINT, sensor TEXT, celsius DOUBLE {', day INTEGER' * by_day})")
         if by_day:
             self._lake.execute("ALTER TABLE t SET PARTITIONED BY (day)")

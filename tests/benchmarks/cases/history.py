@@ -1,4 +1,4 @@
-"""The same increment with 100 and with 100,000 transactions and files behind both its input and its output."""
+"""The same increment with 100 and with a million transactions and files behind both its input and its output."""
 
 import sys
 
@@ -20,32 +20,27 @@ def catch_up(data: In, out: Out):
 
 
 def aged(folder, transactions):
-    """Real transactions with a real file each. Only to save the wait, many share one database commit."""
+    """Real transactions that each list a file. To save the wait and the disk, only the first has its file there."""
     store = Store.create(folder)
     for path in ("/in", "/out"):
         with store.lease() as lease:
             stage = Stage(lease, path, "master", TransactionType.APPEND, None)
             stage.write_table(readings(0, 1))
-            model = stage.draft()
-            with store.storage.open(model.added[0].blob.key) as stream:
-                content = stream.read()
-            lease.commit([model])
+            lease.commit([model := stage.draft()])
             for done in range(1, transactions, BATCH):
-                lease.commit([_copy(lease, model, content) for _ in range(min(BATCH, transactions - done))])
+                lease.commit([_copy(lease, model) for _ in range(min(BATCH, transactions - done))])
     build(store, catch_up)
-    assert len(store.dataset("/in").files()) == len(store.dataset("/in").log()) == transactions
+    assert store.dataset("/in").size().files == transactions
     return store
 
 
-def _copy(lease, draft, content):
-    [file], key = draft.added, lease.new_file()
-    with lease.storage.create(key) as stream:
-        stream.write(content)
+def _copy(lease, draft):
+    [file], key = draft.added, f"data/{lease.new_name()}.parquet"
     return evolve(draft, added=(evolve(file, path=f"{lease.new_name()}.parquet", blob=evolve(file.blob, key=key)),))
 
 
 def run(folder, quick):
-    many, rounds = (300, 5) if quick else (100_000, 100)
+    many, rounds = (300, 5) if quick else (1_000_000, 100)
     peers = {age: Increments(aged(folder / str(age), age), on_arrow, ROWS) for age in (100, many)}
     took = take_turns(peers, rounds, warm_up=5)
     check_equal(*(parquet_in(data_files(peer.store, "/out")[age:]) for age, peer in peers.items()))
@@ -55,7 +50,7 @@ def run(folder, quick):
         peak[age] = peak_memory(sys.executable, "-m", __name__, peer.store.location)
     work, young = f"The same, {many:,} transactions old", "itself, 100 transactions old"
     return [
-        Row(work, took[many], young, took[100], at_most=1.2),
+        Row(work, took[many], young, took[100], at_most=1.1),
         Row(f"{work}: peak memory", peak[many], young, peak[100], at_most=1.2, unit="bytes"),
     ]
 
