@@ -11,10 +11,9 @@ from typing import Any, Literal
 from lowlevel.contract.errors import ArgumentError, InvalidValueError, SetupError
 from lowlevel.engines import s3
 from lowlevel.exporting.files import COMPRESSIONS, export_files, export_table
-from lowlevel.exporting.parquet import local_storage
 from lowlevel.exporting.result import Exported
 from lowlevel.store.dataset import Dataset
-from lowlevel.store.remote_storage import S3Storage
+from lowlevel.store.remote_storage import storage_at
 
 FORMATS = ("parquet", "csv", "jsonl", "files", "delta")
 
@@ -60,18 +59,12 @@ def export(
     if for_spreadsheet and (format or _format_named_by(Path(destination))) != "csv":
         raise ArgumentError("--for-spreadsheet is for CSV files.")
     if format == "delta":
-        result = _export_delta(dataset, location, options, at, force=force)
-    else:
-        with dataset.view(at) as view:
-            is_table = view.transaction.table is not None
-            chosen = _choose(dataset.path, Path(destination), format, is_table=is_table)
-            if chosen == "files":
-                result = export_files(view, Path(location), Path(dataset.store.storage.root).resolve(), force=force)
-            else:
-                result = export_table(view, Path(location), chosen, force=force, for_spreadsheet=for_spreadsheet)
-    for note in result.notes:
-        _log.warning("%s", note)
-    return result
+        return _export_delta(dataset, location, options, at, force=force)
+    with dataset.view(at) as view:
+        chosen = _choose(dataset.path, Path(destination), format, is_table=view.transaction.table is not None)
+        if chosen == "files":
+            return export_files(view, Path(location), Path(dataset.store.storage.root).resolve(), force=force)
+        return export_table(view, Path(location), chosen, force=force, for_spreadsheet=for_spreadsheet)
 
 
 def _location(dataset: Dataset, destination: str, *, is_delta: bool) -> str:
@@ -118,5 +111,7 @@ def _export_delta(
             'A Delta table needs deltalake. Run `pip install deltalake`, or `pip install ".[delta]"` in a lowlevel '
             "checkout."
         ) from error
-    storage = S3Storage(location, options or {}) if location.startswith(s3.SCHEMES) else local_storage(Path(location))
-    return export_delta(dataset, storage, at, force=force)
+    result = export_delta(dataset, storage_at(location, options), at, force=force)
+    for note in result.notes:
+        _log.warning("%s", note)
+    return result

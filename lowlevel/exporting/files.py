@@ -5,25 +5,23 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lowlevel.contract.enums import ReadRange
 from lowlevel.contract.errors import InvalidValueError
-from lowlevel.exporting.parquet import local_storage, write_parquet
+from lowlevel.exporting.parquet import write_parquet
 from lowlevel.exporting.result import Exported
+from lowlevel.loading.text import read_ahead
+from lowlevel.store.remote_storage import storage_at
 from lowlevel.store.view import View
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
-
-_BATCHES_AHEAD = 8
 
 
 def export_table(view: View, target: Path, file_format: str, *, force: bool, for_spreadsheet: bool) -> Exported:
@@ -33,28 +31,24 @@ def export_table(view: View, target: Path, file_format: str, *, force: bool, for
     from lowlevel.exporting import text
 
     reader = view.as_arrow().batches_for_range(ReadRange.ENTIRE_VIEW)
-    lost: dict[str, None] = {}
     rows = 0
 
     def batches() -> Iterator[pa.RecordBatch]:
         nonlocal rows
         for batch in reader:
             rows += batch.num_rows
-            if file_format == "csv" and not for_spreadsheet:
-                lost.update(dict.fromkeys(text.lost_by_put(batch)))
             yield batch
 
     with _staged(target.parent, [target.name], force=force) as [draft]:
         if file_format == "parquet":
-            write_parquet(local_storage(draft.parent), draft.name, reader.schema, _read_ahead(batches()))
+            write_parquet(storage_at(str(draft.parent)), draft.name, reader.schema, read_ahead(batches(), 8))
         else:
             with pa.output_stream(draft, compression=COMPRESSIONS.get(target.suffix.lower())) as stream:
                 if file_format == "csv":
                     stream.writelines(text.csv_lines(reader.schema, batches(), for_spreadsheet=for_spreadsheet))
                 else:
                     stream.writelines(text.json_lines(batches()))
-    note = f"put would not give the same rows back from this file, as it would from Parquet: {'; '.join(lost)}."
-    return Exported(view.transaction, str(target), 1, rows, notes=(note,) if lost else ())
+    return Exported(view.transaction, str(target), 1, rows)
 
 
 def export_files(view: View, folder: Path, store: Path, *, force: bool) -> Exported:
@@ -73,15 +67,6 @@ def export_files(view: View, folder: Path, store: Path, *, force: bool) -> Expor
                     f"{path!r} clashes with another file of {view.path} on this disk, so nothing was exported."
                 ) from None
     return Exported(view.transaction, str(folder), len(paths), None)
-
-
-def _read_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """The same batches, decoded on another core while the earlier ones are encoded."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = deque(pool.submit(next, batches, None) for _ in range(_BATCHES_AHEAD))
-        while (batch := coming.popleft().result()) is not None:
-            coming.append(pool.submit(next, batches, None))
-            yield batch
 
 
 @contextmanager

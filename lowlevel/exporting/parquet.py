@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lowlevel.contract.errors import StoreError
@@ -11,13 +10,6 @@ from lowlevel.store.storage import Storage
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-
-def local_storage(folder: Path) -> Storage:
-    """Not by `storage_at`, to which "::" in a folder's name would mean a chain of file systems."""
-    from fsspec.implementations.local import LocalFileSystem
-
-    return Storage(LocalFileSystem(), folder.as_posix())
 
 
 def write_parquet(storage: Storage, name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> int:

@@ -23,7 +23,7 @@ class Exported:
     delta_version: int | None = None
     """The Delta table's version afterwards; None for any other format."""
     notes: tuple[str, ...] = ()
-    """What the user should know, such as the values of a CSV file that `put` would not read back."""
+    """What the user should know, such as that another program had written to the Delta table."""
 
     def __str__(self) -> str:
         source = f"{self.transaction.dataset} at transaction {self.transaction.id}"

@@ -121,6 +121,8 @@ def _times(values: pa.Array, before_time: str) -> pa.StringArray:
     texts = (values if is_date else values.view(pa.timestamp(values.type.unit))).cast(pa.string())
     if pc.starts_with(texts, "<").true_count:
         raise InvalidValueError("A date lies over 32,767 years from year 0, so it cannot be text. Export as Parquet.")
+    if pc.max(pc.find_substring(texts, "-")).as_py() > len("9999"):
+        texts = pc.replace_substring_regex(texts, r"^(\d{5})", r"+\1")
     if is_date:
         return texts
     texts = pc.replace_substring(texts, ".000000", "")

@@ -13,6 +13,7 @@ from lowlevel.loading.options import ReadOptions
 from lowlevel.loading.plain import LIST, OBJECT, VALUE, cast_plain, is_text, parts_of, shape_of
 from lowlevel.loading.text import FileError, quoted
 from lowlevel.loading.values import (
+    BASE64,
     DATETIME,
     INFERRED,
     NULL_WORDS,
@@ -49,7 +50,7 @@ class ColumnProfile:
         self.shape = None if stored is None else shape_of(stored)
         self.has_values = self.has_bare_values = False
         self._source = source
-        """The format of the file, or "folder" for the values in its folders' names."""
+        """The format of the file, "export" for our own CSV, or "folder" for the values in its folders' names."""
         self._is_blank, self._looks_typed = True, False
         self._holds_floats = stored is not None and pa.types.is_floating(stored) and name not in options.types
         self._kinds = INFERRED if stored is None else () if is_text(stored) else (stored,)
@@ -82,6 +83,13 @@ class ColumnProfile:
             self._scan_text(values.cast(pa.string()), lines)
         elif is_text(values.type):
             self.has_bare_values |= pa.types.is_binary(values.type)
+            is_quoted = self._source == "export" and values.type == pa.string() and values.null_count < len(values)
+            if is_quoted and self.stored is None:
+                self.has_values, self._formats = True, []
+            if self.stored == pa.binary():
+                is_bad = pc.invert(pc.match_substring_regex(values, BASE64))
+                if is_bad.true_count:
+                    raise FileError("a binary column takes base64.", lines.filter(is_bad)[0].as_py(), self.name)
             self._scan_text(values.cast(pa.string()), lines)
 
     def child(self, name: str) -> ColumnProfile:
@@ -269,7 +277,8 @@ class ColumnProfile:
         for name in dict.fromkeys(name for column in columns for name in column.children):
             parts[name] = ColumnProfile.common_type([each.children[name] for each in columns if name in each.children])
         if LIST in shapes:
-            return pa.list_(parts["item"])
+            is_map = first.stored is not None and pa.types.is_map(first.stored)
+            return pa.map_(parts["item"][0].type, parts["item"][1].type) if is_map else pa.list_(parts["item"])
         return pa.struct(parts) if parts or not first.name else pa.null()
 
 

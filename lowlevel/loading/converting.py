@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from lowlevel.loading.columns import ColumnProfile
 from lowlevel.loading.plain import LIST, OBJECT, cast_plain, is_text, parts_of, shape_of
-from lowlevel.loading.values import BOOLEAN, NUMBER, check_digits, family_of
+from lowlevel.loading.values import BOOLEAN, NUMBER, check_digits, family_of, from_base64
 
 
 def convert(column: ColumnProfile, values: pa.Array, kind: pa.DataType) -> pa.Array:
@@ -28,7 +28,10 @@ def convert(column: ColumnProfile, values: pa.Array, kind: pa.DataType) -> pa.Ar
         ]
         return pa.StructArray.from_arrays(parts, fields=list(kind), mask=values.is_null())
     if shape == LIST:
-        items = convert(column.child("item"), values.values, kind.value_type)
+        items = convert(column.child("item"), values.values, parts_of(kind)["item"])
+        if pa.types.is_map(kind):
+            _expect(items.type.num_fields == 2 and not items.field(0).null_count)
+            return pa.MapArray.from_arrays(values.offsets, *items.flatten(), mask=values.is_null())
         return pa.ListArray.from_arrays(values.offsets, items, mask=values.is_null())
     if not is_text(values.type):  # Arrow has read them from JSON.
         return values
@@ -38,7 +41,8 @@ def convert(column: ColumnProfile, values: pa.Array, kind: pa.DataType) -> pa.Ar
     values = values.cast(pa.string())
     if is_text(kind):
         nulls = column.options.nulls
-        return (pc.if_else(pc.is_in(values, pa.array(nulls)), None, values) if nulls else values).cast(kind)
+        values = pc.if_else(pc.is_in(values, pa.array(nulls)), None, values) if nulls else values
+        return values if kind == pa.string() else from_base64(values)
     return _parsed(column, values, kind)
 
 
@@ -47,7 +51,7 @@ def json_type(column: ColumnProfile, kind: pa.DataType) -> pa.DataType:
     if shape_of(kind) == OBJECT:
         return pa.struct({name: json_type(column.child(name), part) for name, part in parts_of(kind).items()})
     if shape_of(kind) == LIST:
-        return pa.list_(json_type(column.child("item"), kind.value_type))
+        return pa.list_(json_type(column.child("item"), parts_of(kind)["item"]))
     is_bare = column.has_bare_values or (column.stored is not None and not column.has_values)
     # Arrow would know no `--null -999`, nor how many digits a float of 32 bits loses.
     is_plain = kind != pa.float32() and not any(word.lstrip("-")[:1].isdigit() for word in column.options.nulls)

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from lowlevel.contract.names import count
 from lowlevel.loading.header import CsvRow, find_header, looks_numeric, match_names, usual_width
 from lowlevel.loading.options import ReadOptions
-from lowlevel.loading.splitting import Rows, Splitter, long_fields
+from lowlevel.loading.splitting import Splitter, long_fields
 from lowlevel.loading.text import MAX_COLUMNS, FileError, quoted
 
 _HEAD_ROWS = 100
@@ -60,9 +60,9 @@ class DelimitedFile:
 
     def batches(self, threads: int) -> Iterator[tuple[pa.Array, pa.StructArray]]:
         """Each row's line, and its cells by name. An empty cell is null. There is always one batch, for the names."""
-        yield self._columns([])
+        yield self._columns(self._batch([]))
         footer = self._options.skip_footer
-        held: deque[Rows] = deque()
+        held: deque[pa.RecordBatch] = deque()
         held_rows = 0
         for rows in self._filled(threads):
             held.append(rows)
@@ -74,58 +74,68 @@ class DelimitedFile:
             raise FileError(f"--skip-footer is {footer}, which is more than its {count(held_rows, 'row')}.")
         if held:
             if footer is None:
-                _refuse_total(_last(held[0]))
+                _refuse_total(_row(held[0], -1))
             yield self._columns(held[0][: held_rows - (footer or 0)])
 
-    def _filled(self, threads: int) -> Iterator[Rows]:
+    def _filled(self, threads: int) -> Iterator[pa.RecordBatch]:
         """The rows that are not empty. Empty ones get a note, unless they end the file."""
         first_empty = between = waiting = 0
         with contextlib.closing(self._splitter.rest(self._width, threads)) as rest:
             for rows in itertools.chain([self._head], rest):
-                filled, empty = _without_empty(rows)
+                filled, empty = _without_empty(self._batch(rows))
                 first_empty = first_empty or min(empty, default=0)
                 waiting += len(empty)
                 if len(filled):
-                    last = _last(filled).line if empty else 0
+                    last = filled["line"][-1].as_py()
                     after = sum(line > last for line in empty)
                     between, waiting = between + waiting - after, after
                     yield filled
         if between:
             self._note(f"skipped {count(between, 'empty row')}, the first on line {first_empty}.")
 
-    def _columns(self, rows: Rows) -> tuple[pa.Array, pa.StructArray]:
-        names = self._names
-        named = max(index + 1 for index, name in enumerate(names) if name)
-        if isinstance(rows, list):
-            for row in rows:
-                if len(row.cells) < len(names) or (len(row.cells) > len(names) and row.extent > named):
-                    raise FileError(_wrong_width(row, named, self.separator), row.line)
-            cells = [pa.array([row.cells[n] or None for row in rows], pa.string()) for n in range(len(names))]
-            lines = pa.array([row.line for row in rows], pa.int64())
-        else:
-            *cells, lines = rows.columns
+    def _batch(self, rows: list[CsvRow] | list[pa.Array]) -> pa.RecordBatch:
+        """Each row's problem, its line and its cells. A row of the wrong width may yet turn out to be a footer."""
+        names = ["problem", "line", *map(str, range(self._width))]
+        if rows and not isinstance(rows[0], CsvRow):
+            return pa.record_batch([pa.nulls(len(rows[0])), *rows], names)
+        least, most = len(self._names), self._width
+        problems = [
+            self._wrong_width(row) if 0 < len(row.cells) < least or any(row.cells[most:]) else None for row in rows
+        ]
+        padded = [row.cells + [""] * (most - len(row.cells)) for row in rows]
+        cells = [pa.array([row[n] or None for row in padded], pa.string()) for n in range(most)]
+        return pa.record_batch([pa.array(problems), pa.array([row.line for row in rows], pa.int64()), *cells], names)
+
+    def _columns(self, rows: pa.RecordBatch) -> tuple[pa.Array, pa.StructArray]:
+        problems, lines, *cells = rows.columns
+        if (index := _first_value(problems)) is not None:
+            raise FileError(problems[index].as_py(), lines[index].as_py())
         columns = {}
-        for position, values in enumerate(cells):
-            if position < len(names) and names[position]:
-                columns[names[position]] = values
-            elif values.null_count < len(values):
-                index = pc.index(values.is_valid(), True).as_py()
-                if position >= len(names):
-                    raise FileError(_wrong_width(row := _last(rows[: index + 1]), named, self.separator), row.line)
-                raise FileError(
+        for position, (name, values) in enumerate(itertools.zip_longest(self._names, cells)):
+            if name:
+                columns[name] = values
+            elif (index := _first_value(values)) is not None:
+                problem = (
                     f"{quoted(values[index].as_py())} is in field {position + 1}, which has no name in the header. "
-                    "Name it there, or pick another header with --header-line.",
-                    lines[index].as_py(),
+                    "Name it there, or pick another header with --header-line."
                 )
+                raise FileError(self._wrong_width(_row(rows, index)) if name is None else problem, lines[index].as_py())
         return lines, pa.StructArray.from_arrays(columns.values(), list(columns))
 
+    def _wrong_width(self, row: CsvRow) -> str:
+        width, mark = CsvRow(0, self._names).extent, self.separator
+        advice = "Is the file truncated? To skip footer lines, pass --skip-footer."
+        if len(row.cells) > width:
+            advice = f"Put quotes around a value containing {mark!r}, or pass --separator if that is not the separator."
+        return (
+            f"{count(len(row.cells), 'field')} where the header has {width}: {quoted(mark.join(row.cells))}. {advice}"
+        )
 
-def _without_empty(rows: Rows) -> tuple[Rows, list[int]]:
+
+def _without_empty(rows: pa.RecordBatch) -> tuple[pa.RecordBatch, list[int]]:
     """The rows that have a value, and the lines of the others."""
-    if isinstance(rows, list):
-        return [row for row in rows if row.cells], [row.line for row in rows if not row.cells]
-    *cells, lines = rows.columns
-    is_empty = pa.scalar(True)
+    problems, lines, *cells = rows.columns
+    is_empty = problems.is_null()
     for values in cells:
         is_empty = pc.and_(is_empty, pc.utf8_is_space(values).fill_null(True))
         if not is_empty.true_count:
@@ -133,10 +143,12 @@ def _without_empty(rows: Rows) -> tuple[Rows, list[int]]:
     return rows.filter(pc.invert(is_empty)), lines.filter(is_empty).to_pylist()
 
 
-def _last(rows: Rows) -> CsvRow:
-    if isinstance(rows, list):
-        return rows[-1]
-    *cells, line = (column[-1].as_py() for column in rows.columns)
+def _first_value(values: pa.Array) -> int | None:
+    return pc.index(values.is_valid(), True).as_py() if values.null_count < len(values) else None
+
+
+def _row(rows: pa.RecordBatch, index: int) -> CsvRow:
+    _, line, *cells = (column[index].as_py() for column in rows.columns)
     return CsvRow(line, [cell or "" for cell in cells])
 
 
@@ -179,16 +191,6 @@ def _names(header: CsvRow, below: list[CsvRow]) -> list[str]:
             raise FileError(f"two columns are called {name!r}. Rename one, or name all with --columns.", header.line)
         seen.add(name.casefold())
     return names + [""] * (min(usual_width(below), len(header.cells)) - len(names) if below else 0)
-
-
-def _wrong_width(row: CsvRow, width: int, separator: str) -> str:
-    advice = "Is the file truncated? To skip footer lines, pass --skip-footer."
-    if len(row.cells) > width:
-        advice = (
-            f"Put quotes around a value containing {separator!r}, or pass --separator if that is not the separator."
-        )
-    text = quoted(separator.join(row.cells))
-    return f"{count(len(row.cells), 'field')} where the header has {width}: {text}. {advice}"
 
 
 def _refuse_total(last: CsvRow) -> None:

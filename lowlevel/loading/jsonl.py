@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import json
+from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from lowlevel.contract.schema import MAX_NESTING
-from lowlevel.loading.plain import leaves_of, one_value
+from lowlevel.loading.plain import leaves_of, one_value, parts_of
 from lowlevel.loading.text import MAX_COLUMNS, FileError, quoted
 from lowlevel.loading.values import SURE_DIGITS, exact_floats
 
@@ -37,14 +38,20 @@ _decode = json.JSONDecoder(
 ).decode
 
 
-def split(block: bytes, first_line: int | None, schema: pa.Schema) -> tuple[pa.Array, pa.Array]:
-    """Each record's line, and its values by key. Without a `first_line`, the lines are not to be relied on."""
+def split(
+    block: bytes, first_line: int | None, schema: pa.Schema, stored: Callable[[list[str]], pa.DataType]
+) -> tuple[pa.Array, pa.Array]:
+    """Each record's line, and its values by key. Without a `first_line`, the lines are not to be relied on.
+
+    `stored` gives the types that the dataset has for some keys, as a struct.
+    """
     records = _by_arrow(block, schema)
     if records is not None and (first_line is None or len(records) == block.count(b"\n", 0, -1) + 1):
         return pc.cumulative_sum(pa.repeat(1, len(records)), start=(first_line or 1) - 1), records
     numbered = enumerate(map(bytes.decode, block.splitlines()), first_line or 1)
     found = {line: _record(raw, line) for line, raw in numbered if raw.strip()}
-    return pa.array(list(found), pa.int64()), _array(list(found.values()), list(found), ())
+    kind = stored(list(dict.fromkeys(itertools.chain.from_iterable(found.values()))))
+    return pa.array(list(found), pa.int64()), cells_of(list(found.values()), list(found), (), kind)
 
 
 def _by_arrow(block: bytes, schema: pa.Schema) -> pa.StructArray | None:
@@ -80,18 +87,29 @@ def _check_digits(block: bytes, floats: list[pa.Array]) -> None:
 def _record(raw: str, line: int) -> dict[str, Any]:
     if raw.lstrip().startswith("["):
         raise FileError("this is a JSON array. JSON Lines has one object on each line: jq -c '.[]' writes that.", line)
-    try:
-        record = _decode(raw)
-    except (ValueError, RecursionError) as error:
-        reason = f"{error.msg} at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
-        raise FileError(f"{quoted(raw.strip())} is not one complete JSON object ({reason}).", line) from error
+    record = _parsed(raw, line)
     if not isinstance(record, dict):
         raise FileError(f"{quoted(raw.strip())} is not a JSON object.", line)
     return record
 
 
-def _array(values: list[Any], lines: list[int], path: tuple[str, ...]) -> pa.Array:
-    name = ".".join(path)
+def _parsed(raw: str, line: int, column: str | None = None) -> Any:
+    try:
+        return _decode(raw)
+    except (ValueError, RecursionError) as error:
+        reason = f"{error.msg} at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
+        problem = f"{quoted(raw.strip())} is not one complete JSON {'value' if column else 'object'} ({reason})."
+        raise FileError(problem, line, column) from error
+
+
+def cells_of(values: list[Any], lines: list[int], path: tuple[str, ...], stored: pa.DataType | None) -> pa.Array:
+    """Decoded JSON values as an array. Where the `stored` type is nested, a string is taken for JSON too."""
+    name, parts = ".".join(path), {}
+    if stored is not None and pa.types.is_nested(stored):
+        parts = parts_of(stored)
+        values = [_parsed(v, line, name) if isinstance(v, str) else v for v, line in zip(values, lines, strict=True)]
+        if pa.types.is_map(stored):
+            values = [[{"key": k, "value": v[k]} for k in v] if isinstance(v, dict) else v for v in values]
     kinds = set(map(type, values)) - {type(None)}
     if not kinds:
         return pa.nulls(len(values))
@@ -111,17 +129,17 @@ def _array(values: list[Any], lines: list[int], path: tuple[str, ...]) -> pa.Arr
     for line, shape in present:
         if shape != present[0][1]:
             raise FileError(f"{shape}, where line {present[0][0]} has {present[0][1]}.", line, name)
-    if len(path) > MAX_NESTING:
+    if len(path) > MAX_NESTING and not parts:
         raise FileError(f"values are nested more than {MAX_NESTING} deep.", present[0][0], path[0])
     mask = pa.array([value is None for value in values])
     if list in kinds:
         lists = [value or () for value in values]
         item_lines = [line for line, items in zip(lines, lists, strict=True) for _ in items]
-        items = _array(list(itertools.chain.from_iterable(lists)), item_lines, (*path, "item"))
+        items = cells_of(list(itertools.chain.from_iterable(lists)), item_lines, (*path, "item"), parts.get("item"))
         return pa.ListArray.from_arrays([0, *itertools.accumulate(map(len, lists))], items, mask=mask)
     objects = [value or {} for value in values]
     keys = list(dict.fromkeys(itertools.chain.from_iterable(objects)))
     if len(keys) > MAX_COLUMNS:
         raise FileError(f"there are more than {MAX_COLUMNS:,} different keys, which is the limit.", column=name)
-    fields = [_array([each.get(key) for each in objects], lines, (*path, key)) for key in keys]
+    fields = [cells_of([each.get(key) for each in objects], lines, (*path, key), parts.get(key)) for key in keys]
     return pa.StructArray.from_arrays(fields, keys, mask=mask) if keys else pa.array(values, pa.struct([]))

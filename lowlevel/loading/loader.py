@@ -59,6 +59,8 @@ class Loader(contextlib.ExitStack):
         self._key = list(key)
         self._type = TransactionType[mode.upper()]
         self._raw = raw
+        # A plain file's name is a part of the data, and a prefix asks for another name.
+        self._follow_moves = not (raw or prefix)
         self._options = options
         self._notes: dict[str, None] = {}
         files = self._find(paths)
@@ -87,14 +89,16 @@ class Loader(contextlib.ExitStack):
             raise InvalidValueError("There is no file to put.")
         files, options = self.files, repeats.describe(self._options, self._key)
         if before:
-            files = repeats.new_files(dataset.store, before, files, self._type, options, self._note)
+            files = repeats.new_files(
+                dataset.store, before, files, self._type, options, self._note, follow_moves=self._follow_moves
+            )
         committed = self._load(dataset, before, files, options) if files else None
         loaded = set(files)
         skipped = [file.name for file in self.files if file not in loaded]
         return result_of(committed, before.schema if before else None, self._key, list(self._notes), skipped)
 
     def _load(self, dataset: Dataset, before: Transaction | None, files: list[InputFile], options: str) -> Transaction:
-        stamps = {file: repeats.stamp_of(file.path) for file in files}
+        stamps = {file: (stamp := repeats.Stamp.of(file.path), stamp.text()) for file in files}
         pool, has_ended = ThreadPoolExecutor(1), threading.Event()
         self.callback(pool.shutdown, cancel_futures=True)
         self.callback(has_ended.set)
@@ -107,9 +111,9 @@ class Loader(contextlib.ExitStack):
                 formats = (
                     _write_bytes(txn, files) if self._raw else self._write_tables(txn, dataset, before, paths, whole)
                 )
-                for file, (stamp, is_settled) in stamps.items():
-                    content, kept = contents[file].result(), stamp if is_settled else ""
-                    if repeats.stamp_of(file.path)[0] != stamp:
+                for file, (stamp, kept) in stamps.items():
+                    content = contents[file].result()
+                    if repeats.Stamp.of(file.path) != stamp:
                         raise InvalidValueError(f"{file.name} changed while it was being read. Try again.")
                     loads.append(Load(file.logical_path, paths[file], content, kept, options, formats.get(file, ())))
                 txn.stage.remember(loads)

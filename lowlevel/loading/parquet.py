@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import json
 from collections.abc import Collection, Iterator
 from datetime import date, datetime, timezone
@@ -20,7 +19,7 @@ from lowlevel.loading.files import InputFile
 from lowlevel.loading.header import column_names
 from lowlevel.loading.options import ReadOptions
 from lowlevel.loading.plain import leaves_of
-from lowlevel.loading.text import FileError, ahead
+from lowlevel.loading.text import FileError, read_ahead
 
 _BATCH_BYTES = 8 << 20
 _SPARK = b"org.apache.spark."
@@ -91,8 +90,7 @@ class ParquetFile:
 
     def batches(self, types: dict[str, pa.DataType]) -> Iterator[pa.RecordBatch]:
         """The rows, as these columns."""
-        source = self._read(list(self.names))
-        for columns in itertools.takewhile(bool, ahead(lambda _: next(source, {}), itertools.count(), threads=1)):
+        for columns in read_ahead(self._read(list(self.names))):
             blank = pa.nulls(len(next(iter(columns.values()))))
             cast = [cast_column(name, columns.get(name, blank), kind, self._options) for name, kind in types.items()]
             yield pa.record_batch(cast, schema=pa.schema(types))

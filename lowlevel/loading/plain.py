@@ -66,11 +66,13 @@ def leaves_of(values: pa.Array) -> Iterator[pa.Array]:
 
 def shape_of(kind: pa.DataType) -> str:
     """Whether a type is an object, a list or a single value."""
-    return OBJECT if pa.types.is_struct(kind) else LIST if pa.types.is_list(kind) else VALUE
+    return OBJECT if pa.types.is_struct(kind) else LIST if pa.types.is_nested(kind) else VALUE
 
 
 def parts_of(kind: pa.DataType) -> dict[str, pa.DataType]:
-    """The types of an object's fields, or of a list's "item"."""
+    """The types of an object's fields, or of a list's "item". A map is a list of keys with values."""
+    if pa.types.is_map(kind):
+        return {"item": pa.struct({"key": kind.key_type, "value": kind.item_type})}
     return {"item": kind.value_type} if shape_of(kind) == LIST else {field.name: field.type for field in kind}
 
 

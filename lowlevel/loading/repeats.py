@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 
@@ -31,17 +33,33 @@ def content_of(path: Path, is_needless: Callable[[], bool] = lambda: False) -> s
     return digest.hexdigest()
 
 
-def stamp_of(path: Path) -> tuple[str, bool]:
-    """What changes whenever a file does, and whether it is old enough for that to be certain."""
-    status = path.stat()
-    is_settled = time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) > _CLOCK_TICK_NS
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}", is_settled
+class Stamp(NamedTuple):
+    """What the file system says of a file."""
+
+    identity: str
+    """It stays when the file is moved."""
+    changed: int
+    """When the file last changed. Except on Windows, no program can set it back."""
+
+    @classmethod
+    def of(cls, path: Path) -> Stamp:
+        """A file's stamp now."""
+        status = path.stat()
+        identity = f"{status.st_size} {status.st_mtime_ns} {status.st_ino}".encode()
+        return cls(
+            hashlib.sha256(identity).hexdigest()[:16], status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
+        )
+
+    def text(self) -> str:
+        """With the time only if any further change would have a later one."""
+        return f"{self.identity} {self.changed}" if time.time_ns() - self.changed > _CLOCK_TICK_NS else self.identity
 
 
 def describe(options: ReadOptions, key: Sequence[str]) -> str:
-    """The options that differ from the defaults, as JSON."""
+    """The options that differ from the defaults and can change a file's rows, as JSON."""
     defaults = attrs.asdict(ReadOptions())
     given = {name: value for name, value in attrs.asdict(options).items() if value != defaults[name]}
+    given.pop("fill_missing", None)
     return json.dumps(given | ({"key": sorted(key)} if key else {}), sort_keys=True)
 
 
@@ -52,27 +70,46 @@ def new_files(
     kind: TransactionType,
     options: str,
     note: Callable[[str], None],
+    *,
+    follow_moves: bool,
 ) -> list[InputFile]:
     """The files to load. Refuses one that an APPEND would have to replace."""
-    paths = [file.logical_path for file in files]
-    with store.reader() as reader:
-        found = reader.loads(head, paths)
-    # A file that someone has deleted or written over is to be loaded again. One that has expired is not.
-    loads = {path: load for path, (load, left) in found.items() if left not in (Removal.USER_DELETE, Removal.REPLACED)}
+    loads, is_whole = _loads(store, head, [file.logical_path for file in files])
     same = {file for file in files if file.logical_path in loads and _is_same(file, loads[file.logical_path])}
     unchanged = {file for file in same if _has_options(loads[file.logical_path], options)}
-    if kind is TransactionType.UPDATE:
-        return [file for file in files if file not in unchanged]
     if kind is TransactionType.SNAPSHOT:
         # It must hold every file, so it has all of them or none to load.
-        if len(unchanged) < len(files) or any(left is Removal.EMPTIED for _, left in found.values()):
+        if len(unchanged) < len(files) or not is_whole:
             return list(files)
         stored = {load.stored_path for load in loads.values()}
         with store.reader() as reader:
             is_alone = all(file.path in stored and file.selected is None for file in reader.files(head))
         return [] if is_alone else list(files)
 
-    new = [file for file in files if file not in same]
+    others = [file for file in files if file in same and file not in unchanged]
+    advice = "To load again, pass --mode update."
+    if kind is TransactionType.UPDATE:
+        intact = _intact(store, head, {loads[file.logical_path].stored_path for file in others})
+        same -= {file for file in others if loads[file.logical_path].stored_path in intact}
+        advice = "Loading again would bring back rows that have expired or were replaced."
+    # An option that today's file needs must not stop a folder, nor must its absence tomorrow.
+    if names := [file.name for file in others if file in same]:
+        more = f" and {count(len(names) - 1, 'other file')}" if len(names) > 1 else ""
+        note(f"{names[0]}{more}: skipped, though loaded with other options. {advice}")
+
+    new, by_key = [file for file in files if file not in same], "key" in json.loads(options)
+    for file in () if by_key else new:
+        if (load := loads.get(file.logical_path)) and (key := json.loads(load.options).get("key")):
+            raise InvalidValueError(
+                f"{file.name} was put by key, and would now add its rows a second time. "
+                f"Pass --mode update --key {' --key '.join(key)}."
+            )
+    if follow_moves:
+        moved = _moved(store, head, [file for file in new if file.logical_path not in loads])
+        replaced = set() if by_key else {file.logical_path for file in new}
+        new = [file for file in new if file not in moved or moved[file] in replaced]
+    if kind is TransactionType.UPDATE:
+        return new
     with store.reader() as reader:
         taken = loads.keys() | reader.paths_among(head, [file.logical_path for file in new])
     for file in new:
@@ -82,15 +119,42 @@ def new_files(
                 f"{head.dataset} already has {file.logical_path!r}, and {file.name} {cause}. "
                 "To replace it, pass --mode update. To add it as well, rename it or pass --prefix FOLDER."
             )
-    # An option that today's file needs must not stop a folder, nor must its absence tomorrow.
-    if others := [file.name for file in files if file in same and file not in unchanged]:
-        more = f" and {count(len(others) - 1, 'other file')}" if len(others) > 1 else ""
-        note(f"{others[0]}{more}: skipped, though loaded with other options. To load again, pass --mode update.")
     return new
 
 
+def _loads(store: Store, head: Transaction, paths: Collection[str]) -> tuple[dict[str, Load], bool]:
+    """The loads that still count, and whether each of their files has kept some rows."""
+    with store.reader() as reader:
+        found = reader.loads(head, paths)
+    # A file that someone has deleted or written over is to be loaded again. One that has expired is not.
+    loads = {path: load for path, (load, left) in found.items() if left not in (Removal.USER_DELETE, Removal.REPLACED)}
+    return loads, all(left is not Removal.EMPTIED for _, left in found.values())
+
+
+def _intact(store: Store, head: Transaction, paths: Collection[str]) -> set[str]:
+    """Those of these logical paths whose files still have all their rows."""
+    with store.reader() as reader:
+        return {path for path in paths if (file := reader.file_at(head, path)) and file.selected is None}
+
+
+def _moved(store: Store, head: Transaction, files: list[InputFile]) -> dict[InputFile, str]:
+    """The other logical path that each of these very files was loaded under. A copy may be a new day's equal rows."""
+    identities = {file: Stamp.of(file.path).identity for file in files if not file.is_stream}
+    with store.reader() as reader:
+        paths = reader.loaded_paths(head, set(identities.values()))
+    earlier = {load.stamp.partition(" ")[0]: load for load in _loads(store, head, paths)[0].values()}
+    return {
+        file: load.path
+        for file, identity in identities.items()
+        if (load := earlier.get(identity))
+        and file.partition == attrs.evolve(file, logical_path=load.path).partition
+        and _is_same(file, load)
+    }
+
+
 def _is_same(file: InputFile, load: Load) -> bool:
-    return stamp_of(file.path)[0] == load.stamp or content_of(file.path) == load.content
+    stamp = Stamp.of(file.path)
+    return load.stamp == f"{stamp.identity} {stamp.changed}" or content_of(file.path) == load.content
 
 
 def _has_options(load: Load, options: str) -> bool:

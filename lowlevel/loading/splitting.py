@@ -11,8 +11,7 @@ import csv
 import itertools
 import threading
 from collections import deque
-from collections.abc import Generator, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Generator, Iterable, Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -21,10 +20,7 @@ import pyarrow.csv
 from lowlevel.loading.header import CsvRow
 from lowlevel.loading.options import ReadOptions
 from lowlevel.loading.plain import one_value
-from lowlevel.loading.text import FileError, ahead
-
-Rows: TypeAlias = list[CsvRow] | pa.RecordBatch
-"""A batch has a column for each field, null where it is empty, and then each row's line."""
+from lowlevel.loading.text import BLOCK_BYTES, FileError, ahead
 
 _MAX_CELL_CHARACTERS = 16 << 20
 _END_OF_FILE = "\x1a"
@@ -98,9 +94,11 @@ class Splitter:
             ) from error
         return rows
 
-    def rest(self, width: int, threads: int) -> Generator[Rows, None, None]:
-        """All further rows, most of which should have `width` fields."""
-        blocks = self._ending_outside_quotes(itertools.chain([b"".join(self._lines)], self._blocks))
+    def rest(self, width: int, threads: int) -> Generator[list[CsvRow] | list[pa.Array], None, None]:
+        """All further rows. Those of a block that Arrow has read come as their lines, and then `width` columns."""
+        blocks: Iterator[bytes] = itertools.chain([b"".join(self._lines)], self._blocks)
+        # Quotes are counted only once values prove to span lines.
+        blocks = whole_rows(blocks, lambda: self._quote.encode() * self._has_line_breaks, BLOCK_BYTES)
         self._lines.clear()
         with contextlib.closing(ahead(lambda block: (block, self._by_arrow(block, width)), blocks, threads)) as parsed:
             # A quoted value that runs past the end of its block takes the next one, whatever Arrow made of that.
@@ -111,9 +109,8 @@ class Splitter:
                     yield self.rows()
                 else:
                     cells, heights = found
-                    lines = pc.subtract(pc.cumulative_sum(heights, start=self._line), heights)
-                    self._line = lines[-1].as_py() + heights[-1].as_py()
-                    yield pa.record_batch([*cells.columns, lines], [*cells.schema.names, "line"])
+                    lines, self._line = lines_of(heights, self._line)
+                    yield [lines, *cells]
 
     def _take(self, taken: list[str]) -> Iterator[str]:
         while self._lines or self.peek(1):
@@ -121,23 +118,7 @@ class Splitter:
             taken.append(self._lines.popleft().decode())
             yield taken[-1]
 
-    def _ending_outside_quotes(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """Once values prove to span lines, a block is cut where its quotes are even, so that Arrow can take it."""
-        quote, held = self._quote.encode(), b""
-        for block in filter(None, blocks):
-            block, held = held + block, b""
-            end = len(block)
-            is_open = self._has_line_breaks and quote and block.count(quote) % 2
-            while is_open and end > len(block) // 2:
-                start = block.rfind(b"\n", 0, block.rfind(quote, 0, end)) + 1
-                is_open, end = is_open ^ block.count(quote, start, end) % 2, start
-            if end > len(block) // 2:
-                block, held = block[:end], block[end:]
-            yield block
-        if held:
-            yield held
-
-    def _by_arrow(self, block: bytes, width: int) -> tuple[pa.RecordBatch, pa.Array] | None:
+    def _by_arrow(self, block: bytes, width: int) -> tuple[list[pa.Array], pa.Array] | None:
         """The cells, and how many lines each row takes. None unless the `csv` module would find the same."""
         has_quotes = bool(self._quote) and self._quote.encode() in block
         has_line_breaks = has_quotes and self._has_line_breaks
@@ -150,28 +131,10 @@ class Splitter:
             )
         ):
             return None
-        names = list(map(str, range(width)))
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(block),
-                pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=names),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator,
-                    quote_char=has_quotes and self._quote,
-                    newlines_in_values=has_line_breaks,
-                    ignore_empty_lines=False,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
-                ),
-            )
-        except pa.ArrowInvalid:
+        cells = by_arrow(block, width, self.separator, self._quote * has_quotes, has_line_breaks=has_line_breaks)
+        if cells is None:
             return None
-        [cells] = table.combine_chunks().to_batches()
-        heights = pa.repeat(1, len(cells))
-        for column in cells.columns if has_line_breaks else ():
-            heights = pc.add(heights, pc.count_substring_regex(column, r"\r\n?|\n").fill_null(0))
-        return (cells if has_quotes else pa.record_batch(list(map(_trimmed, cells.columns)), names)), heights
+        return cells if has_quotes else list(map(_trimmed, cells)), heights_of(cells, has_line_breaks=has_line_breaks)
 
     def _pattern(self, has_line_breaks: bool) -> str:
         """Matches a block in which each quoted value is closed, and no value has spaces around it."""
@@ -179,6 +142,66 @@ class Splitter:
         inside = f"[^{quote}]" if has_line_breaks else f"[^{quote}\\r\\n]"
         field = f"(?:{quote}(?:{inside}|{quote}{quote})*{quote}|[^ {quote}{ends}](?:[^{ends}]*[^ {ends}])?)?"
         return f"^{field}(?:[{ends}]{field})*$"
+
+
+def whole_rows(blocks: Iterable[bytes], quote: Callable[[], bytes], most: int) -> Iterator[bytes]:
+    """The blocks, cut where the quotes are even. A quote that stays open for `most` bytes is taken for a stray one."""
+    held: list[bytes] = []
+    is_open = 0
+    for block in filter(None, blocks):
+        mark, end = quote(), len(block)
+        is_open = is_odd = is_open ^ block.count(mark) % 2 if mark else 0
+        while is_odd and end:
+            start = block.rfind(b"\n", 0, max(0, block.rfind(mark, 0, end))) + 1
+            is_odd, end = is_odd ^ block.count(mark, start, end) % 2, start
+        if not end and sum(map(len, held)) > most:
+            is_open, end = 0, len(block)
+        if end:
+            yield b"".join([*filter(None, held), block[:end]])
+            held = []
+        held.append(block[end:])
+    if any(held):
+        yield b"".join(held)
+
+
+def by_arrow(
+    block: bytes, width: int, separator: str, quote: str, *, has_line_breaks: bool, is_exact: bool = False
+) -> list[pa.Array] | None:
+    """Each column's cells, unless a row has another width. If `is_exact`, `""` is not null and a bare line no row."""
+    names = list(map(str, range(width)))
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(block),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                quote_char=quote or False,
+                newlines_in_values=has_line_breaks,
+                ignore_empty_lines=is_exact and width > 1,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=not is_exact,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+
+
+def heights_of(cells: list[pa.Array], *, has_line_breaks: bool) -> pa.Array:
+    """How many lines each row takes."""
+    heights = pa.repeat(1, len(cells[0]))
+    for column in cells if has_line_breaks else ():
+        heights = pc.add(heights, pc.count_substring_regex(column, r"\r\n?|\n").fill_null(0))
+    return heights
+
+
+def lines_of(heights: pa.Array, first: int) -> tuple[pa.Array, int]:
+    """The line that each row starts on, and the line after them."""
+    return pc.subtract(pc.cumulative_sum(heights, start=first), heights), first + pc.sum(heights, min_count=0).as_py()
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:

@@ -44,7 +44,7 @@ class Tables:
         note: Callable[[str], None],
     ) -> None:
         self._options = options
-        self._note = note
+        self._note, self._replacing = note, replacing
         self._types = _starting_types(schema or Schema(()), options, replacing=replacing)
         self._known = dict.fromkeys([*(schema.names if schema else ()), *self._types])
         self._required = dict.fromkeys(schema.names if schema and not replacing else ())
@@ -97,11 +97,13 @@ class Tables:
             if source is None:
                 source = TextFile(file, self._known, stored, self._options, lambda s: self._note(f"{file.name}: {s}"))
                 source.scan(whole=whole)
+                if not source.names and (self._replacing or not whole or not self._required):
+                    raise FileError("it has no records.")
             table = _Table(source, self._known, stored, self._options)
             missing = [name for name in self._required if name not in table.names]
             # JSON leaves out the keys of missing values.
             may_lack = (self._options.fill_missing or file.format == "jsonl") and len(missing) < len(self._required)
-            if missing and not may_lack:
+            if missing and source.names and not may_lack:
                 raise FileError(
                     f"it lacks the {'columns' if len(missing) > 1 else 'column'} {', '.join(map(repr, missing))}; "
                     f"it has {', '.join(map(repr, table.names))}. If a column has another name, pass --rename OLD=NEW; "
@@ -152,7 +154,7 @@ class _Table:
             self._folders.scan(pa.record_batch(cells).to_struct_array(), pa.array([0]))
         self.profiles = [source.profile, self._folders] if isinstance(source, TextFile) else [self._folders]
         self.separator = source.separator if isinstance(source, TextFile) else ""
-        self.tag = f"{source.file.format}{self.separator} "
+        self.tag = f"{source.format}{self.separator} " if isinstance(source, TextFile) else "parquet "
         self.evidence = {option for leaf in self.leaves() for option in leaf.evidence() if option}
 
     def leaves(self) -> Iterator[ColumnProfile]:

@@ -5,22 +5,27 @@ from __future__ import annotations
 import codecs
 import contextlib
 import io
+import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from lowlevel.contract.errors import InvalidValueError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Batches: TypeAlias = "Generator[tuple[pa.Array, pa.Array], None, None]"
+"""Each row's line, and its cells as a struct."""
 
 BLOCK_BYTES = 2 << 20
 SAMPLE_BLOCK_BYTES = 64 << 10
 MAX_COLUMNS = 2000
 # One thread encodes the Parquet file, and cannot keep up with more than these.
 THREADS = min(os.cpu_count() or 1, 4)
-# Enough work to last while that thread encodes a row group.
-_AHEAD_FOR_EACH_THREAD = 4
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -89,8 +94,13 @@ def _whole_lines(start: bytes, read: Callable[[], bytes]) -> Iterator[bytes]:
         yield last
 
 
-def ahead(function: Callable[[_Item], _Result], items: Iterable[_Item], threads: int) -> Generator[_Result, None, None]:
-    """`map`, on threads that keep a few items ahead of the caller. With no threads, it takes only what is asked for."""
+def ahead(
+    function: Callable[[_Item], _Result], items: Iterable[_Item], threads: int, each: int = 4
+) -> Generator[_Result, None, None]:
+    """`map`, on threads that `each` keep some items ahead of the caller: by default enough to last for a row group.
+
+    With no threads, it takes only what is asked for.
+    """
     if not threads:
         yield from map(function, items)
         return
@@ -99,9 +109,15 @@ def ahead(function: Callable[[_Item], _Result], items: Iterable[_Item], threads:
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > threads * _AHEAD_FOR_EACH_THREAD:
+            if len(pending) > threads * each:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def read_ahead(items: Iterator[_Item], count: int = 4) -> Iterator[_Item]:
+    """The same items, made on another core while the caller works on the earlier ones."""
+    with contextlib.closing(ahead(lambda _: list(itertools.islice(items, 1)), itertools.count(), 1, count)) as coming:
+        yield from itertools.chain.from_iterable(itertools.takewhile(bool, coming))

@@ -6,6 +6,7 @@ Every function takes a whole array of text without nulls, and raises `ValueError
 
 from __future__ import annotations
 
+import base64
 import functools
 from collections.abc import Callable
 from decimal import Decimal
@@ -20,6 +21,7 @@ NULL_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N")
 BOOLEAN, NUMBER, DATETIME, OTHER = "boolean", "number", "date", "other"
 INFERRED = (pa.bool_(), pa.int64(), pa.float64(), pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"))
 POINT = "--decimal '.'"
+BASE64 = r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?$"
 SURE_DIGITS = 15
 """A double keeps any number of this many digits."""
 
@@ -28,6 +30,8 @@ _GROUP_MARKS = " '\u2019\u00a0\u202f\u2009"
 _LEADING_ZERO = r"^[-+(]?0\d"
 # Telephone numbers, footnotes, part numbers such as 12E3, and IP addresses.
 _CODE = r"^(\+\d{7,}|\(\d+\)|\d+-|\d+[eE]\d+|\d+( \d+){2,}|\d+(\.[12]\d\d){3})$"
+_FAR_YEAR = r"^[-+]\d{4,5}-\d\d-\d\d"
+_DAYS_IN_400_YEARS = 146_097
 _MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)?"
 _MONTHS += " nov(?:ember)? dec(?:ember)?"
 _DATETIME = (
@@ -93,6 +97,12 @@ def refuse_versions(values: pa.Array) -> None:
     _require(pc.invert(_matches(values, r"^\d{4}\.\d+\.\d+$")))
 
 
+def from_base64(values: pa.Array) -> pa.Array:
+    """The bytes. Unlike the other functions, it takes nulls."""
+    _require(_matches(values, BASE64))
+    return pa.array([None if text is None else base64.b64decode(text) for text in values.to_pylist()], pa.binary())
+
+
 def parse(values: pa.Array, kind: pa.DataType, options: ReadOptions, *, inferring: bool) -> pa.Array:
     """Rewritten values as `kind`. When `inferring`, only values that clearly have this type pass."""
     if pa.types.is_boolean(kind):
@@ -104,6 +114,12 @@ def parse(values: pa.Array, kind: pa.DataType, options: ReadOptions, *, inferrin
     if pa.types.is_integer(kind) and not inferring and _matches(values, "[.eE]").true_count:
         refuse_cut_integers(values)
         return values.cast(pa.decimal128(38, 0)).cast(kind)
+    if family_of(kind) == DATETIME and _has_far_years(values):
+        near, cycles = _in_near_years(values)
+        is_date = pa.types.is_date(kind)
+        shift = pc.multiply(cycles, _DAYS_IN_400_YEARS * (1 if is_date else 86_400_000_000))
+        number = parse(near, kind, options, inferring=inferring).view(pa.int32() if is_date else pa.int64())
+        return pc.add(number, shift).cast(number.type).view(kind)
     if pa.types.is_date(kind) and not inferring:
         return _replace(values, r"[T ]00:00(:00(\.0*)?)?$", "").cast(kind)
     if pa.types.is_timestamp(kind):
@@ -149,7 +165,23 @@ def check_digits(values: pa.Array, floats: pa.Array, *, inferring: bool) -> None
             raise ConversionError("it has more digits than a float holds")
 
 
+def _has_far_years(values: pa.Array) -> bool:
+    """Whether a year has a sign, as ISO 8601 writes those outside 0 to 9999. A sign sorts before any digit."""
+    return bool(pc.less(values, "0").true_count and _matches(values, _FAR_YEAR).true_count)
+
+
+def _in_near_years(values: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Arrow parses only years of four digits. The calendar repeats, so give those, and the cycles to add."""
+    years = pc.extract_regex(values, r"^\+?(?P<year>-?\d+)").field("year").cast(pa.int64())
+    cycles = pc.subtract(pc.divide(years, 400), 5)
+    near = pc.subtract(years, pc.multiply(cycles, 400)).cast(pa.string())
+    return _join("", near, _replace(values, r"^[-+]?\d+", "")), cycles
+
+
 def _datetime(order: str, options: ReadOptions, values: pa.Array) -> pa.Array:
+    if _has_far_years(values):
+        is_far = _matches(values, _FAR_YEAR)
+        return pc.if_else(is_far, values, _datetime(order, options, pc.if_else(is_far, "2000-01-01", values)))
     if not _matches(values, r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d{1,6})?(Z|[-+]\d\d:\d\d)?)?$").false_count:
         pc.utf8_slice_codeunits(values, 0, 10).cast(pa.date32())  # As below, so that a value fails alone too.
         return values

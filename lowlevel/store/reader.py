@@ -114,6 +114,10 @@ class Reader:
         """The last load of each of these paths since the view began, and why its file has left the view, if it has."""
         return loads.last_in_view(self._session, view, paths)
 
+    def loaded_paths(self, view: Transaction, stamp_starts: Collection[str]) -> set[str]:
+        """The paths under which files with these stamps have been loaded since the view began."""
+        return loads.paths_by_stamp(self._session, view, stamp_starts)
+
     def value_formats(self, last: Transaction) -> set[str]:
         """The value formats of all files that were loaded in the history that ends in `last`."""
         return loads.value_formats(self._session, last)

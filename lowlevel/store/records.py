@@ -122,7 +122,7 @@ class Load:
     content: str
     """The SHA-256 of its bytes."""
     stamp: str
-    """Its size and times on disk, which spare reading it again. Empty if they cannot be relied on."""
+    """16 characters that stay when the file is moved. Then its time of change, if that can spare reading it again."""
     options: str
     """How it was read, as JSON."""
     value_formats: tuple[str, ...]

@@ -29,8 +29,11 @@ def storage_at(location: str, options: Mapping[str, Any] | None = None) -> Stora
     if location.startswith(s3.SCHEMES):
         return S3Storage(location, options or {})
     try:
-        # An instance of our own, since its cache of listings gets turned off.
-        filesystem, root = url_to_fs(location, **{**(options or {}), "skip_instance_cache": True})
+        if "://" in location:
+            # An instance of our own, since its cache of listings gets turned off.
+            filesystem, root = url_to_fs(location, **{**(options or {}), "skip_instance_cache": True})
+        else:  # To fsspec, "::" in a folder's name would mean a chain of file systems.
+            filesystem, root = LocalFileSystem(), LocalFileSystem._strip_protocol(location)
     except ImportError as error:
         raise SetupError(f"A package for the store's location is missing. {error}") from error
     except ValueError:

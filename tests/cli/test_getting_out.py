@@ -26,16 +26,16 @@ def test_sql_in_each_format(project, data):
     assert json.loads(project.run("sql", query, "--format", "json")) == [
         {"total": "1770", "gap": "2 days", "name": "a\x1b,b"}
     ]
-    assert project.run("sql", query, "--format", "csv") == '"total","gap","name"\n1770,"2 days","a\x1b,b"\n'
+    assert project.run("sql", query, "--format", "csv") == '"total","gap",name\n1770,"2 days","a\x1b,b"\n'
     assert "60 rows; the first 50 are shown" in project.run("sql", 'FROM "/in"')
     assert len(project.run("sql", 'FROM "/in"', "--format", "csv").splitlines()) == 61
     assert "Did you mean '/in'" in project.run("sql", 'FROM "/inn"', fails=True)
 
 
 def test_show_as_csv(project, data):
-    assert project.run("show", "/in", "--format", "csv", "--limit", 2) == '"id","name"\n0,"a\x1b,b"\n1,\n'
+    assert project.run("show", "/in", "--format", "csv", "--limit", 2) == '"id",name\n0,"a\x1b,b"\n1,\n'
     put(project.store.dataset("/scans"), {"a.png": b"abc"})
-    assert project.run("show", "/scans", "--format", "csv") == '"path","bytes","transaction"\n"a.png",3,2\n'
+    assert project.run("show", "/scans", "--format", "csv") == '"path","bytes",transaction\n"a.png",3,2\n'
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

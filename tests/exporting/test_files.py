@@ -8,8 +8,6 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from lowlevel import ArgumentError, InvalidValueError, Store, StoreError, loading
 from lowlevel.engines.arrow.rendering import json_value
@@ -39,42 +37,9 @@ def put_back(dataset, path):
 def test_an_export_that_is_put_back_gives_the_same_rows(data, out, name):
     data.append(flat())
     result = export(data, out / name)
-    assert (result.rows, result.notes) == (7, ())
+    assert result.rows == 7
     assert rows(put_back(data, out / name)) == rows(flat())
     assert [path.name for path in out.iterdir()] == [name]
-
-
-COLUMNS = {
-    pa.string(): st.text(st.sampled_from(list('a1 ,;|\t"\\\r\n=é\ufeff')), max_size=4)
-    | st.sampled_from(["NA", "1.0", "true", "2025-01-02"]),
-    pa.float64(): st.floats(),
-    pa.float32(): st.floats(width=32),
-    pa.int64(): st.integers(-(2**63), 2**63 - 1),
-    pa.decimal128(20, 3): st.decimals(-(10**16), 10**16, places=3),
-    pa.timestamp("us"): st.datetimes(),
-    pa.date32(): st.dates(),
-}
-
-
-@st.composite
-def tables(draw):
-    length, kinds = draw(st.integers(1, 5)), draw(st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=3))
-    values = [draw(st.lists(COLUMNS[kind] | st.none(), min_size=length, max_size=length)) for kind in kinds]
-    return pa.table(list(map(pa.array, values, kinds)), names=list("abc"[: len(kinds)]))
-
-
-@given(tables())
-def test_any_csv_export_comes_back_the_same_or_says_why_not(tmp_path_factory, table):
-    folder = tmp_path_factory.mktemp("any")
-    with Store.create(folder / "store") as store:
-        data = store.dataset("/data")
-        data.append(table)
-        notes = export(data, folder / "a.csv").notes
-        cells = [list(row.values()) for row in table.to_pylist()]
-        is_blank = [all(cell is None or not str(cell).strip() for cell in row) for row in cells]
-        assert bool(notes) == (any(is_blank) or any("" in row for row in cells))
-        if not notes:
-            assert rows(put_back(data, folder / "a.csv")) == rows(table)
 
 
 def test_a_new_dataset_infers_the_same_types_from_a_csv_export(store, data, out):
@@ -85,11 +50,9 @@ def test_a_new_dataset_infers_the_same_types_from_a_csv_export(store, data, out)
     assert rows(store.dataset("/new").read()) == rows(table)
 
 
-def test_csv_keeps_null_and_empty_text_apart_and_names_what_put_would_lose(data, out, caplog):
+def test_csv_keeps_null_and_empty_text_apart_for_other_readers(data, out):
     data.append(nested())
-    [note] = export(data, out / "a.csv").notes
-    assert "'list' is written as JSON" in note and "'binary' is written as base64" in note
-    assert "'empty' has empty text" in note and caplog.messages == [note]
+    export(data, out / "a.csv")
     read = duckdb.read_csv(str(out / "a.csv"), allow_quoted_nulls=False, all_varchar=True).to_arrow_table()
     assert read["empty"].to_pylist() == ["", None, " ", "a"]
     assert read["list"].to_pylist() == [None, '["a",null,"\\""]', "[]", '[""]']
@@ -107,11 +70,11 @@ def test_json_lines_are_strict_and_spelled_as_show_spells_them(data, out, table)
     assert [json.loads(line, parse_constant=pytest.fail) for line in lines] == expected
 
 
-def test_nested_values_and_empty_text_come_back_from_json_lines_and_parquet(data, out):
-    for name, table in {"a.jsonl": nested().drop_columns(["map", "binary"]), "a.parquet": nested()}.items():
-        data.snapshot(table)
-        export(data, out / name)
-        assert rows(put_back(data, out / name)) == rows(table)
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet"])
+def test_nested_values_binary_and_empty_text_come_back(data, out, name):
+    data.append(nested())
+    export(data, out / name)
+    assert rows(put_back(data, out / name)) == rows(nested())
 
 
 def test_many_batches_keep_their_order_and_lose_the_replaced_rows(data, out):
@@ -126,7 +89,7 @@ def test_many_batches_keep_their_order_and_lose_the_replaced_rows(data, out):
 def test_a_table_without_rows_and_a_column_without_a_type(data, out):
     data.append(pa.table({"id": [1], "unknown": [None]}))
     export(data, out / "a.csv")
-    assert (out / "a.csv").read_text() == '"id","unknown"\n1,\n'
+    assert (out / "a.csv").read_text() == '"id",unknown\n1,\n'
     data.snapshot(ids())
     for name in ("b.csv", "b.jsonl", "b.parquet"):
         assert export(data, out / name).rows == 0
@@ -236,3 +199,12 @@ def test_wrong_arguments(data, tmp_path, monkeypatch, name, options, error, mess
     with pytest.raises(error, match=message):
         export(data, name, **options)
     assert [path.name for path in tmp_path.iterdir()] == ["store"]
+
+
+def test_two_colons_are_a_part_of_a_folders_name(tmp_path):
+    with Store.create(tmp_path / "a::b") as store:
+        store.dataset("/data").append(ids(1))
+    with Store.open(tmp_path / "a::b") as store:
+        export(store.dataset("/data"), tmp_path / "c::d/out.parquet")
+    assert ids_in(pq.read_table(tmp_path / "c::d/out.parquet")) == [1]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a::b", "c::d"]

@@ -260,7 +260,76 @@ def test_a_copy_of_the_store_knows_what_was_loaded(store, drop, folder, tmp_path
         assert put(copy.dataset("/feed"), folder).transaction is None
 
 
+@pytest.mark.parametrize("options", [{}, {"mode": "update"}, BY_ID], ids=str)
+def test_a_file_that_is_moved_or_reached_by_another_path_is_loaded_once(feed, drop, folder, options):
+    drop({"new/1.csv": "id\n1\n"}, **options)
+    assert put(feed, folder / "new/1.csv", **options).transaction is None
+    (folder / "new").rename(folder / "done")
+    (folder / "done/1.csv").rename(folder / "done/monday.csv")
+    assert drop(**options).skipped == (str(folder / "done/monday.csv"),)
+    assert drop({"tuesday.csv": "id\n1\n"}, **options).transaction.files_added == 1
+
+
+def test_a_rotated_file_keeps_its_rows(feed, drop, folder):
+    drop({"log.csv": "id\n1\n"})
+    (folder / "log.csv").rename(folder / "log.1.csv")
+    drop({"log.csv": "id\n2\n"}, mode="update")
+    assert sorted(values(feed, "id")) == [1, 2]
+
+
+def test_a_change_that_keeps_the_size_and_time_is_seen(drop, folder, monkeypatch):
+    monkeypatch.setattr(repeats, "_CLOCK_TICK_NS", -(10**9))
+    drop({"1.csv": "id\n1\n"})
+    before = (folder / "1.csv").stat()
+    (folder / "1.csv").write_text("id\n2\n")
+    os.utime(folder / "1.csv", ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(InvalidValueError, match="has changed"):
+        drop()
+
+
+def test_what_was_loaded_follows_branches_and_goes_with_a_drop(store, feed, drop, folder):
+    drop({"1.csv": "id\n1\n"})
+    (folder / "2.csv").write_text("id\n2\n")
+    for branch in ("one", "two"):
+        assert put(store.dataset("/feed", branch), folder).transaction.rows_added == 1
+    store.promote("one")
+    assert drop().transaction is None
+    feed.drop()
+    assert drop().transaction.rows_added == 2
+    assert sorted(values(feed, "id")) == [1, 2]
+
+
+def test_a_day_without_records_does_not_stop_a_feed_and_is_no_snapshot(feed, drop, folder):
+    drop({"1.jsonl": '{"id": 1}'})
+    drop({"2.jsonl": "", "3.jsonl": '{"id": 3}'})
+    with pytest.raises(InvalidValueError, match="no records"):
+        put(feed, folder / "2.jsonl", mode="snapshot")
+    assert values(feed, "id") == [1, 3]
+
+
 # By key
+
+
+@pytest.mark.parametrize("mode", ["append", "update"])
+def test_a_file_that_was_put_by_key_is_not_added_again_without_it(feed, drop, mode):
+    drop({"1.csv": "id,state\n1,new\n"}, **BY_ID)
+    with pytest.raises(InvalidValueError, match="--mode update --key id"):
+        drop({"1.csv": "id,state\n1,paid\n"}, mode=mode)
+    assert states(feed) == [(1, "new")]
+
+
+@pytest.mark.parametrize("options", [{"mode": "update"}, BY_ID], ids=str)
+def test_another_option_brings_back_no_row_that_expired_or_was_replaced(feed, drop, options):
+    drop({"0.csv": "id,state\n0,new\n"}, **options)
+    drop({"1.csv": "id,state\n1,new\n2,new\n"}, **options)
+    drop({"3.csv": "id,state\n3,new\n"}, **options)
+    feed.retain(transactions=2)
+    put(feed, io.BytesIO(b"id,state\n1,paid\n"), **BY_ID)
+    feed.compact()
+    assert drop(fill_missing=True, **options).transaction is None
+    result = drop({"4.csv": "id,state\n4,-\n"}, nulls=["-"], **options)
+    assert "would bring back rows" in result.notes[0]
+    assert states(feed) == [(1, "paid"), (2, "new"), (3, "new"), (4, None)]
 
 
 def test_rows_replace_those_with_their_key(feed, drop):

@@ -39,6 +39,12 @@ def last_in_view(session: Session, view: Transaction, paths: Collection[str]) ->
     }
 
 
+def paths_by_stamp(session: Session, view: Transaction, starts: Collection[str]) -> set[str]:
+    """The paths that have had a load since the view began, with a stamp that has one of these starts."""
+    sql = f"{LINEAGE} SELECT d.path {_IN_HISTORY} AND d.txn > :after AND substr(d.stamp, 1, 16)"
+    return {path for (path,) in query_where_in(session, sql, list(starts), **views.bounds_of(view))}
+
+
 def value_formats(session: Session, last: Transaction) -> set[str]:
     """The value formats of all loads in the history that ends in `last`, across snapshots."""
     sql = f"{LINEAGE} SELECT DISTINCT d.value_formats {_IN_HISTORY}"
