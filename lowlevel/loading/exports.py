@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lowlevel.loading.header import CsvRow, has_values
 from lowlevel.loading.plain import one_value
 from lowlevel.loading.splitting import by_arrow, heights_of, lines_of, whole_rows
 from lowlevel.loading.text import Batches, ahead
@@ -39,7 +40,9 @@ def header_of(names: Sequence[str], *, first_row_is_quoted: bool) -> str:
     return ",".join(name if name in bare else '"' + name.replace('"', '""') + '"' for name in names) + "\n"
 
 
-def batches(blocks: Iterator[bytes], threads: int, *, scanning: bool, expects_text: bool) -> Batches:
+def batches(
+    blocks: Iterator[bytes], stored: Mapping[str, pa.DataType], threads: int, *, scanning: bool, has_header: bool
+) -> Batches:
     """Each row's line, and its cells by name. When `scanning`, a column without quotes is binary, as in `jsonl`."""
     blocks = whole_rows(blocks, lambda: b'"', _MAX_ROW_BYTES)
     found = _HEADER.match(start := next(blocks, b""))
@@ -50,8 +53,10 @@ def batches(blocks: Iterator[bytes], threads: int, *, scanning: bool, expects_te
     if (
         found[0] != header_of(names, first_row_is_quoted=bool(_ALL_QUOTED.match(rest))).encode()
         or len({name.lower() for name in names if name}) < len(names)
+        # A file without a header may start with "Ann","Oslo",37.
+        or (has_values(CsvRow(1, [name for name in names if name not in stored])) and not has_header)
         # Any program quotes one column of these as we do.
-        or (not expects_text and _NUMBERS_WITH_COMMAS.fullmatch(rest))
+        or (pa.string() not in stored.values() and _NUMBERS_WITH_COMMAS.fullmatch(rest))
     ):
         raise NotAnExportError
 

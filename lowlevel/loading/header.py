@@ -48,7 +48,7 @@ def find_header(rows: Sequence[CsvRow], known: Collection[str]) -> CsvRow:
         wanted = set(map(_normalized, known))
         best = max(rows, key=lambda row: len(wanted.intersection(map(_normalized, row.cells))))
         # Data rows above a row of names must not be mistaken for a title.
-        data_above = any(len(row.filled) >= len(best.filled) and _has_values(row) for row in rows[: rows.index(best)])
+        data_above = any(len(row.filled) >= len(best.filled) and has_values(row) for row in rows[: rows.index(best)])
         if 2 * len(wanted.intersection(map(_normalized, best.cells))) > len(wanted) and not data_above:
             return best
 
@@ -57,7 +57,7 @@ def find_header(rows: Sequence[CsvRow], known: Collection[str]) -> CsvRow:
     index, header = next((index, row) for index, row in enumerate(rows) if not _is_title(row, extent))
     set_apart = index == 0 or header.line > rows[index - 1].line + 1
     above_numbers = any(looks_numeric(cell) for row in rows[index + 1 :] for cell in row.cells)
-    if _has_values(header):
+    if has_values(header):
         raise FileError(f"{quoted(', '.join(header.filled))} looks like data, not names. {_HEADER_ADVICE}", header.line)
     if not (set_apart or above_numbers):
         raise FileError(f"this may be a title or the header, as later lines are wider. {_HEADER_ADVICE}", rows[0].line)
@@ -69,7 +69,8 @@ def _is_title(row: CsvRow, extent: int) -> bool:
     return row.extent < extent and (is_comment or 2 * len(row.filled) <= extent)
 
 
-def _has_values(row: CsvRow) -> bool:
+def has_values(row: CsvRow) -> bool:
+    """Whether a row looks like data, and not like names."""
     return any(looks_numeric(cell) and not _YEAR.fullmatch(cell) for cell in row.cells)
 
 

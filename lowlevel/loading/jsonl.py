@@ -139,7 +139,7 @@ def cells_of(values: list[Any], lines: list[int], path: tuple[str, ...], stored:
         return pa.ListArray.from_arrays([0, *itertools.accumulate(map(len, lists))], items, mask=mask)
     objects = [value or {} for value in values]
     keys = list(dict.fromkeys(itertools.chain.from_iterable(objects)))
-    if len(keys) > MAX_COLUMNS:
+    if sum(parts.get(key, pa.null()) == pa.null() for key in keys) > MAX_COLUMNS:
         raise FileError(f"there are more than {MAX_COLUMNS:,} different keys, which is the limit.", column=name)
     fields = [cells_of([each.get(key) for each in objects], lines, (*path, key), parts.get(key)) for key in keys]
     return pa.StructArray.from_arrays(fields, keys, mask=mask) if keys else pa.array(values, pa.struct([]))

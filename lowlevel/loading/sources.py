@@ -85,8 +85,8 @@ class TextFile:
                 tasks = self._json_tasks(blocks, types)
                 yield from ahead(lambda task: jsonl.split(*task, self._stored_types), tasks, threads)
             elif self.format == "export":
-                expects_text = pa.string() in parts_of(self._stored).values()
-                yield from exports.batches(blocks, threads, scanning=types is None, expects_text=expects_text)
+                stored, has_header = parts_of(self._stored), bool(self._options.header_line)
+                yield from exports.batches(blocks, stored, threads, scanning=types is None, has_header=has_header)
             else:
                 old_names = {new: old for old, new in self._options.rename.items()}
                 known = [old_names.get(name, name) for name in self._known]

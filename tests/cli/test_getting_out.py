@@ -45,7 +45,7 @@ def test_a_query_from_standard_input_and_csv_on_a_terminal(project, data):
     subprocess.run(command, cwd=project.folder, input=b'FROM "/in";\n', stdout=theirs, check=True)
     os.close(theirs)
     with os.fdopen(ours, "rb", buffering=0) as terminal:
-        assert terminal.read(1000).split() == [b'"id","name"', b'0,"a\\x1b,b"']
+        assert terminal.read(1000).split() == [b'"id",name', b'0,"a\\x1b,b"']
 
 
 def test_export(project, data):

@@ -92,13 +92,13 @@ def new(tmp_path_factory):
 
 @pytest.fixture
 def back(new, tmp_path):
-    def back(table, name="a.csv", *, is_new=False):
+    def back(table, name="a.csv", *, is_new=False, **options):
         source, target = new(), new()
         source.append(table)
         export(source, tmp_path / name, force=True)
         if not is_new:
             target.snapshot(table.schema.empty_table())
-        assert put(target, tmp_path / name).notes == ()
+        assert put(target, tmp_path / name, **options).notes == ()
         return target.read()
 
     return back
@@ -117,7 +117,7 @@ INFERRED = [pa.string(), pa.bool_(), pa.int64(), pa.float64(), pa.date32(), pa.t
 @given(table=tables(st.just(pa.string()) | st.sampled_from(INFERRED)).filter(len))
 def test_a_new_dataset_gets_the_same_values_from_csv(back, table):
     table = table.append_column("row", pa.array(range(len(table))))
-    assert content(back(table, is_new=True).cast(table.schema)) == content(table)
+    assert content(back(table, is_new=True, header_line=1).cast(table.schema)) == content(table)
 
 
 @pytest.mark.parametrize("is_new", [False, True])
@@ -129,13 +129,19 @@ def test_a_new_dataset_gets_the_same_values_from_csv(back, table):
         {"a": ["x", "Total"], "n": [1, 1]},
         {"a": ["1", "", None, " ", None]},
         {"a": [None, 1, None]},
-        {"1": ["true"], "2": ["1,234"]},
+        {"2024": ["true"], "2025": ["1,234"]},
         {"late": [None] * 200_000 + ["123"], "lines": ['"\n'] * 200_000 + ["\n" * 3_000_000]},
     ],
     ids=range(7),
 )
 def test_what_another_file_would_lose(back, columns, is_new):
     assert back(pa.table(columns), is_new=is_new) == pa.table(columns)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+def test_more_columns_than_another_file_may_have(back, name):
+    table = pa.table({f"c{n}": [""] for n in range(2001)})
+    assert back(table, name) == table
 
 
 def written(quoting):
@@ -158,6 +164,11 @@ def test_the_quotes_of_other_programs_mean_nothing(new, quoting, empty):
 def test_one_column_of_numbers_with_commas_is_no_export(new):
     put(data := new(), io.BytesIO(b'x\n"2,5"\n"3,25"\n'))
     assert data.read()["x"].to_pylist() == [2.5, 3.25]
+
+
+def test_a_first_row_of_data_is_no_header_of_an_export(new):
+    with pytest.raises(InvalidValueError, match="looks like data"):
+        put(new(), io.BytesIO(b'"Ann","Oslo",37\n"Bo","Rome",41\n'))
 
 
 def test_an_export_that_was_edited_or_cut_is_read_as_any_file(new):

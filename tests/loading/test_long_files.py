@@ -101,6 +101,13 @@ def test_a_clean_file_is_read_once_and_by_arrow(load, monkeypatch, name):
     assert len(by_python) < 1000
 
 
+def test_an_export_is_read_once(load, monkeypatch):
+    scans, scan = [], TextFile.scan
+    monkeypatch.setattr(TextFile, "scan", lambda self, whole: scans.append(whole) or scan(self, whole=whole))
+    assert load('"n","x",y\n' + '1.5,"7",""\n' * 300_000).slice(299_999).to_pylist() == [{"n": 1.5, "x": "7", "y": ""}]
+    assert scans == [False]
+
+
 def test_it_says_which_late_value_made_a_column_text(load, notes, small_blocks):
     small_blocks(100)
     load("n,x\n" + "1,2\n" * 500 + "1,none\n")
