@@ -9,7 +9,7 @@ from lowlevel import InvalidValueError, Pipeline, Store, WriteMode, build, compu
 from tests.support import ENGINES, In, Out, copier, ids, ids_in, put
 
 
-@pytest.mark.parametrize("folder", ["a[1] {x} *?", "50% #1 %20 한글 it's", "k=v/.hidden/_under/12:30"])
+@pytest.mark.parametrize("folder", ["a[1]::{x} *?", "50% #1 %20 한글 it's", "k=v/.hidden/_under/12:30"])
 def test_a_store_works_in_any_folder_and_after_a_move(tmp_path, folder):
     pipeline = Pipeline(*(copier("/in", f"/{engine}", engine=engine) for engine in ENGINES))
     with Store.create(tmp_path / folder) as store:
