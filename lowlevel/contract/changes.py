@@ -104,6 +104,8 @@ def net_removals(
         first.setdefault(each.path, each)
         if each.cause is not Removal.REPLACED:
             found.setdefault(each.path, (each.cause, each.transaction))
+    for path, each in first.items():
+        found.setdefault(path, (Removal.REPLACED, each.transaction))  # A SNAPSHOT has taken the file that replaced it.
     return tuple(RemovedFile(path, *found[path], first[path].file, first[path].rows) for path in lost)
 
 

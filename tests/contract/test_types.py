@@ -195,3 +195,13 @@ def test_a_string_is_no_range(store):
     store.dataset("/in").append(ids(1))
     with pytest.raises(TransformTypeError, match=r"ReadRange\.UNPROCESSED"):
         build(store, sloppy)
+
+
+def test_a_snapshot_may_leave_out_a_path_that_was_replaced_since_the_baseline(store):
+    data, tolerant = store.dataset("/in"), copier(options=[IncrementalOptions.ALLOW_USER_DELETES])
+    put(data, {"a": ids(1)})
+    build(store, tolerant)
+    put(data, {"a": ids(2)})
+    data.snapshot(ids(3))
+    assert told(build(store, tolerant)).name == "NEW_VIEW"
+    assert ids_in(store.dataset("/out")) == [3]
