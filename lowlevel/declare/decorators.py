@@ -7,10 +7,9 @@ import inspect
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
-from types import MethodType
+from types import FunctionType, MethodType
 from typing import Any, TypeVar, cast, overload
 
-import isodate
 from attrs import evolve, frozen
 
 from lowlevel.contract.changes import OptionSet
@@ -20,6 +19,7 @@ from lowlevel.contract.names import did_you_mean
 from lowlevel.declare.digest.code import note_sources
 
 _ATTRIBUTE = "__lowlevel__"
+_METHODS = (MethodType, staticmethod, classmethod)
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
@@ -51,6 +51,9 @@ class Declaration:
     options: OptionSet = frozenset()
     max_duration: timedelta | None = None
     profiles: tuple[str, ...] = ()
+
+
+_UNDECLARED = Declaration()
 
 
 @overload
@@ -133,15 +136,18 @@ def transform_profiles(*names: str | Iterable[str]) -> Callable[[FunctionT], Fun
 
 def declaration_of(function: object) -> Declaration:
     """What the decorators recorded on a function; empty for anything else."""
-    # Statically, since a module's lazy objects would do work for a plain getattr.
-    inner = function.__func__ if isinstance(function, MethodType | staticmethod | classmethod) else function
-    found = inspect.getattr_static(inner, _ATTRIBUTE, None) if callable(inner) else None
-    return found if isinstance(found, Declaration) else Declaration()
+    inner = function.__func__ if isinstance(function, _METHODS) else function
+    if type(inner) is FunctionType:
+        found = vars(inner).get(_ATTRIBUTE)
+    else:  # Statically, since a module's lazy objects would do work for a plain getattr.
+        found = inspect.getattr_static(inner, _ATTRIBUTE, None) if callable(inner) else None
+    return found if isinstance(found, Declaration) else _UNDECLARED
 
 
 def is_declared(function: object) -> bool:
     """Whether any of lowlevel's decorators was applied to it."""
-    return declaration_of(function) != Declaration()
+    found = declaration_of(function)
+    return found is not _UNDECLARED and found != _UNDECLARED
 
 
 def check_snapshot_inputs(transform: str, guards: Guards, known: Collection[str]) -> None:
@@ -156,6 +162,8 @@ def check_snapshot_inputs(transform: str, guards: Guards, known: Collection[str]
 
 def parse_duration(duration: str | timedelta) -> timedelta:
     """A positive `timedelta`. Months and years are refused, as their length varies."""
+    import isodate
+
     try:
         limit = isodate.parse_duration(duration) if isinstance(duration, str) else duration
     except (ValueError, OverflowError):

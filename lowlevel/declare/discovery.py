@@ -5,8 +5,9 @@ from __future__ import annotations
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -31,23 +32,29 @@ def modules_of(name: str) -> Iterator[ModuleType]:
         yield from modules_of(f"{name}.{child}")
 
 
-def transforms_in(module: ModuleType) -> Iterator[Any]:
+def transforms_in(package: str) -> Iterator[Any]:
     """Builders' results, `@compute` functions, and the bound methods that name their own datasets."""
+    methods_of = cache(_marked_methods)
+    for module in modules_of(package):
+        yield from _transforms_of(module, methods_of)
+
+
+def _transforms_of(module: ModuleType, methods_of: Callable[[type], list[str]]) -> Iterator[Any]:
     values: list[Any] = []
     for name, member in list(vars(module).items()):
         _check_not_hidden(name, member)
         values += (
             member.values() if isinstance(member, dict) else member if isinstance(member, list | tuple) else [member]
         )
-    marked = {kind: _marked_methods(kind) for kind in set(map(type, values))}
+    marked = {kind: methods_of(kind) for kind in set(map(type, values))}
     for value in values:
-        if isinstance(value, Transform) or (is_declared(value) and _is_own(value, module)):
-            yield value
-        elif isinstance(value, type) and _is_own(value, module):
-            for kind in _with_nested(value):
-                methods = _marked_methods(kind)
+        if isinstance(value, type):
+            for kind in _with_nested(value) if _is_own(value, module) else ():
+                methods = methods_of(kind)
                 if methods and kind not in marked and not inspect.isabstract(kind):
                     yield from map(instance_of(kind).__getattribute__, methods)
+        elif isinstance(value, Transform) or (is_declared(value) and _is_own(value, module)):
+            yield value
         else:
             yield from (getattr(value, method) for method in marked[type(value)])
 

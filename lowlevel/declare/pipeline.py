@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from lowlevel.contract.errors import TransformTypeError
 from lowlevel.declare.decorators import is_declared
 from lowlevel.declare.digest.code import are_alike
-from lowlevel.declare.discovery import instance_of, modules_of, transforms_in
+from lowlevel.declare.discovery import instance_of, transforms_in
 from lowlevel.declare.transforms import Transform, bind, compute_methods, has_markers
 
 
@@ -79,12 +79,11 @@ class Pipeline:
         Args:
             name: The package or module, as an `import` statement would name it.
         """
-        for module in modules_of(name):
-            for found in transforms_in(module):
-                if isinstance(found, Transform) or has_markers(found):
-                    self.register(found)
-                else:
-                    self._for_builders.append(found)
+        for found in transforms_in(name):
+            if isinstance(found, Transform) or has_markers(found):
+                self.register(found)
+            else:
+                self._for_builders.append(found)
         return self
 
 

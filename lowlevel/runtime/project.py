@@ -11,8 +11,6 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
-
 from lowlevel.contract.errors import ArgumentError, LowLevelError, NotFoundError
 from lowlevel.runtime import typos
 from lowlevel.runtime.config import CONFIG_FILE, Config
@@ -75,6 +73,8 @@ class Project:
         """Its store, which is created if there is none yet, as in a fresh clone."""
         with suppress(NotFoundError):
             return self.existing_store()
+        from filelock import FileLock
+
         config = self.config
         is_local = "://" not in config.store_location
         with FileLock(Path(config.store_location, "locks", "creation")) if is_local else nullcontext():

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from lowlevel.contract.errors import InvalidValueError, SetupError
@@ -22,27 +24,31 @@ _PART_BYTES = 64 * 2**20
 
 def storage_at(location: str, options: Mapping[str, Any] | None = None) -> Storage:
     """The right kind of storage for a folder, an S3 location or another fsspec URL."""
-    # Here, as fsspec takes a fifth of the time of `lowlevel --help`.
-    from fsspec.core import url_to_fs
-    from fsspec.implementations.local import LocalFileSystem
-
     if location.startswith(s3.SCHEMES):
         return S3Storage(location, options or {})
+    root = Path(os.path.expanduser(location)).absolute().as_posix()  # noqa: PTH111
+    if "://" in location or location.startswith("file:"):
+        from fsspec.implementations.local import LocalFileSystem
+
+        filesystem, root = _filesystem_at(location, options or {})
+        if not isinstance(filesystem, LocalFileSystem):
+            return RemoteStorage(filesystem, root, _PASSWORD.sub("", location).rstrip("/"))
+    if options:
+        raise InvalidValueError(f"A store in a local folder takes no options, but {root} was given some.")
+    return Storage(root)
+
+
+def _filesystem_at(url: str, options: Mapping[str, Any]) -> tuple[Any, str]:
+    from fsspec.core import url_to_fs
+
     try:
-        if "://" in location:
-            # An instance of our own, since its cache of listings gets turned off.
-            filesystem, root = url_to_fs(location, **{**(options or {}), "skip_instance_cache": True})
-        else:  # To fsspec, "::" in a folder's name would mean a chain of file systems.
-            filesystem, root = LocalFileSystem(), LocalFileSystem._strip_protocol(location)
+        # An instance of our own, since its cache of listings gets turned off.
+        filesystem, root = url_to_fs(url, **{**options, "skip_instance_cache": True})
     except ImportError as error:
         raise SetupError(f"A package for the store's location is missing. {error}") from error
     except ValueError:
-        raise InvalidValueError(f"{_PASSWORD.sub('', location)} is neither a folder nor an fsspec URL.") from None
-    if not isinstance(filesystem, LocalFileSystem):
-        return RemoteStorage(filesystem, root, _PASSWORD.sub("", location).rstrip("/"))
-    if options:
-        raise InvalidValueError(f"A store in a local folder takes no options, but {root} was given some.")
-    return Storage(filesystem, root)
+        raise InvalidValueError(f"{_PASSWORD.sub('', url)} is neither a folder nor an fsspec URL.") from None
+    return filesystem, root
 
 
 class RemoteStorage(Storage):
@@ -51,7 +57,8 @@ class RemoteStorage(Storage):
     is_local = False
 
     def __init__(self, filesystem: Any, root: str, url: str) -> None:
-        super().__init__(filesystem, root.rstrip("/"))
+        super().__init__(root.rstrip("/"))
+        self._fs = filesystem
         self._url = url
         self._uploaded: dict[str, tuple[int, str]] = {}
 
@@ -123,6 +130,16 @@ class RemoteStorage(Storage):
 
     def _explained(self, action: str, key: str) -> AbstractContextManager[None]:
         return explained_remote(action, key)
+
+    def _look_up(self, path: str) -> None:
+        # fsspec's own `exists` takes any failure for a no.
+        self.filesystem.info(path)
+
+    def _modified(self, path: str) -> float:
+        return float(self.filesystem.modified(path).timestamp())
+
+    def _remove(self, path: str) -> None:
+        self.filesystem.rm_file(path)
 
     def _walk(self, folder: str) -> Iterator[tuple[str, int]]:
         with suppress(FileNotFoundError):

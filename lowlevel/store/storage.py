@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 from lowlevel.contract.errors import LowLevelError, StoreError
 from lowlevel.engines import s3
@@ -27,8 +27,7 @@ class Storage:
     is_local = True
     bucket: s3.Bucket | None = None
 
-    def __init__(self, filesystem: Any, root: str) -> None:
-        self._fs = filesystem
+    def __init__(self, root: str) -> None:
         self.root = root
 
     def __str__(self) -> str:
@@ -37,7 +36,10 @@ class Storage:
     @property
     def filesystem(self) -> Any:
         """The fsspec file system that holds the files."""
-        return self._fs
+        # Only on request, since importing fsspec takes a fifth of a short command's time.
+        from fsspec.implementations.local import LocalFileSystem
+
+        return LocalFileSystem()
 
     def uri(self, key: str) -> str:
         """An absolute path for an engine's own reader or writer, through a link if the root looks like a glob."""
@@ -46,13 +48,13 @@ class Storage:
     def open(self, key: str) -> BinaryIO:
         """A stream to read, which the caller closes. A missing file is a `StoreError`."""
         with self._explained("read", key):
-            return cast(BinaryIO, self._fs.open(self._path(key), "rb"))
+            return open(self._path(key), "rb")  # noqa: PTH123
 
     def start(self, key: str) -> BinaryIO:
         """Open a new file, for the caller to close."""
         with self._explained("write", key):
             self.make_folder_for(key)
-            return cast(BinaryIO, self._fs.open(self._path(key), "wb"))
+            return open(self._path(key), "wb")  # noqa: PTH123
 
     @contextmanager
     def create(self, key: str) -> Iterator[BinaryIO]:
@@ -73,7 +75,8 @@ class Storage:
     def make_folder_for(self, key: str) -> None:
         """Create the folders above a key, if they are missing."""
         with self._explained("write", key):
-            Path(self._path(key)).parent.mkdir(parents=True, exist_ok=True)
+            if not os.path.isdir(folder := self._path(key).rpartition("/")[0]):  # noqa: PTH112
+                Path(folder).mkdir(parents=True, exist_ok=True)
 
     def seal(self, key: str, rows: int | None = None) -> Blob:
         """Make a finished file's content durable, and describe it."""
@@ -98,9 +101,8 @@ class Storage:
 
     def exists(self, key: str) -> bool:
         """False only if the file is missing. Any other failure is a `StoreError`."""
-        # fsspec's own `exists` takes any failure for a no.
         with self._explained("read", key), suppress(FileNotFoundError, NotADirectoryError):
-            self.filesystem.info(self._path(key))
+            self._look_up(self._path(key))
             return True
         return False
 
@@ -116,16 +118,25 @@ class Storage:
     def modified(self, key: str) -> float:
         """When a file was last written, in seconds since the epoch."""
         with self._explained("read", key):
-            return float(self.filesystem.modified(self._path(key)).timestamp())
+            return self._modified(self._path(key))
 
     def delete(self, key: str) -> None:
         """Delete a file, if it is there, and the folders of its write once they are empty."""
         with self._explained("delete", key), suppress(FileNotFoundError):
-            self.filesystem.rm_file(self._path(key))
+            self._remove(self._path(key))
         # The top two levels are shared with other writers, who may be about to use them.
         for folder in reversed(_folders_above(key)[2:]) if self.is_local else ():
             with suppress(OSError):
                 Path(self._path(folder)).rmdir()
+
+    def _look_up(self, path: str) -> None:
+        self._modified(path)
+
+    def _modified(self, path: str) -> float:
+        return os.stat(path).st_mtime  # noqa: PTH116
+
+    def _remove(self, path: str) -> None:
+        os.remove(path)  # noqa: PTH107
 
     def _walk(self, folder: str) -> Iterator[tuple[str, int]]:
         """Unlike fsspec's walk, this passes over nothing but what is gone. A short listing would lose rows."""

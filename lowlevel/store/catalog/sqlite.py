@@ -10,12 +10,14 @@ import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from lowlevel.contract.errors import StoreError, UnavailableError
 from lowlevel.store.catalog.database import Session
 from lowlevel.store.catalog.sqlite_connection import Connection
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 _Errors = tuple[type[Exception], ...]
 
@@ -70,6 +72,8 @@ class SQLite:
 
     def is_alive(self, holder: str) -> bool:
         """Whether the lock file of that name is locked. One that is not gets deleted."""
+        from filelock import FileLock, Timeout
+
         with self._explained():
             lock = FileLock(self._locks / holder)
             try:
@@ -115,6 +119,8 @@ class _Holder:
     """A file lock, which the operating system drops however the process ends."""
 
     def __init__(self, folder: Path) -> None:
+        from filelock import FileLock
+
         self.pid = os.getpid()
         self.name = secrets.token_hex(8)
         lock = FileLock(folder / self.name, thread_local=False)
