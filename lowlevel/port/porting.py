@@ -15,7 +15,7 @@ from lowlevel.port.findings import Finding
 from lowlevel.port.python.package import Package, formatted
 from lowlevel.port.python.support import support_module
 from lowlevel.port.source.reading import java_files, read_program
-from lowlevel.port.translate.modules import translate
+from lowlevel.port.stages import translate
 
 REPORT = "PORTING.md"
 _LEFT_OVER = "an earlier port wrote this, and it still builds; delete it if its Java was removed or renamed"

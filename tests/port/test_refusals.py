@@ -23,7 +23,7 @@ REFUSED = {
     "synchronized (text) { return text; }": "synchronized statement",
     "try { return text; } catch (RuntimeException e) { return 1; } catch (Exception e) { return 2; }": "tell apart",
     "return new LinkedList<String>().remove();": "remove() is not translated",
-    "return lit();": "this form of method invocation",
+    "return lit();": "functions.lit() is not translated",
     "return text.intern();": "String.intern() is not translated",
     'return no_such_function("a");': "is not in the sources",
     'return functions.typedlit("a", null);': "has no counterpart of functions.typedlit",

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from attrs import evolve
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.source.types import Type
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.values import Call, Trait, Value
+from lowlevel.port.translate.values import Call, Value
 
 _VIEWS = ("subList", "keySet", "values", "entrySet")
 _CHANGING = ("add", "set", "remove", "retain", "clear", "sort", "reverse", "swap")
@@ -18,12 +19,11 @@ def checked(ctx: Context, call: Call, result: Value) -> Value:
     """The result of a library call, marked if it is a view. Refuses the call if it would mean something else."""
     is_helper = call.receiver.type.name == "Collections" and call.arguments
     subject = call.arguments[0] if is_helper else call.receiver
-    if Trait.VIEW in subject.traits and call.name.startswith(_CHANGING):
-        raise Untranslatable(
-            "changing a list through `subList`, or a map through its keys or values, is not translated"
-        )
+    if call.name.startswith(_CHANGING):
+        message = "changing a list through `subList`, or a map through its keys or values, is not translated"
+        ctx.forbid(subject.traits, Trait.VIEW, message)
     if ctx.is_a(subject.type, "List", "Map", "Stream") and call.name in _COMPARING.split():
-        is_position = call.name == "remove" and call.arguments[0].type.is_primitive
+        is_position = call.name == "remove" and all(each.type.is_primitive for each in call.arguments)
         if not is_position and not (ctx.is_a(subject.type, "Map") and call.name == "remove"):
             _compare(ctx, (subject.type.arguments or (subject.type,))[-1], hashed=call.name == "distinct")
     is_new = call.receiver.is_class or call.name == "collect"

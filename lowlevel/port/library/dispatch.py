@@ -2,33 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.library import containers, pyspark_api, table
-from lowlevel.port.source.types import OBJECT
-from lowlevel.port.translate.context import Context, registrar
+from lowlevel.port.library import containers, foundry, logs, objects, pyspark_api, spark, streams, table
+from lowlevel.port.library.members import Handler
+from lowlevel.port.source.types import OBJECT, Type
+from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.values import Call, Value
 
-# Keyed `Type.method`, or `Type::method` for a static one. A handler gives None to leave the call to the tables.
-_HANDLERS: dict[str, Callable[[Context, Call], Value | None]] = {}
-handles = registrar(_HANDLERS)
+_MODULES = (objects, logs, streams, spark, foundry)
 
 
-def has_static(owner: str, name: str) -> bool:
-    key = f"{owner}::{name}"
-    return key in _HANDLERS or key in table.ROWS or pyspark_api.member(key) is not None
+class KnownLibrary:
+    def __init__(self) -> None:
+        self._handlers: dict[str, list[tuple[range, Handler]]] = {}
+        for module in _MODULES:
+            for key, counts, handler in module.MEMBERS.handlers:
+                self._handlers.setdefault(key, []).append((counts, handler))
 
+    def constant(self, owner: Type, name: str) -> Value | None:
+        return table.constant(owner, name)
 
-def call_library(ctx: Context, call: Call) -> Value:
-    receiver = call.receiver
-    owners = [each.name for each in (*ctx.program.lineage(receiver.type.boxed), OBJECT)]
-    keys = [f"{owner}{'::' if receiver.is_class else '.'}{call.name}" for owner in owners]
-    for key in keys:
-        if value := (key in _HANDLERS and _HANDLERS[key](ctx, call)) or table.apply(ctx, key, call):
-            return containers.checked(ctx, call, value)
-    if value := pyspark_api.apply(ctx, keys[0], call):
-        return value
-    types = ", ".join(str(each.type) for each in call.arguments)
-    callee = f"new {receiver.type.name}" if call.name == "new" else f"{receiver.type.name}.{call.name}"
-    raise Untranslatable(f"{callee}({types}) is not translated")
+    def has_static(self, owner: str, name: str) -> bool:
+        key = f"{owner}::{name}"
+        return key in self._handlers or key in table.ROWS or pyspark_api.member(key) is not None
+
+    def call(self, ctx: Context, call: Call) -> Value:
+        receiver = call.receiver
+        owners = [each.name for each in (*ctx.program.lineage(receiver.type.boxed), OBJECT)]
+        keys = [f"{owner}{'::' if receiver.is_class else '.'}{call.name}" for owner in owners]
+        for key in keys:
+            if value := self._handled(ctx, key, call) or table.apply(ctx, key, call):
+                return containers.checked(ctx, call, value)
+        if value := pyspark_api.apply(ctx, keys[0], call):
+            return value
+        types = ", ".join(str(each.type) for each in call.arguments)
+        callee = f"new {receiver.type.name}" if call.name == "new" else f"{receiver.type.name}.{call.name}"
+        raise Untranslatable(f"{callee}({types}) is not translated")
+
+    def _handled(self, ctx: Context, key: str, call: Call) -> Value | None:
+        fitting = (handler for counts, handler in self._handlers.get(key, []) if len(call.arguments) in counts)
+        return next(filter(None, (handler(ctx, call) for handler in fitting)), None)

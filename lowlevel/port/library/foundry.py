@@ -8,14 +8,15 @@ from attrs import evolve
 
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library import table
-from lowlevel.port.library.dispatch import handles
+from lowlevel.port.library.members import Members
 from lowlevel.port.python.naming import common_package, subpackage
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import STRING
 from lowlevel.port.translate.context import Context
+from lowlevel.port.translate.methods import PROFILES_NOTE
 from lowlevel.port.translate.values import Call, Value
 
-PROFILES_NOTE = "a build needs these profiles to be defined in lowlevel.toml"
+MEMBERS = Members()
 
 
 def _with_first(ctx: Context, found: Call, text: str) -> Value | None:
@@ -23,12 +24,13 @@ def _with_first(ctx: Context, found: Call, text: str) -> Value | None:
     return table.apply(ctx, f"{found.receiver.type.name}.{found.name}", evolve(found, arguments=arguments))
 
 
-@handles(
+@MEMBERS.handle(
     *(
         f"{level}LevelTransform.Builder.putParameterTo{side}Alias"
         for level in ("Low", "High")
         for side in ("Input", "Output")
-    )
+    ),
+    takes=2,
 )
 def _parameter(ctx: Context, found: Call) -> Value | None:
     wanted = found.arguments[0].constant
@@ -39,7 +41,7 @@ def _parameter(ctx: Context, found: Call) -> Value | None:
     return _with_first(ctx, found, names.pop())
 
 
-@handles("Pipeline.autoBindFromPackage")
+@MEMBERS.handle("Pipeline.autoBindFromPackage", takes=1)
 def _package(ctx: Context, found: Call) -> Value | None:
     wanted = found.arguments[0].constant or "?"
     if not any(f"{module.package}.".startswith(f"{wanted}.") for module in ctx.program.modules):
@@ -48,12 +50,12 @@ def _package(ctx: Context, found: Call) -> Value | None:
     return _with_first(ctx, found, ".".join((ctx.unit.references.package, *subpackage(wanted, ctx.program) * is_below)))
 
 
-@handles("LowLevelTransform.Builder.transformProfiles", "HighLevelTransform.Builder.transformProfiles")
+@MEMBERS.handle("LowLevelTransform.Builder.transformProfiles", "HighLevelTransform.Builder.transformProfiles")
 def _profiles(ctx: Context, found: Call) -> None:
     ctx.note(found.node, PROFILES_NOTE)
 
 
-@handles("DataFrameWriter.write", "FoundryOutput.getFileSystem")
+@MEMBERS.handle("DataFrameWriter.write", "FoundryOutput.getFileSystem")
 def _write(ctx: Context, found: Call) -> None:
     """Leaves the translation to the table, and points out Java's most costly default."""
     method = ctx.frame.node

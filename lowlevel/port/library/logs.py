@@ -6,18 +6,19 @@ import ast
 
 from attrs import evolve
 
-from lowlevel.port.library.dispatch import handles
-from lowlevel.port.python.code import call, code, negate, render_test
+from lowlevel.port.analysis.traits import Trait
+from lowlevel.port.library.members import ANY, Members
+from lowlevel.port.python.code import call, code, is_literal, negate
 from lowlevel.port.source.types import VOID
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.conversions import is_literal
 from lowlevel.port.translate.texts import interpolate
-from lowlevel.port.translate.values import NOTHING, Call, Trait, Value
+from lowlevel.port.translate.values import NOTHING, Call, Value
 
+MEMBERS = Members()
 _LEVELS = {"trace": "debug", "debug": "debug", "info": "info", "warn": "warning", "error": "error"}
 
 
-@handles(*(f"Logger.{level}" for level in _LEVELS))
+@MEMBERS.handle(*(f"Logger.{level}" for level in _LEVELS), takes=(1, ANY))
 def _log(ctx: Context, found: Call) -> Value:
     message, *values = found.arguments
     keywords = []
@@ -31,7 +32,9 @@ def _log(ctx: Context, found: Call) -> Value:
     return Value(ast.Call(ast.Attribute(found.receiver.code, _LEVELS[found.name]), arguments, keywords), VOID)
 
 
-@handles("Preconditions::checkArgument", "Preconditions::checkState", "Verify::verify", "Validate::isTrue")
+@MEMBERS.handle(
+    "Preconditions::checkArgument", "Preconditions::checkState", "Verify::verify", "Validate::isTrue", takes=(1, ANY)
+)
 def _check(ctx: Context, found: Call) -> Value:
     test, *message = found.arguments
     error = "ValueError" if found.name in ("checkArgument", "isTrue") else "RuntimeError"
@@ -44,11 +47,11 @@ def _check(ctx: Context, found: Call) -> Value:
             for piece in ((call("str", value), ""), tail)
         ]
         arguments = [interpolate([head, *filled])]
-    ctx.prelude.extend([f"if {render_test(negate(test.code))}:", f"    raise {ctx.show(call(error, *arguments))}"])
+    ctx.prelude.append(ast.If(negate(test.code), [ast.Raise(call(error, *arguments))], []))
     return NOTHING
 
 
-@handles("Preconditions::checkNotNull", "Objects::requireNonNull")
+@MEMBERS.handle("Preconditions::checkNotNull", "Objects::requireNonNull", takes=(1, ANY))
 def _not_null(ctx: Context, found: Call) -> Value:
     value = found.arguments[0]
     result = code("java.require(*a)", a=[each.code for each in found.arguments[:2]])

@@ -7,8 +7,9 @@ import re
 
 from attrs import evolve
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.library.dispatch import handles
+from lowlevel.port.library.members import ANY, Members
 from lowlevel.port.python.code import Unfinished, call, code, spread
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Parameter
@@ -20,13 +21,14 @@ from lowlevel.port.translate.hints import own_class
 from lowlevel.port.translate.iteration import is_iterable, iterable
 from lowlevel.port.translate.operators import common_type
 from lowlevel.port.translate.texts import formatted, is_message, text_of
-from lowlevel.port.translate.values import Call, Trait, Value
+from lowlevel.port.translate.values import Call, Value
 
+MEMBERS = Members()
 _BY_VALUE = ("String", "Path", "Character", "Boolean", "Byte", "Short", "Integer", "Long", "LocalDate", "Date")
 _BY_VALUE_TOO = ("Timestamp", "Enum", "DataType", "StructField", "List", "Set", "Map", "Optional", "Row")
 
 
-@handles("Object.equals", "Objects::equals", "Objects::equal")
+@MEMBERS.handle("Object.equals", "Objects::equals", "Objects::equal", takes=(1, 2))
 def _equals(ctx: Context, found: Call) -> Value | None:
     first, second = found.arguments if found.receiver.is_class else (found.receiver, *found.arguments)
     kinds = [each.type.boxed for each in (first, second) if each.type not in (NULL, OBJECT, INFERRED)]
@@ -43,20 +45,20 @@ def _equals(ctx: Context, found: Call) -> Value | None:
     return Value(code("a == b", a=first.code, b=second.code), BOOLEAN)
 
 
-@handles("Object.toString")
+@MEMBERS.handle("Object.toString")
 def _to_string(ctx: Context, found: Call) -> Value | None:
     receiver = evolve(found.receiver, traits=found.receiver.traits & ~Trait.NULL)
     return None if found.arguments else Value(text_of(ctx, receiver, found.node), STRING)
 
 
-@handles("String::format", "String.formatted")
+@MEMBERS.handle("String::format", "String.formatted")
 def _format(ctx: Context, found: Call) -> Value:
     values = found.arguments if found.receiver.is_class else [found.receiver, *found.arguments]
     template, *rest = values[1:] if values[0].type.name == "Locale" else values
     return formatted(ctx, template, rest, found.node)
 
 
-@handles("String::join")
+@MEMBERS.handle("String::join", takes=2)
 def _join(ctx: Context, found: Call) -> Value | None:
     """Java spells a null item, where Python's `join` raises."""
     separator, *rest = found.arguments
@@ -66,20 +68,20 @@ def _join(ctx: Context, found: Call) -> Value | None:
     return Value(code("a.join(map(java.to_string, b))", a=separator.code, b=items), STRING)
 
 
-@handles("Throwable.getMessage")
+@MEMBERS.handle("Throwable.getMessage")
 def _message(ctx: Context, found: Call) -> Value:
     if not is_message(found.node):
         raise Untranslatable("Python's exceptions have other messages, so only a log or another exception may use one")
     return Value(call("str", found.receiver.code), STRING)
 
 
-@handles("Objects::hash")
+@MEMBERS.handle("Objects::hash")
 def _hash(ctx: Context, found: Call) -> Value | None:
     is_for_lookup = ctx.frame.node.type == "method_declaration" and syntax.name_of(ctx.frame.node) == "hashCode"
     return Value(call("hash", ast.Tuple([each.code for each in found.arguments])), INT) if is_for_lookup else None
 
 
-@handles("Enum::values", "Enum::valueOf")
+@MEMBERS.handle("Enum::values", "Enum::valueOf", takes=(0, 1))
 def _enum_members(ctx: Context, found: Call) -> Value | None:
     cls = ctx.program.class_of(found.receiver.type)
     if cls is None:
@@ -90,7 +92,7 @@ def _enum_members(ctx: Context, found: Call) -> Value | None:
     return Value(call("java.enum_value", members, found.arguments[0].code), cls.type)
 
 
-@handles("Map::of", "ImmutableMap::of")
+@MEMBERS.handle("Map::of", "ImmutableMap::of")
 def _map_of(ctx: Context, found: Call) -> Value:
     kind, keys, values = _entries(ctx, found.arguments, found.expected)
     is_open = found.receiver.type.name == "Map" and len(keys) > 1
@@ -109,7 +111,7 @@ def _entries(
     return kinds, keys, values
 
 
-@handles("ImmutableMap.Builder.put", "ImmutableMap.Builder.putAll")
+@MEMBERS.handle("ImmutableMap.Builder.put", "ImmutableMap.Builder.putAll", takes=(1, 2))
 def _put(ctx: Context, found: Call) -> Value | None:
     builder = found.receiver
     if found.name == "put":
@@ -124,7 +126,9 @@ def _put(ctx: Context, found: Call) -> Value | None:
     return evolve(builder, code=call("java.put", builder.code, added))
 
 
-@handles(*(f"Immutable{kind}.Builder.{name}" for kind in ("List", "Set") for name in ("add", "addAll")))
+@MEMBERS.handle(
+    *(f"Immutable{kind}.Builder.{name}" for kind in ("List", "Set") for name in ("add", "addAll")), takes=(1, ANY)
+)
 def _add(ctx: Context, found: Call) -> Value:
     builder, first = found.receiver, found.arguments[0]
     if found.name == "addAll" or first.type.name == "[]":
@@ -138,7 +142,7 @@ def _add(ctx: Context, found: Call) -> Value:
     return evolve(builder, code=call("java.extend", builder.code, code("[*a]", a=added)))
 
 
-@handles("List.remove")
+@MEMBERS.handle("List.remove", takes=1)
 def _positional(ctx: Context, found: Call) -> Value | None:
     """`remove` takes a position if it is given an int."""
     if found.arguments and found.arguments[0].type.name in ("int", "short", "byte"):
@@ -150,7 +154,7 @@ def _positional(ctx: Context, found: Call) -> Value | None:
     return None
 
 
-@handles("Arrays::asList")
+@MEMBERS.handle("Arrays::asList")
 def _as_list(ctx: Context, found: Call) -> Value | None:
     """Varargs arrive as a tuple, which would never equal a list."""
     only = found.arguments[0] if len(found.arguments) == 1 else None
@@ -159,7 +163,7 @@ def _as_list(ctx: Context, found: Call) -> Value | None:
     return None
 
 
-@handles("BigDecimal::new")
+@MEMBERS.handle("BigDecimal::new")
 def _decimal(ctx: Context, found: Call) -> Value | None:
     is_plain = len(found.arguments) == 1 and re.fullmatch(
         r"(-(?=.*[1-9]))?\d+(\.\d+)?", str(found.arguments[0].constant)
@@ -167,31 +171,31 @@ def _decimal(ctx: Context, found: Call) -> Value | None:
     return Value(call("Decimal", found.arguments[0].code), found.receiver.type) if is_plain else None
 
 
-@handles("Enum.ordinal")
+@MEMBERS.handle("Enum.ordinal")
 def _ordinal(ctx: Context, found: Call) -> Value | None:
     is_own = ctx.program.class_of(found.receiver.type) is not None
     return Value(call("java.natural_order", found.receiver.code), INT) if is_own else None
 
 
-@handles("Object::getClass", "Object.getClass", "Class.getName")
+@MEMBERS.handle("Object::getClass", "Object.getClass", "Class.getName")
 def _get_class(ctx: Context, found: Call) -> Value:
     """Good for naming a logger, and for nothing else."""
     return Value(Unfinished(), Type("Class"))
 
 
-@handles("PrintWriter.printf", "PrintWriter.format", "System.out::printf")
+@MEMBERS.handle("PrintWriter.printf", "PrintWriter.format", "System.out::printf", takes=(1, ANY))
 def _printf(ctx: Context, found: Call) -> Value:
     text = formatted(ctx, found.arguments[0], found.arguments[1:], found.node).code
     template = 'print(a, end="")' if found.receiver.is_class else "this.write(a)"
     return Value(code(template, this=found.receiver.code, a=text), VOID)
 
 
-@handles("Function::identity", "UnaryOperator::identity")
+@MEMBERS.handle("Function::identity", "UnaryOperator::identity")
 def _identity(ctx: Context, found: Call) -> Value:
     return Value(code("lambda item: item"), Type("UnaryOperator", (INFERRED,)), pending=found)
 
 
-@handles("DateTimeFormatter::ofPattern")
+@MEMBERS.handle("DateTimeFormatter::ofPattern", takes=1)
 def _date_pattern(ctx: Context, found: Call) -> Value:
     pattern = found.arguments[0]
     if not re.fullmatch(r"((yyyy|uuuu)(?![yu])|MM(?!M)|dd(?!d)|[-/._ ])+", pattern.constant or ""):

@@ -12,14 +12,15 @@ from attrs import evolve
 from pyspark.sql import Column, DataFrame, GroupedData, Window, WindowSpec, functions
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import arguments_of, atom, call, spread
+from lowlevel.port.python.code import arguments_of, atom, call, is_literal, spread
 from lowlevel.port.python.naming import snake
 from lowlevel.port.source.types import FRAME, INFERRED, LAMBDA, NULL, OBJECT, ROW, Type
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.conversions import coerce, is_literal
+from lowlevel.port.translate.conversions import coerce
 from lowlevel.port.translate.iteration import iterable
-from lowlevel.port.translate.values import Call, Trait, Value
+from lowlevel.port.translate.values import Call, Value
 
 _OWNERS: dict[str, tuple[object, str | None]] = {
     "functions::": (functions, "F"),
@@ -84,8 +85,9 @@ def literal(ctx: Context, value: Value, node: Node) -> ast.expr:
     if kind in _OTHER_WIDTHS and (kind != "long" or value.constant is None or -(2**31) <= value.constant < 2**31):
         plain = (arguments_of(value.code, "java.float32") or [value.code])[0]
         return call("java.lit", plain, ast.Constant(kind))
-    if Trait.BOXED_WIDTH in value.traits and not value.type.is_number:
-        raise Untranslatable("a long or a float may hide in this Object, and would change its column's type")
+    if not value.type.is_number:
+        message = "a long or a float may hide in this Object, and would change its column's type"
+        ctx.forbid(value.traits, Trait.BOXED_WIDTH, message)
     if kind not in (*_LITERALS, "long", "LocalDate", "Date", "Timestamp") and value.type != Type.parse("byte[]"):
         raise Untranslatable(f"{value.type} is not translated as a Spark literal")
     if value.type in (OBJECT, INFERRED) and value.constant is None:

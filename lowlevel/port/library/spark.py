@@ -6,16 +6,18 @@ import ast
 
 from attrs import evolve
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.library.dispatch import handles
+from lowlevel.port.library.members import Members
 from lowlevel.port.library.pyspark_api import as_column
-from lowlevel.port.python.code import call, code, render
+from lowlevel.port.python.code import arguments_of, call, code
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import BOOLEAN, COLUMN, FRAME, INFERRED, LAMBDA, OBJECT, ROW, VOID, Type, functional
 from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.lambdas import function, placeholder, shape_of
-from lowlevel.port.translate.values import Call, Trait, Value
+from lowlevel.port.translate.values import Call, Value
 
+MEMBERS = Members()
 _FILE = Type("PortableFile")
 _SQL_NAMES = {"String": "string", "Integer": "int", "Long": "long", "Double": "double", "Boolean": "boolean"}
 _SIMPLE_TYPES = {name.lower(): name for name in (*_SQL_NAMES, "Date", "Timestamp")} | {
@@ -25,17 +27,17 @@ _SIMPLE_TYPES = {name.lower(): name for name in (*_SQL_NAMES, "Date", "Timestamp
 _UDF_TYPES = (*_SQL_NAMES, "Float", "Short", "Byte", "Object", "BigDecimal", "Date", "LocalDate", "Timestamp", "Row")
 
 
-@handles("functions::lit")
+@MEMBERS.handle("functions::lit", takes=1)
 def _lit(ctx: Context, found: Call) -> Value:
     return Value(as_column(ctx, found.arguments[0], found.node), COLUMN)
 
 
-@handles("Column.equals")
+@MEMBERS.handle("Column.equals")
 def _column_equals(ctx: Context, found: Call) -> Value:
     raise Untranslatable("`equals` on a column compares two expressions, not their values; is `equalTo` meant?")
 
 
-@handles("functions::udf", "UDFRegistration.register")
+@MEMBERS.handle("functions::udf", "UDFRegistration.register")
 def _udf(ctx: Context, found: Call) -> Value | None:
     if len(found.arguments) != (2 if found.name == "udf" else 3):
         return None
@@ -62,14 +64,14 @@ def _udf(ctx: Context, found: Call) -> Value | None:
     return Value(registered, Type("UserDefinedFunction"))
 
 
-@handles("UserDefinedFunction.apply", "functions::callUDF", "functions::call_udf")
+@MEMBERS.handle("UserDefinedFunction.apply", "functions::callUDF", "functions::call_udf")
 def _apply(ctx: Context, found: Call) -> None:
     outer = found.node.parent and found.node.parent.parent
     if outer and outer.type == "method_invocation" and syntax.name_of(outer) in ("when", "otherwise"):
         ctx.note(found.node, "Spark runs a Python UDF on every row, even where a `when` passes it over")
 
 
-@handles("Dataset.agg", "RelationalGroupedDataset.agg")
+@MEMBERS.handle("Dataset.agg", "RelationalGroupedDataset.agg")
 def _agg(ctx: Context, found: Call) -> Value | None:
     if len(found.arguments) != 1 or not ctx.is_a(found.arguments[0].type, "Map"):
         return None
@@ -102,7 +104,7 @@ def _takes_function(ctx: Context, found: Call) -> bool:
     return LAMBDA in kinds or any(map(functional, kinds))
 
 
-@handles("Dataset.collectAsList", "Dataset.collect", "Dataset.toLocalIterator", "Dataset.first", "Dataset.head")
+@MEMBERS.handle("Dataset.collectAsList", "Dataset.collect", "Dataset.toLocalIterator", "Dataset.first", "Dataset.head")
 def _collect(ctx: Context, found: Call) -> Value | None:
     item, frame = _item(found), found.receiver.code
     if found.arguments:
@@ -122,7 +124,7 @@ def _collect(ctx: Context, found: Call) -> Value | None:
     return Value(rows, kind, Trait.HOLDS_NULL if is_value else Trait.NONE)
 
 
-@handles("Dataset.filter")
+@MEMBERS.handle("Dataset.filter")
 def _filter(ctx: Context, found: Call) -> Value | None:
     if not _takes_function(ctx, found):
         return None
@@ -131,7 +133,7 @@ def _filter(ctx: Context, found: Call) -> Value | None:
     return Value(call(helper, found.receiver.code, test, *_item_type(found)), found.receiver.type)
 
 
-@handles("Dataset.map", "Dataset.flatMap")
+@MEMBERS.handle("Dataset.map", "Dataset.flatMap")
 def _map(ctx: Context, found: Call) -> Value | None:
     if not _takes_function(ctx, found) or len(found.arguments) != 2 or found.arguments[1].type.name != "Encoder":
         return None
@@ -153,7 +155,7 @@ def _map(ctx: Context, found: Call) -> Value | None:
     return Value(code("a.flat_map(b, c)", a=found.receiver.code, b=convert, c=schema), kind)
 
 
-@handles("Dataset.foreach")
+@MEMBERS.handle("Dataset.foreach", takes=1)
 def _foreach(ctx: Context, found: Call) -> Value | None:
     if _item(found) not in (ROW, _FILE):
         return None
@@ -161,42 +163,42 @@ def _foreach(ctx: Context, found: Call) -> Value | None:
     return Value(code("a.foreach(b)", a=found.receiver.code, b=action.code), VOID)
 
 
-@handles("Dataset.repartition", "Dataset.coalesce")
+@MEMBERS.handle("Dataset.repartition", "Dataset.coalesce")
 def _spread_files(ctx: Context, found: Call) -> Value | None:
     """lowlevel spreads files over the executors by itself."""
     return found.receiver if found.receiver.type.element == _FILE else None
 
 
-@handles("Dataset.count")
+@MEMBERS.handle("Dataset.count")
 def _count(ctx: Context, found: Call) -> Value | None:
     is_files = found.receiver.type.element == _FILE
     return Value(code("a.count()", a=found.receiver.code), Type("long")) if is_files else None
 
 
-@handles("Dataset.transform")
+@MEMBERS.handle("Dataset.transform", takes=1)
 def _transform(ctx: Context, found: Call) -> Value:
     step = function(evolve(ctx, calls_at_once=True), found.arguments[0], [placeholder(found.receiver.type)], INFERRED)
     return Value(code("a.transform(b)", a=found.receiver.code, b=step.code), step.result.type)
 
 
-@handles("Dataset.withColumns")
+@MEMBERS.handle("Dataset.withColumns")
 def _with_columns(ctx: Context, found: Call) -> None:
     ctx.note(found.node, "Java may add more than four columns in a hash order, where Python keeps the map's")
 
 
-@handles("Dataset.col", "Dataset.apply")
+@MEMBERS.handle("Dataset.col", "Dataset.apply", takes=1)
 def _col(ctx: Context, found: Call) -> Value:
     return Value(code("a[b]", a=found.receiver.code, b=found.arguments[0].code), COLUMN)
 
 
-@handles("DataFrameNaFunctions.fill")
+@MEMBERS.handle("DataFrameNaFunctions.fill", takes=(1, 2))
 def _fill(ctx: Context, found: Call) -> None:
     value = found.arguments[0]
     if value.type.is_integral and abs(value.constant or 0) > 2**53:
         raise Untranslatable("PySpark would round this number to a double")
 
 
-@handles("StructType.add")
+@MEMBERS.handle("StructType.add", takes=(1, 4))
 def _add_field(ctx: Context, found: Call) -> Value | None:
     """Java's `add` gives a new schema, where PySpark's changes the one that it is called on."""
     schema, arguments = found.receiver.code, [each.code for each in found.arguments]
@@ -205,14 +207,17 @@ def _add_field(ctx: Context, found: Call) -> Value | None:
     if len(arguments) > 1 and found.arguments[1].type.name == "String":
         known = _SIMPLE_TYPES.get(str(found.arguments[1].constant).lower())
         arguments[1] = code(f"T.{known}Type()") if known else call("T.DataType.fromDDL", arguments[1])
-    is_new = render(schema).startswith("T.StructType(")
+    start = schema
+    while isinstance(start, ast.Call) and isinstance(start.func, ast.Attribute) and start.func.attr == "add":
+        start = start.func.value
+    is_new = arguments_of(start, "T.StructType") is not None
     target = schema if is_new else code("T.StructType(list(a))", a=schema)
     keywords = [ast.keyword("nullable", each) for each in arguments[2:3]]
     keywords += [ast.keyword("metadata", code('{"comment": a}', a=each)) for each in arguments[3:]]
     return Value(ast.Call(ast.Attribute(target, "add"), arguments[:2], keywords), found.receiver.type)
 
 
-@handles("Row.getAs", "Row.get")
+@MEMBERS.handle("Row.getAs", "Row.get", takes=1)
 def _get(ctx: Context, found: Call) -> Value | None:
     is_typed = found.name == "getAs" and found.expected not in (None, VOID)
     kind = found.expected.boxed if is_typed and found.expected else INFERRED if found.name == "getAs" else OBJECT

@@ -7,17 +7,20 @@ import ast
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.library.dispatch import handles
-from lowlevel.port.python.code import Unfinished, atom, call, code, indent, listed, negate, render, render_test
+from lowlevel.port.library.members import Members
+from lowlevel.port.python.code import Unfinished, atom, call, code, dotted, is_same, listed, names_in, negate
+from lowlevel.port.python.tree import for_loop
 from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, STRING, VOID, Type
 from lowlevel.port.translate.blocks import body_of
 from lowlevel.port.translate.context import Context, Loop
 from lowlevel.port.translate.conversions import coerce
 from lowlevel.port.translate.iteration import element_of, iterable
 from lowlevel.port.translate.lambdas import Function, function, inline, parameter_name, shape_of
-from lowlevel.port.translate.values import NOTHING, Call, Trait, Value
+from lowlevel.port.translate.values import NOTHING, Call, Value
 
+MEMBERS = Members()
 _MAPPED = {
     "map": INFERRED,
     "mapToObj": INFERRED,
@@ -35,7 +38,7 @@ def _applied(
     item, items = element_of(ctx, stream), stream.code
     if isinstance(items, ast.GeneratorExp) and isinstance(items.elt, ast.Name):
         clauses, item = list(items.generators), evolve(item, code=items.elt)
-        inner.frame.taken.update(render(clause.target) for clause in clauses)
+        inner.frame.taken.update(names_in(*(clause.target for clause in clauses)))
     else:
         item = evolve(item, code=atom(inner.fresh_name(parameter_name(ctx, source, item.type))))
         clauses = [ast.comprehension(item.code, items, [], 0)]
@@ -60,22 +63,23 @@ def _stream(items: ast.expr, item: Value, of: Value) -> Value:
     return Value(items, Type("Stream", (item.type.boxed,)), item.container_traits | of.traits & Trait.UNORDERED)
 
 
-@handles(*(f"Stream.{name}" for name in _MAPPED))
+@MEMBERS.handle(*(f"Stream.{name}" for name in _MAPPED), takes=1)
 def _map(ctx: Context, found: Call) -> Value:
     clauses, item, value = _applied(ctx, found.receiver, found.arguments[0], _MAPPED[found.name])
     is_same = value.code is item.code
     return _stream(found.receiver.code if is_same else ast.GeneratorExp(value.code, clauses), value, found.receiver)
 
 
-@handles("Stream.filter")
+@MEMBERS.handle("Stream.filter", takes=1)
 def _filter(ctx: Context, found: Call) -> Value:
     clauses, item, test = _applied(ctx, found.receiver, found.arguments[0], BOOLEAN)
-    if render(test.code) == f"{render(item.code)} is not None":
-        item = evolve(item, traits=item.traits & ~(Trait.NULL | Trait.HOLDS_NULL))
+    match test.code:
+        case ast.Compare(left=left, ops=[ast.IsNot()], comparators=[ast.Constant()]) if is_same(left, item.code):
+            item = evolve(item, traits=item.traits & ~(Trait.NULL | Trait.HOLDS_NULL))
     return _stream(ast.GeneratorExp(item.code, _keeping(clauses, test.code)), item, found.receiver)
 
 
-@handles("Stream.flatMap")
+@MEMBERS.handle("Stream.flatMap", takes=1)
 def _flat_map(ctx: Context, found: Call) -> Value:
     clauses, _, inner = _applied(ctx, found.receiver, found.arguments[0])
     item = atom(ctx.fresh_name("item"))
@@ -84,14 +88,14 @@ def _flat_map(ctx: Context, found: Call) -> Value:
     )
 
 
-@handles("Stream.anyMatch", "Stream.allMatch", "Stream.noneMatch")
+@MEMBERS.handle("Stream.anyMatch", "Stream.allMatch", "Stream.noneMatch", takes=1)
 def _match(ctx: Context, found: Call) -> Value:
     clauses, _, test = _applied(ctx, found.receiver, found.arguments[0], BOOLEAN)
     result = call("all" if found.name == "allMatch" else "any", ast.GeneratorExp(test.code, clauses))
     return Value(negate(result) if found.name == "noneMatch" else result, BOOLEAN)
 
 
-@handles("Stream.sum")
+@MEMBERS.handle("Stream.sum")
 def _sum(ctx: Context, found: Call) -> Value | None:
     item = Type(found.receiver.type.element.primitive)
     # Java compensates for rounding as it adds doubles.
@@ -100,19 +104,19 @@ def _sum(ctx: Context, found: Call) -> Value | None:
     )
 
 
-@handles("Stream.toArray")
+@MEMBERS.handle("Stream.toArray")
 def _to_array(ctx: Context, found: Call) -> Value:
     return Value(listed(found.receiver.code), Type("[]", found.receiver.type.arguments), found.receiver.traits)
 
 
-@handles("Collection.toArray")
+@MEMBERS.handle("Collection.toArray")
 def _collection_to_array(ctx: Context, found: Call) -> Value | None:
     return _to_array(
         ctx, evolve(found, receiver=evolve(found.receiver, code=iterable(ctx, found.receiver, found.node)))
     )
 
 
-@handles(
+@MEMBERS.handle(
     *(f"Collectors::{name}" for name in ("toList", "toUnmodifiableList", "toSet", "toUnmodifiableSet")),
     *(f"Collectors::{name}" for name in ("joining", "toMap", "groupingBy", "toCollection")),
     *("ImmutableList::toImmutableList", "ImmutableSet::toImmutableSet", "ImmutableMap::toImmutableMap"),
@@ -133,7 +137,7 @@ def _later(ctx: Context, found: Call) -> Value:
     )
 
 
-@handles("Stream.collect")
+@MEMBERS.handle("Stream.collect", takes=1)
 def _collect(ctx: Context, found: Call) -> Value | None:
     stream, collector = found.receiver, found.arguments[0].pending
     if not isinstance(collector, Call):
@@ -176,7 +180,7 @@ def _to_map(ctx: Context, stream: Value, collector: Call) -> Value | None:
     return Value(call("java.merge_all", empty.code, entries, combine), kind, value.container_traits | empty.traits)
 
 
-@handles("Stream.sorted", "List.sort", "Collections::sort", "Arrays::sort", "Stream.min", "Stream.max")
+@MEMBERS.handle("Stream.sorted", "List.sort", "Collections::sort", "Arrays::sort", "Stream.min", "Stream.max")
 def _sort(ctx: Context, found: Call) -> Value | None:
     items, *order = found.arguments if found.receiver.is_class else (found.receiver, *found.arguments)
     if len(order) > 1:
@@ -221,7 +225,9 @@ def _ordering(ctx: Context, item: Value, order: Value | None) -> list[ast.keywor
     return ([ast.keyword("key", by)] if by else []) + reverse * bool(spec and spec.name == "reverseOrder")
 
 
-@handles("Iterable.forEach", "Stream.forEach", "Stream.forEachOrdered", "Map.forEach", "Iterator.forEachRemaining")
+@MEMBERS.handle(
+    "Iterable.forEach", "Stream.forEach", "Stream.forEachOrdered", "Map.forEach", "Iterator.forEachRemaining", takes=1
+)
 def _for_each(ctx: Context, found: Call) -> Value:
     source, action = found.receiver, found.arguments[0]
     if ctx.is_a(source.type, "Map"):
@@ -233,6 +239,8 @@ def _for_each(ctx: Context, found: Call) -> Value:
     node = action.pending
     if isinstance(node, Node) and node.type == "lambda_expression":
         shape = shape_of(ctx, node)
+        if len(shape.names) != len(items):
+            raise Untranslatable(f"a function of {len(items)} parameters is expected here")
         names = [inner.declare(name, item.type, item.traits) for name, item in zip(shape.names, items, strict=True)]
         body = body_of(inner, shape.body)
     else:
@@ -240,18 +248,18 @@ def _for_each(ctx: Context, found: Call) -> Value:
         done = inline(inner, action, names, VOID)
         if done is None:
             raise Untranslatable("this action is not translated")
-        body = [ctx.show(done.code)]
-    target, turns = ", ".join(render(name.code) for name in names), iterable(ctx, source, found.node)
+        body = [ast.Expr(done.code)]
+    target = names[0].code if len(names) == 1 else ast.Tuple([name.code for name in names])
+    turns = iterable(ctx, source, found.node)
     match turns:
         case ast.GeneratorExp(elt=ast.Name(id=kept), generators=[ast.comprehension(ifs=[test]) as only]):
-            if kept == target:
-                turns, body = only.iter, [f"if {render_test(test)}:", *indent(body)]
-    head = f"for {target} in {ctx.show(turns)}:"
-    ctx.prelude.extend([head, *indent(body)])
+            if kept == dotted(target) == dotted(only.target):
+                turns, body = only.iter, [ast.If(test, body, [])]
+    ctx.prelude.append(for_loop(target, turns, body))
     return NOTHING
 
 
-@handles("Optional.orElse")
+@MEMBERS.handle("Optional.orElse", takes=1)
 def _or_else(ctx: Context, found: Call) -> Value | None:
     """An `OptionalDouble` widens its fallback."""
     item, fallback = found.receiver.type.element, found.arguments[0]
@@ -260,14 +268,14 @@ def _or_else(ctx: Context, found: Call) -> Value | None:
     return Value(call("java.or_else", found.receiver.code, coerce(ctx, fallback, item).code), item)
 
 
-@handles("Optional.orElseThrow")
+@MEMBERS.handle("Optional.orElseThrow")
 def _or_else_throw(ctx: Context, found: Call) -> Value:
     error = [function(ctx, each, []).code for each in found.arguments]
     result = call("java.or_else_throw" if error else "java.require", found.receiver.code, *error)
     return Value(result, found.receiver.type.element)
 
 
-@handles("Entry.getKey", "Entry.getValue")
+@MEMBERS.handle("Entry.getKey", "Entry.getValue")
 def _entry_part(ctx: Context, found: Call) -> Value:
     index, entry = int(found.name == "getValue"), found.receiver
     part = entry.code.elts[index] if isinstance(entry.code, ast.Tuple) else code(f"a[{index}]", a=entry.code)

@@ -23,6 +23,7 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
+from lowlevel.port.analysis.traits import Trait, Traits, union
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library import tables
 from lowlevel.port.library.pyspark_api import literal
@@ -46,7 +47,7 @@ from lowlevel.port.translate.conversions import coerce
 from lowlevel.port.translate.iteration import is_iterable, iterable
 from lowlevel.port.translate.operators import common_type
 from lowlevel.port.translate.texts import text_of
-from lowlevel.port.translate.values import Call, Trait, Value, union
+from lowlevel.port.translate.values import Call, Value, fill
 
 _ROW = re.compile(r"(::)?([\w$|]+)(?:\((.*?)\))? (\S+?)([?~]?) = (.*?)(?: \|\| (.*))?")
 _CHARSETS = {"UTF-8": "utf-8", "UTF8": "utf-8", "ISO-8859-1": "latin-1", "US-ASCII": "ascii", "WINDOWS-1252": "cp1252"}
@@ -223,16 +224,16 @@ def _checked_regex(ctx: Context, value: Value, call: Call) -> Value:
     return value
 
 
-def _traits(ctx: Context, row: Row, kinds: list[Type], values: list[Value], call: Call) -> Trait:
+def _traits(ctx: Context, row: Row, kinds: list[Type], values: list[Value], call: Call) -> Traits:
     """What the result inherits from the items that went in, which the receiver may keep too."""
     pairs = [(kind, value) for kind, value in zip(kinds, values, strict=True) if kind.arguments or _is_variable(kind)]
     added = union(value.container_traits if _is_variable(kind) else value.traits & ~Trait.NULL for kind, value in pairs)
     if call.name.startswith(_FILLING) and call.receiver.type.arguments:
-        ctx.facts.fill(call.receiver, added)
+        fill(ctx.facts, call.receiver, added)
     added |= Trait.HOLDS_NULL if call.receiver.type.name == "Row" else Trait.NONE
     held = evolve(call.receiver, traits=call.receiver.traits & ~Trait.NULL | added)
     if _is_variable(row.result):
         return held.element_traits
     if row.result.name.startswith("Tree"):
         return held.traits & ~Trait.UNORDERED
-    return held.traits if row.result.arguments else Trait.NONE
+    return held.traits if row.result.arguments else Traits()

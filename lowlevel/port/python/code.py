@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import ast
 import copy
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from lowlevel.port.findings import Untranslatable
-
-Lines = list[str]
 
 _OPPOSITE: dict[type[ast.cmpop], type[ast.cmpop]] = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
@@ -26,9 +23,59 @@ def code(template: str, **operands: ast.expr | Sequence[ast.expr]) -> ast.expr:
     return filled
 
 
-def atom(source: str) -> ast.expr:
-    """Source text that never needs parentheses: a dotted name, or a literal in a chosen spelling."""
-    return ast.Name(source)
+def atom(name: str) -> ast.expr:
+    """A name, or a dotted one."""
+    owner, _, last = name.rpartition(".")
+    return ast.Attribute(atom(owner), last) if owner else ast.Name(name)
+
+
+def spelled(value: int | str, spelling: str) -> ast.expr:
+    """A literal that is printed as its author wrote it, such as `0xFF`."""
+    return annotated(ast.Constant(value), spelling=spelling)
+
+
+def mask(bits: int) -> ast.expr:
+    return spelled((1 << bits) - 1, "0x" + "F" * (bits // 4))
+
+
+def annotated(expression: ast.expr, **layout: object) -> ast.expr:
+    """A copy with wishes for the printer, which never change its meaning."""
+    copied = copy.copy(expression)
+    vars(copied).update(layout)
+    return copied
+
+
+def is_same(first: ast.expr, second: ast.expr) -> bool:
+    return first is second or (dotted(first) == dotted(second) and "?" not in dotted(first))
+
+
+def is_literal(expression: ast.expr) -> bool:
+    return isinstance(expression.operand if isinstance(expression, ast.UnaryOp) else expression, ast.Constant)
+
+
+def is_empty(expression: ast.expr) -> bool:
+    """Whether it makes a collection with nothing in it."""
+    match expression:
+        case ast.List(elts=[]) | ast.Dict(keys=[]):
+            return True
+        case ast.Call(func=function, args=[]):
+            return dotted(function) == "set" or dotted(function).endswith(("Set", "Map", "deque"))
+    return False
+
+
+def method_of(expression: ast.expr) -> str:
+    """The name of the method, if the expression calls one."""
+    return getattr(expression.func, "attr", "") if isinstance(expression, ast.Call) else ""
+
+
+def names_in(*trees: ast.AST) -> set[str]:
+    return {node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def finished(*trees: ast.AST) -> None:
+    """Refuses code in which something still waits for its meaning."""
+    if any(isinstance(node, Unfinished) for tree in trees for node in ast.walk(tree)):
+        raise Untranslatable("a class, lambda, collector or comparator is used in a way that is not translated")
 
 
 def call(function: ast.expr | str, *arguments: ast.expr) -> ast.expr:
@@ -88,41 +135,6 @@ def is_plain(expression: ast.expr) -> bool:
     return not any(isinstance(node, ast.Call | ast.NamedExpr) for node in ast.walk(expression))
 
 
-def indent(lines: Lines) -> Lines:
-    """The lines as the body of a compound statement."""
-    has_code = any(line and not line.lstrip().startswith("#") for line in lines)
-    return [f"    {line}" if line else "" for line in (lines if has_code else [*lines, "pass"])]
-
-
-def render(expression: ast.expr) -> str:
-    return ast.unparse(_Polish().visit(copy.deepcopy(expression)))
-
-
-def render_test(test: ast.expr) -> str:
-    """The condition of an `if` or a `while`, where an empty collection is false as it is."""
-    return render(_truthy(test))
-
-
-def _truthy(test: ast.expr) -> ast.expr:
-    match test:
-        case ast.UnaryOp(op=ast.Not(), operand=ast.UnaryOp(op=ast.Not(), operand=operand)):
-            return operand
-        case ast.BoolOp(op=op, values=values):
-            return ast.BoolOp(op, [_truthy(value) for value in values])
-    return test
-
-
-def with_marks(expression: ast.expr, before: str = "", after: str = "") -> ast.expr:
-    """A copy that carries comment marks, which `render` shows if it ends up as an argument or an item."""
-    marked = copy.copy(expression)
-    marked.__dict__["marks"] = (before, after)
-    return marked
-
-
-def is_raw_spellable(text: str) -> bool:
-    return "\\" in text and text.isprintable() and '"' not in text and not text.endswith("\\")
-
-
 class _Fill(ast.NodeTransformer):
     def __init__(self, operands: dict[str, ast.expr | Sequence[ast.expr]]) -> None:
         self._operands = operands
@@ -158,60 +170,3 @@ class _Fill(ast.NodeTransformer):
         self.generic_visit(node)
         only = node.elts[0] if len(node.elts) == 1 else None
         return listed(only.value) if isinstance(only, ast.Starred) else node
-
-
-class _Polish(ast.NodeTransformer):
-    """Spells things as a person would, where `ast.unparse` would not."""
-
-    def visit_Unfinished(self, node: Unfinished) -> ast.expr:
-        raise Untranslatable("a class, lambda, collector or comparator is used in a way that is not translated")
-
-    def visit_Constant(self, node: ast.Constant) -> ast.expr:
-        is_raw = isinstance(node.value, str) and is_raw_spellable(node.value)
-        return atom(f'r"{node.value!s}"') if is_raw else node
-
-    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
-        self.generic_visit(node)
-        runs = [v.values if isinstance(v, ast.BoolOp) and type(v.op) is type(node.op) else [v] for v in node.values]
-        return ast.BoolOp(node.op, [value for run in runs for value in run])
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        self.generic_visit(node)
-        if isinstance(node.op, ast.BitOr):
-            node.left, node.right = (
-                atom(f"({ast.unparse(side)})") if isinstance(getattr(side, "op", None), ast.BitAnd) else side
-                for side in (node.left, node.right)
-            )
-        return node
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        node.func, node.args = self.visit(node.func), self._items(node.args)
-        node.keywords = [self.visit(each) for each in node.keywords]
-        if len(node.args) == 1 and isinstance(node.args[0], ast.GeneratorExp) and not node.keywords:
-            node.args = [atom(ast.unparse(node.args[0])[1:-1])]
-        return node
-
-    def visit_List(self, node: ast.List) -> ast.expr:
-        return ast.List(self._items(node.elts))
-
-    def visit_Dict(self, node: ast.Dict) -> ast.expr:
-        return ast.Dict([key and self._items([key])[0] for key in node.keys], self._items(node.values))
-
-    def _items(self, items: list[ast.expr]) -> list[ast.expr]:
-        shown = []
-        for item in items:
-            before, after = item.__dict__.get("marks", ("", ""))
-            polished = self.visit(item)
-            shown.append(atom(before + ast.unparse(polished) + after) if before or after else polished)
-        return shown
-
-
-def string_literal(text: str) -> str:
-    """The text in double quotes."""
-    return '"' + "".join('\\"' if char == '"' else repr(char)[1:-1] for char in text) + '"'
-
-
-def block_literal(text: str) -> str:
-    """The text in triple quotes, with its line breaks as they are."""
-    body = "\n".join(string_literal(line)[1:-1] for line in text.split("\n"))
-    return '"""' + re.sub(r'\\"(?=[^\\])', '"', body) + '"""' if '""' not in text else f'"""{body}"""'

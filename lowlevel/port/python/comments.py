@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import ast
 import html
 import re
 import textwrap
 
 from tree_sitter import Node
 
-from lowlevel.port.python.code import Lines, block_literal
 from lowlevel.port.python.naming import snake
+from lowlevel.port.python.tree import Block, Comment, comment, docstring
 from lowlevel.port.source import syntax
-
-# Private-use characters, which no rendered literal holds unescaped.
-_MARK = re.compile("(\\.?)((?:\ue000\\d+\ue001)+)")
 
 
 def is_javadoc(node: Node) -> bool:
@@ -27,22 +23,21 @@ def follows_code(comment: Node) -> bool:
     return before is not None and syntax.last_line(before) == syntax.line(comment)
 
 
-def commented(source: str) -> Lines:
-    return [f"# {line}".rstrip() for line in source.replace("\0", "").split("\n")]
+def as_comment(node: Node, *, trails: bool = False) -> Comment:
+    return comment(_prose(node), trails=trails, place=node.start_byte)
 
 
-def as_comment(node: Node) -> Lines:
-    return commented(_prose(node))
+def inside_expression(nodes: list[Node]) -> list[Comment]:
+    """Comments for an expression to carry, so that each is put back between the same calls or arguments."""
+    return [as_comment(node, trails=follows_code(node)) for node in nodes]
 
 
-def as_docstring(node: Node) -> Lines:
-    first, *rest = _prose(node).split("\n")
-    # One item for each line, so that all are indented with the code around them.
-    return block_literal("\n".join([first, *rest, ""]) if rest else first).split("\n")
+def as_docstring(node: Node) -> Block:
+    return [docstring(_prose(node))]
 
 
-def original_text(node: Node) -> Lines:
-    return commented(textwrap.dedent(" " * node.start_point[1] + syntax.text(node).expandtabs(1)))
+def original_text(node: Node) -> Comment:
+    return comment(textwrap.dedent(" " * node.start_point[1] + syntax.text(node).expandtabs(1)))
 
 
 def _prose(node: Node) -> str:
@@ -62,46 +57,17 @@ def _prose(node: Node) -> str:
     return prose.strip()
 
 
-class InlineComments:
-    """Carries comments through an expression as marks, to put each back between the same calls or arguments."""
+class Comments:
+    """Hands out each of a file's comments once."""
 
     def __init__(self) -> None:
-        self._nodes: dict[int, Node] = {}
-        self.shown: set[int] = set()
+        self._taken: set[int] = set()
 
-    def mark(self, comments: list[Node]) -> str:
-        self._nodes |= {comment.start_byte: comment for comment in comments}
-        return "".join(f"\ue000{comment.start_byte}\ue001" for comment in comments)
+    def take(self, *nodes: Node, trails: bool = False) -> Block:
+        fresh = [node for node in nodes if node.start_byte not in self._taken]
+        self._taken.update(node.start_byte for node in fresh)
+        return [as_comment(node, trails=trails) for node in fresh]
 
-    def place(self, expression: str) -> str:
-        """The rendered expression with comments for marks, where that leaves its meaning alone."""
-        bare = without_marks(expression)
-        if bare == expression:
-            return bare
-        for candidate in (shown := _MARK.sub(self._expand, expression), f"({shown})"):
-            try:
-                if ast.dump(ast.parse(candidate)) == ast.dump(ast.parse(bare)):
-                    self.shown.update(map(int, re.findall("\ue000(\\d+)", expression)))
-                    return candidate
-            except SyntaxError:
-                continue
-        return bare
-
-    def _expand(self, match: re.Match[str]) -> str:
-        comments = [self._nodes[int(start)] for start in re.findall(r"\d+", match[2])]
-        lines = "\n".join(line for comment in comments for line in as_comment(comment))
-        return f"{'  ' if follows_code(comments[0]) else chr(10)}{lines}\n{match[1]}"
-
-    def unshown(self, node: Node) -> Lines:
-        """The comments inside a node that have no place yet."""
-        found = [each for each in syntax.walk(node) if each.type in syntax.COMMENTS]
-        return [line for each in found for line in self.take(each)]
-
-    def take(self, comment: Node) -> Lines:
-        lines = [] if comment.start_byte in self.shown else as_comment(comment)
-        self.shown.add(comment.start_byte)
-        return lines
-
-
-def without_marks(rendered: str) -> str:
-    return _MARK.sub(r"\1", rendered)
+    def within(self, node: Node) -> Block:
+        """The comments inside a node that no statement has taken."""
+        return self.take(*(each for each in syntax.walk(node) if each.type in syntax.COMMENTS))

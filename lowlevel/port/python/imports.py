@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import ast
+
+from lowlevel.port.python.code import names_in
+from lowlevel.port.python.tree import Block
+
 _MODULES = """abc base64 contextlib dataclasses datetime decimal enum functools gzip io itertools logging math
 posixpath shutil sys time uuid"""
 _FROM = {
@@ -23,3 +28,9 @@ IMPORTS = {
     "T": "from pyspark.sql import types as T",
     "java": "from {package} import java",
 }
+
+
+def library_imports(body: Block, package: str) -> Block:
+    """The imports of the library names that the code uses."""
+    used = names_in(*body)
+    return [ast.parse(line.format(package=package)).body[0] for name, line in IMPORTS.items() if name in used]

@@ -1,1 +1,1 @@
-"""Translates the Java language. Each module registers its kinds of syntax with `context` when it is imported."""
+"""Translates the Java language. `grammar` lists the modules that hold a rule for some kind of syntax."""

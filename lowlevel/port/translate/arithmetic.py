@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import arguments_of, atom, call, code
+from lowlevel.port.python.code import arguments_of, call, code, mask
 from lowlevel.port.semantics import numbers
 from lowlevel.port.source.types import Type, promoted
 from lowlevel.port.translate.conversions import BITS, renumber, wrapped
@@ -88,7 +88,7 @@ def _shift(symbol: str, left: Value, right: Value) -> Value:
     is_small = steps is not None and 0 <= steps < bits
     count = right.code if is_small else code(f"a & {bits - 1}", a=right.code)
     if symbol == ">>>":
-        result = code("(a & mask) >> b", a=left.code, mask=atom("0x" + "F" * (bits // 4)), b=count)
+        result = code("(a & mask) >> b", a=left.code, mask=mask(bits), b=count)
         return Value(result if is_small and steps else wrapped(result, kind.name), kind)
     result = code(f"a {symbol} b", a=left.code, b=count)
     exact = _EXACT[symbol](left.constant, steps) if is_small and left.constant is not None else None

@@ -7,14 +7,17 @@ import ast
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import Lines, call, is_plain, render
+from lowlevel.port.python.code import arguments_of, call, is_empty, is_plain, is_same
+from lowlevel.port.python.printing import can_augment
+from lowlevel.port.python.tree import Block, assign
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Field
 from lowlevel.port.source.program import with_dimensions
 from lowlevel.port.source.types import INT, STRING, Type
 from lowlevel.port.translate.blocks import store
-from lowlevel.port.translate.context import Context, Sink, expression, statement
+from lowlevel.port.translate.context import Context, Rules, Sink
 from lowlevel.port.translate.conversions import coerce, convert
 from lowlevel.port.translate.hints import hint
 from lowlevel.port.translate.lambdas import as_definition
@@ -22,13 +25,13 @@ from lowlevel.port.translate.names import BYTES, element
 from lowlevel.port.translate.operators import combine, symbol_of
 from lowlevel.port.translate.switches import deliver
 from lowlevel.port.translate.texts import concatenate, paired, text_of
-from lowlevel.port.translate.values import Trait, Value
+from lowlevel.port.translate.values import Value, fill
 
-_AUGMENTED = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"}
+RULES = Rules()
 
 
-@statement("local_variable_declaration")
-def _declaration(ctx: Context, node: Node) -> Lines:
+@RULES.statement("local_variable_declaration")
+def _declaration(ctx: Context, node: Node) -> Block:
     declared = ctx.type_at(syntax.child(node, "type"))
     declarators = syntax.parts(node, "variable_declarator")
     # Declared first, so that the statements after one that is refused can still be translated.
@@ -37,13 +40,13 @@ def _declaration(ctx: Context, node: Node) -> Lines:
     return [line for each in declarators for line in _initialize(ctx, each, with_dimensions(declared, each))]
 
 
-def _initialize(ctx: Context, declarator: Node, declared: Type) -> Lines:
+def _initialize(ctx: Context, declarator: Node, declared: Type) -> Block:
     name, initializer = syntax.child(declarator, "name"), declarator.child_by_field_name("value")
     if initializer is None:
         return []
     is_steady = syntax.text(name) not in syntax.assigned_names(ctx.frame.node)
 
-    def take(_: Context, value: Value) -> Lines:
+    def take(_: Context, value: Value) -> Block:
         is_known = is_steady and syntax.unwrap(initializer).type != "switch_expression"
         if (
             value.type.name == "Iterator"
@@ -54,7 +57,7 @@ def _initialize(ctx: Context, declarator: Node, declared: Type) -> Lines:
         variable = ctx.declare(name, value.type, value.traits, value.constant if is_known else None)
         if is_steady and initializer.type.endswith(("creation_expression", "array_initializer")):
             ctx.facts.owners.add(variable.slot)
-        return [definition(ctx, render(variable.code), variable, value)]
+        return [definition(ctx, variable.code, variable, value)]
 
     if declared.name == "var":
         return take(ctx, ctx.expression(initializer))
@@ -62,19 +65,16 @@ def _initialize(ctx: Context, declarator: Node, declared: Type) -> Lines:
     return as_definition(ctx, initializer, declared, python_name) or deliver(ctx, initializer, Sink(declared, take))
 
 
-def definition(ctx: Context, target: str, variable: Value, value: Value) -> str:
+def definition(ctx: Context, target: ast.expr, variable: Value, value: Value) -> ast.stmt:
     """The first assignment, annotated where the value alone does not show the type."""
-    shown = ctx.show(value.code)
-    is_bare = shown.startswith("[None] *") or shown in (
-        "[]",
-        "{}",
-        "set()",
-        "None",
-        "java.TreeMap()",
-        "java.TreeSet()",
-        "java.OrderedSet()",
-    )
-    return f"{target}: {hint(ctx, variable.type, variable.traits)} = {shown}" if is_bare else f"{target} = {shown}"
+    match value.code:
+        case ast.Constant(value=None) | ast.BinOp(left=ast.List(elts=[ast.Constant(value=None)])):
+            is_bare = True
+        case _:
+            is_bare = is_empty(value.code)
+    if is_bare and isinstance(target, ast.Name | ast.Attribute):
+        return ast.AnnAssign(target, hint(ctx, variable.type, variable.traits), value.code, 1)
+    return assign(target, value.code)
 
 
 def _target(ctx: Context, node: Node) -> tuple[Value, Value | None]:
@@ -91,38 +91,39 @@ def _target(ctx: Context, node: Node) -> tuple[Value, Value | None]:
     variable = ctx.variables.get(syntax.text(node))
     if variable is not None and variable.frame is not ctx.frame:
         raise Untranslatable("an assignment inside this `switch` expression is not translated")
-    if isinstance(target.slot, Field) and isinstance(target.code, ast.Name) and "." not in target.code.id:
+    if isinstance(target.slot, Field) and isinstance(target.code, ast.Name):
         ctx.frame.globals.add(target.code.id)
     return target, None
 
 
 def _learn(ctx: Context, target: Value, array: Value | None, value: Value) -> None:
     if array is not None:
-        ctx.facts.fill(array, value.container_traits)
+        fill(ctx.facts, array, value.container_traits)
     else:
         # After `items = items.subList(...)`, the name no longer stands for the whole list.
-        is_own_part = render(value.code).startswith(f"java.sub_list({render(target.code)},")
+        is_own_part = any(is_same(each, target.code) for each in arguments_of(value.code, "java.sub_list") or [])
         traits = value.traits & ~Trait.VIEW if is_own_part else value.traits
-        ctx.facts.learn(target.slot, traits | (Trait.NULL_LATER if value.may_be_null else Trait.NONE))
+        ctx.facts.learn(target.slot, traits | traits.implying(Trait.NULL, Trait.NULL_LATER))
 
 
-def assignment(ctx: Context, node: Node) -> Lines:
+@RULES.statement("assignment_expression", "update_expression")
+def assignment(ctx: Context, node: Node) -> Block:
     """An assignment or a step as a statement."""
     target, array = _target(ctx, syntax.parts(node)[0])
-    name = render(target.code)
 
-    def take(_: Context, value: Value) -> Lines:
+    def take(_: Context, value: Value) -> Block:
         _learn(ctx, target, array, value)
         if isinstance(target.code, ast.Subscript):
             return store(ctx, target.code.value, target.code.slice, value.code)
-        return [f"{name} = {ctx.show(value.code)}"]
+        return [assign(target.code, value.code)]
 
     if node.type == "assignment_expression" and symbol_of(node) == "=":
         return deliver(ctx, syntax.child(node, "right"), Sink(target.type, take))
     value = _updated(ctx, node, target)
     result = value.code
-    if isinstance(result, ast.BinOp) and result.left is target.code and type(result.op) in _AUGMENTED:
-        return [f"{name} {_AUGMENTED[type(result.op)]}= {ctx.show(result.right)}"]
+    if isinstance(result, ast.BinOp) and result.left is target.code and can_augment(result.op):
+        assert isinstance(result.left, ast.Name | ast.Attribute | ast.Subscript)
+        return [ast.AugAssign(result.left, result.op, result.right)]
     if not is_plain(target.code):
         raise Untranslatable("the target of this assignment would be evaluated twice")
     return take(ctx, value)
@@ -141,10 +142,10 @@ def _updated(ctx: Context, node: Node, target: Value) -> Value:
     return coerce(ctx, combine(symbol, evolve(target, constant=None), operand, accumulates=True), target.type)
 
 
-@expression("assignment_expression", "update_expression")
+@RULES.expression("assignment_expression", "update_expression")
 def _inline(ctx: Context, node: Node, expected: Type | None) -> Value:
     target, array = _target(ctx, syntax.parts(node)[0])
-    if not isinstance(target.code, ast.Name) or "." in target.code.id:
+    if not isinstance(target.code, ast.Name):
         raise Untranslatable("an assignment to an attribute or an element inside an expression is not translated")
     if node.type == "assignment_expression" and symbol_of(node) == "=":
         value = convert(ctx, syntax.child(node, "right"), target.type)

@@ -8,46 +8,48 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from lowlevel.port.python.code import Lines, atom, dotted, render
+from lowlevel.port.python.code import atom, dotted
 from lowlevel.port.python.comments import follows_code
+from lowlevel.port.python.tree import Blank, Block, assign
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import VOID
-from lowlevel.port.translate.context import Context, statement
+from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import convert
 
+RULES = Rules()
 _STEPPING = re.compile(r"next|java\.read_line|.*\.(pop|add|next_entry|read|find)")
 _STEPPING_OR_OWN = re.compile(_STEPPING.pattern + r"|(?!(len|str|ord|chr|min|max|abs)$)\w+|self\..*")
 
 
 def sequence(
-    ctx: Context, nodes: Sequence[Node], translate: Callable[[Context, Node], Lines] = Context.statement
-) -> Lines:
-    lines: Lines = []
+    ctx: Context, nodes: Sequence[Node], translate: Callable[[Context, Node], Block] = Context.statement
+) -> Block:
+    body: Block = []
     previous: Node | None = None
     for node in nodes:
-        is_comment = node.type in syntax.COMMENTS
-        added = ctx.unit.comments.take(node) if is_comment else translate(ctx, node)
-        if is_comment and len(added) == 1 and lines and lines[-1] and previous and follows_code(node):
-            lines[-1] += f"  {added[0]}"
-        elif added:
-            is_next = previous is not None and previous == node.prev_named_sibling
-            has_gap = is_next and previous and lines and syntax.line(node) > syntax.last_line(previous) + 1
-            lines += [""] * bool(has_gap) + added
+        if node.type in syntax.COMMENTS:
+            added = ctx.unit.comments.take(node, trails=bool(body) and follows_code(node))
+        else:
+            added = translate(ctx, node)
+        is_next = previous is not None and previous == node.prev_named_sibling
+        if added and body and is_next and previous and syntax.line(node) > syntax.last_line(previous) + 1:
+            body.append(Blank())
+        body += added
         previous = node
-    return lines
+    return body
 
 
 def statements_in(node: Node) -> list[Node]:
     return node.named_children if node.type in ("block", "constructor_body") else [node] * (node.type != ";")
 
 
-@statement("block")
-def block(ctx: Context, node: Node) -> Lines:
+@RULES.statement("block")
+def block(ctx: Context, node: Node) -> Block:
     """The body of a compound statement, which has braces or is a single statement."""
     return sequence(ctx.block(), statements_in(node))
 
 
-def body_of(ctx: Context, body: Node) -> Lines:
+def body_of(ctx: Context, body: Node) -> Block:
     """The statements of a lambda, whose body may be one expression."""
     if body.type == "block":
         return block(ctx, body)
@@ -57,7 +59,7 @@ def body_of(ctx: Context, body: Node) -> Lines:
     return ctx.guarded(body, lambda at: sink.take(at, convert(at, body, sink.type)))
 
 
-def effect(ctx: Context, node: Node) -> Lines:
+def effect(ctx: Context, node: Node) -> Block:
     """An expression whose value is thrown away."""
     if node.type in ("assignment_expression", "update_expression"):
         return ctx.statement(node)
@@ -67,18 +69,18 @@ def effect(ctx: Context, node: Node) -> Lines:
             return []
         case ast.Call(func=ast.Attribute(value=container, attr="__setitem__"), args=[key, item]):
             return store(ctx, container, key, item)
-    return [ctx.show(value.code)]
+    return [ast.Expr(value.code)]
 
 
-def store(ctx: Context, container: ast.expr, key: ast.expr, item: ast.expr) -> Lines:
+def store(ctx: Context, container: ast.expr, key: ast.expr, item: ast.expr) -> Block:
     """`container[key] = item`. Java works out the key first, and Python the item."""
     key_first = _has_effect(key, _STEPPING_OR_OWN) or (
         _has_effect(item, _STEPPING) and not isinstance(key, ast.Constant)
     )
     if key_first and not isinstance(item, ast.Constant):
         name = ctx.fresh_name("position")
-        return [f"{name} = {ctx.show(key)}", f"{render(ast.Subscript(container, atom(name)))} = {ctx.show(item)}"]
-    return [f"{render(ast.Subscript(container, key))} = {ctx.show(item)}"]
+        return [assign(name, key), assign(ast.Subscript(container, atom(name)), item)]
+    return [assign(ast.Subscript(container, key), item)]
 
 
 def _has_effect(expression: ast.expr, callees: re.Pattern[str]) -> bool:
@@ -87,5 +89,5 @@ def _has_effect(expression: ast.expr, callees: re.Pattern[str]) -> bool:
     return any(isinstance(node, ast.NamedExpr) for node in nodes) or any(map(callees.fullmatch, called))
 
 
-def with_globals(ctx: Context, body: Lines) -> Lines:
-    return [f"global {', '.join(sorted(ctx.frame.globals))}", *body] if ctx.frame.globals else body
+def with_globals(ctx: Context, body: Block) -> Block:
+    return [ast.Global(sorted(ctx.frame.globals)), *body] if ctx.frame.globals else body

@@ -7,18 +7,20 @@ import ast
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait, Traits, union
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.library import dispatch
-from lowlevel.port.python.code import call, spread, with_marks
-from lowlevel.port.python.comments import follows_code
+from lowlevel.port.python.code import annotated, call, spread
+from lowlevel.port.python.comments import follows_code, inside_expression
+from lowlevel.port.python.tree import Comment
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import JavaClass, Method
 from lowlevel.port.source.types import INFERRED, NULL, OBJECT, VOID, Type, functional
-from lowlevel.port.translate.context import Context, expression
+from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import coerce
 from lowlevel.port.translate.names import instance_of, read_field, static_owners
-from lowlevel.port.translate.values import Call, Trait, Value, class_name, union
+from lowlevel.port.translate.values import Call, Value, class_name, fill
 
+RULES = Rules()
 _VARARGS_COST = 1000
 
 
@@ -32,16 +34,15 @@ def items(ctx: Context, node: Node, expected: Type | None = None) -> list[Value]
             continue
         value = ctx.expression(part, expected)
         values.append(
-            evolve(value, code=with_marks(value.code, ctx.unit.comments.mark(comments))) if comments else value
+            evolve(value, code=annotated(value.code, before=inside_expression(comments))) if comments else value
         )
         comments = []
     if values and comments and follows_code(comments[0]):
-        before = values[-1].code.__dict__.get("marks", ("", ""))[0]
-        values[-1] = evolve(values[-1], code=with_marks(values[-1].code, before, ctx.unit.comments.mark(comments)))
+        values[-1] = evolve(values[-1], code=annotated(values[-1].code, after=inside_expression(comments)))
     return values
 
 
-@expression("method_invocation")
+@RULES.expression("method_invocation")
 def _invocation(ctx: Context, node: Node, expected: Type | None) -> Value:
     name, target = syntax.name_of(node), node.child_by_field_name("object")
     if stated := syntax.parts(node.child_by_field_name("type_arguments")):
@@ -54,22 +55,22 @@ def _invocation(ctx: Context, node: Node, expected: Type | None) -> Value:
     found = Call(node, receiver, name, items(ctx, syntax.child(node, "arguments")), expected)
     result = invoke(ctx, found)
     comments = syntax.parts(node, *syntax.COMMENTS)
-    return _with_chain_comments(result, receiver, ctx.unit.comments.mark(comments)) if comments else result
+    return _with_chain_comments(result, receiver, inside_expression(comments)) if comments else result
 
 
-def _with_chain_comments(result: Value, receiver: Value, mark: str) -> Value:
+def _with_chain_comments(result: Value, receiver: Value, comments: list[Comment]) -> Value:
     outer = result.code
     if isinstance(outer, ast.Call) and isinstance(outer.func, ast.Attribute) and outer.func.value is receiver.code:
-        marked = ast.Attribute(receiver.code, mark + outer.func.attr)
+        marked = annotated(outer.func, above_dot=comments)
         return evolve(result, code=ast.Call(marked, outer.args, outer.keywords))
     if isinstance(outer, ast.Attribute) and outer.value is receiver.code:
-        return evolve(result, code=ast.Attribute(receiver.code, mark + outer.attr))
+        return evolve(result, code=annotated(outer, above_dot=comments))
     # The calls of a builder have become the items of a literal.
     if isinstance(outer, ast.Dict) and isinstance(receiver.code, ast.Dict) and outer.keys[len(receiver.code.keys) :]:
         key = outer.keys[-1]
-        return evolve(result, code=ast.Dict([*outer.keys[:-1], key and with_marks(key, mark)], outer.values))
+        return evolve(result, code=ast.Dict([*outer.keys[:-1], key and annotated(key, before=comments)], outer.values))
     if isinstance(outer, ast.List) and isinstance(receiver.code, ast.List) and outer.elts[len(receiver.code.elts) :]:
-        return evolve(result, code=ast.List([*outer.elts[:-1], with_marks(outer.elts[-1], mark)]))
+        return evolve(result, code=ast.List([*outer.elts[:-1], annotated(outer.elts[-1], before=comments)]))
     return result
 
 
@@ -86,7 +87,7 @@ def _implicit_receiver(ctx: Context, name: str) -> Value:
         return class_name(OBJECT)
     for owner in static_owners(ctx, name):
         home = ctx.program.class_of(owner)
-        if ctx.program.methods(home, name) if home else dispatch.has_static(owner.name, name):
+        if ctx.program.methods(home, name) if home else ctx.unit.library.has_static(owner.name, name):
             return class_name(owner)
     owners = [owner for owner, member in ctx.unit.module.static_imports if member == name]
     raise Untranslatable(f"{owners[0]}.{name} is not translated" if owners else f"{name}() is not in the sources")
@@ -107,7 +108,7 @@ def invoke(ctx: Context, found: Call) -> Value:
             pairs = zip(found.arguments, signature.parameters, strict=False)
             result = call(receiver.code, *(coerce(ctx, value, kind).code for value, kind in pairs))
             return Value(result, signature.result, unknown_traits(signature.result))
-    return dispatch.call_library(ctx, found)
+    return ctx.unit.library.call(ctx, found)
 
 
 def unknown_traits(type_: Type) -> Trait:
@@ -160,8 +161,7 @@ def _parameter_types(ctx: Context, method: Method, arguments: list[Value]) -> tu
 def passed(ctx: Context, method: Method, arguments: list[Value]) -> list[ast.expr]:
     """The Python arguments for a method of the tree, whose parameters learn what they may be given."""
     kinds, gathers = _parameter_types(ctx, method, arguments)
-    if method in ctx.facts.untranslated and method.node != ctx.frame.outermost.node:
-        ctx.depend_on_untranslated(f"{method.name}()")
+    ctx.run(method)
     parameters, result = method.original.parameters, []
     for index, (argument, kind) in enumerate(zip(arguments, kinds, strict=True)):
         value, parameter = coerce(ctx, argument, kind), parameters[min(index, len(parameters) - 1)]
@@ -169,7 +169,7 @@ def passed(ctx: Context, method: Method, arguments: list[Value]) -> list[ast.exp
         ctx.facts.learn(parameter, value.container_traits if is_rest and gathers else value.traits)
         # The method may fill a collection that it is given.
         if kind.arguments:
-            ctx.facts.fill(argument, ctx.facts.of((parameter, "filled")))
+            fill(ctx.facts, argument, ctx.facts.of((parameter, "filled")))
         result += spread(value.code) if is_rest and not gathers else [value.code]
     return result
 
@@ -186,7 +186,7 @@ def _call_own(ctx: Context, found: Call, method: Method) -> Value:
         function = found.receiver.code
         ctx.facts.learn(method.original, unknown_traits(method.result) if method.body is None else Trait.NONE)
     elif method.python_name in ("__str__", "__eq__"):
-        return dispatch.call_library(ctx, found)
+        return ctx.unit.library.call(ctx, found)
     else:
         function = ast.Attribute(found.receiver.code, method.python_name)
     result = call(function, *passed(ctx, method, found.arguments))
@@ -207,5 +207,5 @@ def constructor_of(ctx: Context, cls: JavaClass, arguments: list[Value]) -> Meth
     return choose(ctx, cls.constructors, arguments) if cls.constructors else None
 
 
-def gathered(values: list[Value]) -> Trait:
+def gathered(values: list[Value]) -> Traits:
     return union(value.container_traits for value in values)

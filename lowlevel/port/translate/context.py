@@ -3,56 +3,73 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable
-from typing import TypeVar
+from collections.abc import Callable, Collection, Hashable, Iterable
+from functools import partial
+from typing import Protocol, TypeVar
 
 from attrs import Factory, define, evolve, frozen
 from tree_sitter import Node
 
+from lowlevel.port.analysis.facts import Facts
+from lowlevel.port.analysis.traits import Trait, Traits
 from lowlevel.port.findings import Finding, Untranslatable
-from lowlevel.port.python.code import Lines, atom, render, string_literal
-from lowlevel.port.python.comments import InlineComments, original_text
+from lowlevel.port.python.code import atom, call, finished
+from lowlevel.port.python.comments import Comments, original_text
 from lowlevel.port.python.naming import claim, snake
+from lowlevel.port.python.tree import Block, comment
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Field, JavaClass, Method, Module
 from lowlevel.port.source.program import Program
 from lowlevel.port.source.types import Type
 from lowlevel.port.translate.references import References
-from lowlevel.port.translate.values import Facts, Trait, Value
+from lowlevel.port.translate.values import Call, Value, filled_elsewhere
 
-_EXPRESSIONS: dict[str, Callable[[Context, Node, Type | None], Value]] = {}
-_STATEMENTS: dict[str, Callable[[Context, Node], Lines]] = {}
-_Handler = TypeVar("_Handler")
-
-
-def registrar(table: dict[str, _Handler]) -> Callable[..., Callable[[_Handler], _Handler]]:
-    """A decorator that files a function in the table under each of the given keys."""
-
-    def under(*keys: str) -> Callable[[_Handler], _Handler]:
-        def register(handler: _Handler) -> _Handler:
-            table.update(dict.fromkeys(keys, handler))
-            return handler
-
-        return register
-
-    return under
+ExpressionRule = Callable[["Context", Node, Type | None], Value]
+StatementRule = Callable[["Context", Node], Block]
+_Rule = TypeVar("_Rule")
 
 
-expression = registrar(_EXPRESSIONS)
-statement = registrar(_STATEMENTS)
+@frozen
+class Rules:
+    """How kinds of syntax are translated. A module fills a table of its own, and `grammar` joins them."""
+
+    expressions: dict[str, ExpressionRule] = Factory(dict)
+    statements: dict[str, StatementRule] = Factory(dict)
+
+    def expression(self, *kinds: str) -> Callable[[ExpressionRule], ExpressionRule]:
+        return partial(_file, self.expressions, kinds)
+
+    def statement(self, *kinds: str) -> Callable[[StatementRule], StatementRule]:
+        return partial(_file, self.statements, kinds)
+
+
+def _file(rules: dict[str, _Rule], kinds: Iterable[str], rule: _Rule) -> _Rule:
+    rules.update(dict.fromkeys(kinds, rule))
+    return rule
+
+
+class Library(Protocol):
+    """The classes outside the sources."""
+
+    def call(self, ctx: Context, call: Call) -> Value: ...
+
+    def constant(self, owner: Type, name: str) -> Value | None: ...
+
+    def has_static(self, owner: str, name: str) -> bool: ...
 
 
 @define
 class Unit:
-    """One pass over one file."""
+    """One walk over one file."""
 
     program: Program
     module: Module
+    grammar: Rules
+    library: Library
     facts: Facts
     references: References
-    comments: InlineComments = Factory(InlineComments)
+    comments: Comments = Factory(Comments)
     findings: set[Finding] = Factory(set)
-    untranslated: set[Field | Method] = Factory(set)
 
 
 @define(eq=False)
@@ -65,8 +82,6 @@ class Frame:
     parent: Frame | None = None
     has_self: bool = False
     runs_on_import: bool = False
-    # True if running it may reach a statement that was refused.
-    is_incomplete: bool = False
     globals: set[str] = Factory(set)
     captured: dict[str, Variable] = Factory(dict)
 
@@ -90,7 +105,7 @@ class Sink:
     """Where a value goes: into a `return`, or into a variable."""
 
     type: Type
-    take: Callable[[Context, Value], Lines]
+    take: Callable[[Context, Value], Block]
     leaves: bool = False
 
 
@@ -98,7 +113,7 @@ class Sink:
 class Loop:
     label: str | None = None
     # A `for` that became a `while` must still step before each `continue`.
-    step: Callable[[Context], Lines] = lambda ctx: []
+    step: Callable[[Context], Block] = lambda ctx: []
     # True for the body of a `forEach`, where `return` means `continue`.
     is_lambda: bool = False
 
@@ -111,13 +126,17 @@ class Context:
     variables: dict[str, Variable] = Factory(dict)
     non_null: set[Hashable] = Factory(set)
     # Statements that the expression under way needs before it, such as a `def` for a lambda.
-    prelude: Lines = Factory(list)
+    prelude: Block = Factory(list)
     returns: Sink | None = None
     yields: Sink | None = None
     loops: tuple[Loop, ...] = ()
     repeats: bool = False
     # True while the lambdas being translated are known to be called before the statement ends.
     calls_at_once: bool = False
+    # The slot that learns what running this code may do.
+    effects: Hashable | None = None
+    # The fields that the static block under way sets up.
+    sets_up: Collection[Field] = ()
 
     @property
     def program(self) -> Program:
@@ -132,54 +151,59 @@ class Context:
 
     def expression(self, node: Node, expected: Type | None = None) -> Value:
         try:
-            if node.type not in _EXPRESSIONS:
+            if node.type not in self.unit.grammar.expressions:
                 raise Untranslatable(f"a {node.type.replace('_', ' ')} is not translated in this place")
-            return _EXPRESSIONS[node.type](self, node, expected)
+            return self.unit.grammar.expressions[node.type](self, node, expected)
         except Untranslatable as error:
             error.line = error.line or syntax.line(node.child_by_field_name("name") or node)
             raise
-        except (IndexError, ValueError) as error:
-            # An overload with an unforeseen number of arguments must not cost the rest of the tree.
-            raise Untranslatable(f"this form of {node.type.replace('_', ' ')} is not translated") from error
 
-    def statement(self, node: Node) -> Lines:
-        if node.type not in _STATEMENTS:
+    def statement(self, node: Node) -> Block:
+        if node.type not in self.unit.grammar.statements:
             return self.refuse(node, Untranslatable(f"a {node.type.replace('_', ' ')} is not translated in this place"))
-        return self.guarded(node, lambda ctx: _STATEMENTS[node.type](ctx, node))
+        return self.guarded(node, lambda ctx: self.unit.grammar.statements[node.type](ctx, node))
 
-    def guarded(self, node: Node, translate: Callable[[Context], Lines]) -> Lines:
+    def guarded(self, node: Node, translate: Callable[[Context], Block]) -> Block:
         """The translation with its prelude and comments, or else the refusal."""
         inner = evolve(self, prelude=[])
         try:
-            lines = translate(inner)
+            body = translate(inner)
+            finished(*inner.prelude, *body)
         except Untranslatable as error:
             return self.refuse(node, error)
-        return [*self.unit.comments.unshown(node), *inner.prelude, *lines]
+        return [*self.unit.comments.within(node), *inner.prelude, *body]
 
-    def refuse(self, node: Node, error: Untranslatable) -> Lines:
+    def refuse(self, node: Node, error: Untranslatable) -> Block:
         """Reports a problem, and gives the original text above a statement that raises."""
         problem = Finding(self.unit.module.label, error.line or syntax.line(node), str(error))
         self.unit.findings.add(problem)
-        self.frame.outermost.is_incomplete = True
-        self.unit.comments.unshown(node)
-        return [
-            "# TODO: port by hand.",
-            *original_text(node),
-            f"raise NotImplementedError({string_literal(str(problem))})",
-        ]
+        self.facts.learn(self.effects, self._refusal)
+        self.unit.comments.within(node)
+        failure = ast.Raise(call("NotImplementedError", ast.Constant(str(problem))))
+        return [comment("TODO: port by hand."), original_text(node), failure]
 
-    def depend_on_untranslated(self, name: str) -> None:
-        """Code that runs on import is refused in turn, so that the module can still be imported."""
+    def forbid(self, traits: Traits, trait: Trait, message: str) -> None:
+        """Refuses the statement if the trait is there, in a way that lets the analysis foresee it."""
+        self.facts.learn(self.effects, traits.implying(trait, self._refusal))
+        if trait in traits:
+            raise Untranslatable(message)
+
+    @property
+    def _refusal(self) -> Trait:
+        return Trait.INCOMPLETE | (Trait.BLOCKED if self.frame.runs_on_import else Trait.NONE)
+
+    def run(self, member: Field | Method) -> None:
+        """Takes on a member's effects. Code that would fail on import is refused, so that its module imports."""
+        effects = self.facts.of(effects_of(member))
+        self.facts.learn(self.effects, effects & ~Trait.BLOCKED)
         if self.frame.runs_on_import:
-            raise Untranslatable(f"it needs {name}, which is not wholly translated")
-        self.frame.outermost.is_incomplete = True
+            is_field = isinstance(member, Field)
+            message = f"it needs {member.name}{'' if is_field else '()'}, which is not wholly translated"
+            self.forbid(effects, Trait.BLOCKED if is_field else Trait.INCOMPLETE, message)
 
     def note(self, node: Node, message: str) -> None:
         line = syntax.line(node.child_by_field_name("name") or node)
         self.unit.findings.add(Finding(self.unit.module.label, line, message, is_problem=False))
-
-    def show(self, code: ast.expr) -> str:
-        return self.unit.comments.place(render(code))
 
     def type_at(self, node: Node) -> Type:
         return self.program.type_at(node, self.unit.module, self.cls)
@@ -196,7 +220,7 @@ class Context:
         self.unit.references.local_names.add(name)
         return name
 
-    def declare(self, name: Node, type_: Type, traits: Trait = Trait.NONE, constant: object = None) -> Value:
+    def declare(self, name: Node, type_: Type, traits: Traits | Trait = Trait.NONE, constant: object = None) -> Value:
         """Brings a local variable into scope."""
         java_name, slot = syntax.text(name), self.slot_at(name)
         if java_name not in self.frame.names:
@@ -220,7 +244,14 @@ class Context:
 
     def current(self, value: Value) -> Value:
         """A variable or a field with what is known about it here."""
-        traits = value.traits | self.facts.of(value.slot) | self.facts.of_items(value.type)
-        is_checked = value.slot in self.non_null and Trait.NULL_LATER not in traits
-        traits &= ~Trait.NULL_LATER
-        return evolve(value, traits=traits & ~Trait.NULL if is_checked or value.type.is_primitive else traits)
+        traits = value.traits | self.facts.of(value.slot) | filled_elsewhere(self.facts, value.type)
+        if value.type.is_primitive:
+            traits &= ~Trait.NULL
+        elif value.slot in self.non_null:
+            traits = traits & ~Trait.NULL | traits.implying(Trait.NULL_LATER, Trait.NULL)
+        return evolve(value, traits=traits & ~Trait.NULL_LATER)
+
+
+def effects_of(member: Field | Method) -> Hashable:
+    """The slot for what calling a method, or initializing a field, may do."""
+    return "effects", member.original if isinstance(member, Method) else member

@@ -7,15 +7,17 @@ import ast
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import arguments_of, atom, call, code
+from lowlevel.port.python.code import arguments_of, call, code, is_literal, mask
 from lowlevel.port.semantics import numbers
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import INFERRED, LAMBDA, NULL, NUMBERS, VOID, Type
-from lowlevel.port.translate.context import Context, expression
+from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.spelling import is_opaque, is_spellable
-from lowlevel.port.translate.values import Trait, Value
+from lowlevel.port.translate.values import Value
 
+RULES = Rules()
 BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
 
 
@@ -68,7 +70,7 @@ def renumber(value: Value, target: str) -> Value:
         known = None if known is None else (numbers.to_long if source == "long" else numbers.to_int)(known)
     if target == "char":
         in_range = known is not None and 0 <= known <= 0xFFFF
-        units = result if in_range else code("a & mask", a=result, mask=atom("0xFFFF"))
+        units = result if in_range else code("a & mask", a=result, mask=mask(16))
         return Value(call("chr", units), Type(target), constant=None if known is None else chr(known & 0xFFFF))
     if NUMBERS.index(target) < NUMBERS.index(source) and (known is None or numbers.wrap(known, BITS[target]) != known):
         result, known = wrapped(result, target), known and numbers.wrap(known, BITS[target])
@@ -80,12 +82,7 @@ def wrapped(number: ast.expr, primitive: str) -> ast.expr:
     return call(f"java.int{bits}", number) if bits >= 32 else call("java.wrap", number, ast.Constant(bits))
 
 
-def is_literal(expression_: ast.expr) -> bool:
-    inner = expression_.operand if isinstance(expression_, ast.UnaryOp) else expression_
-    return isinstance(inner, ast.Constant) or (isinstance(inner, ast.Name) and inner.id[0].isdigit())
-
-
-@expression("cast_expression")
+@RULES.expression("cast_expression")
 def _cast(ctx: Context, node: Node, expected: Type | None) -> Value:
     target = ctx.type_at(node.children_by_field_name("type")[0])
     value = ctx.expression(syntax.child(node, "value"), target)

@@ -7,19 +7,20 @@ import re
 
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.library import dispatch
-from lowlevel.port.python.code import atom, call, code, render
+from lowlevel.port.python.code import call, code, is_empty
 from lowlevel.port.source import syntax
 from lowlevel.port.source.program import with_dimensions
 from lowlevel.port.source.types import INT, STRING, Type, array_of
 from lowlevel.port.translate.calls import constructor_of, gathered, items, passed
-from lowlevel.port.translate.context import Context, expression
+from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import coerce, convert
 from lowlevel.port.translate.hints import own_class, runtime_class
 from lowlevel.port.translate.names import BYTES
-from lowlevel.port.translate.values import Call, Trait, Value, class_name
+from lowlevel.port.translate.values import Call, Value, class_name
 
+RULES = Rules()
 _ZEROS: dict[str, bool | float | str] = {"boolean": False, "char": "\0", "float": 0.0, "double": 0.0}
 
 
@@ -30,7 +31,7 @@ def default_value(type_: Type) -> Value:
     return Value(ast.Constant(None), type_, Trait.NULL)
 
 
-@expression("object_creation_expression")
+@RULES.expression("object_creation_expression")
 def _new(ctx: Context, node: Node, expected: Type | None) -> Value:
     kind = ctx.type_at(syntax.child(node, "type"))
     body = syntax.parts(node, "class_body")
@@ -50,7 +51,7 @@ def _double_braced(ctx: Context, empty: Value, body: Node) -> Value:
             "object"
         )
         given = items(ctx, syntax.child(syntax.parts(each)[0], "arguments")) if is_filling else []
-        if len(given) != len(kinds) or not render(empty.code).endswith(("{}", "[]", "()")):
+        if len(given) != len(kinds) or not is_empty(empty.code):
             raise Untranslatable("an anonymous collection is translated only if it does nothing but `put` or `add`")
         rows.append([coerce(ctx, value, kind) for value, kind in zip(given, kinds, strict=True)])
     firsts, lasts = [row[0].code for row in rows], [row[-1].code for row in rows]
@@ -65,7 +66,7 @@ def construct(ctx: Context, found: Call) -> Value:
     if cls is None and ctx.is_a(kind, "Throwable"):
         return Value(call(runtime_class(ctx, kind), *exception_arguments(found.arguments)), kind)
     if cls is None:
-        return dispatch.call_library(ctx, found)
+        return ctx.unit.library.call(ctx, found)
     function = own_class(ctx, cls, on_import=ctx.frame.runs_on_import)
     constructor = constructor_of(ctx, cls, found.arguments)
     if constructor is None:
@@ -80,7 +81,7 @@ def exception_arguments(arguments: list[Value]) -> list[ast.expr]:
     return [value.code for value in (arguments[:1] if arguments and arguments[0].type == STRING else arguments)]
 
 
-@expression("array_creation_expression")
+@RULES.expression("array_creation_expression")
 def _new_array(ctx: Context, node: Node, expected: Type | None) -> Value:
     item = with_dimensions(ctx.type_at(syntax.child(node, "type")), node)
     if initializer := node.child_by_field_name("value"):
@@ -98,7 +99,7 @@ def _new_array(ctx: Context, node: Node, expected: Type | None) -> Value:
     return filling
 
 
-@expression("array_initializer", "element_value_array_initializer")
+@RULES.expression("array_initializer", "element_value_array_initializer")
 def _array(ctx: Context, node: Node, expected: Type | None) -> Value:
     if expected is None or expected.name != "[]":
         raise Untranslatable("an array is not expected here")
@@ -106,5 +107,5 @@ def _array(ctx: Context, node: Node, expected: Type | None) -> Value:
     if expected == BYTES:
         if any(value.constant is None for value in values):
             raise Untranslatable("a byte array of values that are not constants is not translated")
-        return Value(atom(repr(bytes(value.constant & 0xFF for value in values))), expected)
+        return Value(ast.Constant(bytes(value.constant & 0xFF for value in values)), expected)
     return Value(ast.List([value.code for value in values]), expected, gathered(values))

@@ -12,46 +12,50 @@ from attrs import evolve
 from tree_sitter import Node
 
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import Lines, indent
+from lowlevel.port.python.code import atom, call, code, finished
+from lowlevel.port.python.tree import Block, assign, function_def
 from lowlevel.port.source import syntax
-from lowlevel.port.source.model import Field
+from lowlevel.port.source.model import Field, Method
 from lowlevel.port.translate import fields
 from lowlevel.port.translate.calls import items, passed
 from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.hints import hint
 
 
-def members(ctx: Context, constants: list[Node]) -> tuple[list[Lines], Lines]:
-    """The lines for each constant, and the properties."""
+def members(ctx: Context, constants: list[Node]) -> tuple[list[Block], Block]:
+    """The statement for each constant, and the properties."""
     names = [ctx.cls.fields[syntax.name_of(node)].python_name for node in constants]
+    numbered = [[assign(name, call("enum.auto"))] for name in names]
     try:
         positions = _positions(ctx)
         rows = [_arguments(ctx, node) for node in constants]
     except Untranslatable as error:
-        state = [each for each in ctx.cls.fields.values() if not each.is_static]
-        own = [each.python_name for each in state] + [
-            each.python_name for each in ctx.cls.methods if not each.is_static
-        ]
-        refusal = ["def __getattribute__(self, name: str) -> Any:", f"    if name not in {own!r}:"]
-        refusal += ["        return super().__getattribute__(name)", *indent(ctx.refuse(ctx.cls.node, error))]
-        return [[f"{name} = enum.auto()"] for name in names], refusal
+        return numbered, [_refusing(ctx, error)]
     if not positions:
-        return [[f"{name} = enum.auto()"] for name in names], []
+        return numbered, []
     literals = [{each.value for each in column if isinstance(each, ast.Constant)} for column in zip(*rows, strict=True)]
     if all(len(distinct) < len(rows) for distinct in literals):
         # Python would make aliases of members with equal values.
         rows = [[*row, ast.Constant(name)] for row, name in zip(rows, names, strict=True)]
     is_single = all(len(row) == 1 for row in rows)
-    values = [
-        [f"{name} = {ctx.show(row[0] if is_single else ast.Tuple(row))}"] for name, row in zip(names, rows, strict=True)
-    ]
-    properties: Lines = []
+    values = [[assign(name, row[0] if is_single else ast.Tuple(row))] for name, row in zip(names, rows, strict=True)]
+    properties: Block = []
     for field, position in positions.items():
         ctx.facts.learn(field, ctx.facts.of(ctx.cls.constructors[0].parameters[position]))
-        head = f"def {field.python_name}(self) -> {hint(ctx, field.type, ctx.facts.of(field))}:"
-        properties += [*fields.comments_before(ctx, field), "@property", head]
-        properties.append("    return self.value" + f"[{position}]" * (not is_single))
+        read = ast.Return(code("self.value" if is_single else f"self.value[{position}]"))
+        typed = hint(ctx, field.type, ctx.facts.of(field))
+        properties += fields.comments_before(ctx, field)
+        properties.append(function_def(field.python_name, [ast.arg("self")], typed, [read], [atom("property")]))
     return values, properties
+
+
+def _refusing(ctx: Context, error: Untranslatable) -> ast.stmt:
+    """A method that makes every field and method of the members raise."""
+    state: list[Field | Method] = [*ctx.cls.fields.values(), *ctx.cls.methods]
+    own = [ast.Constant(each.python_name) for each in state if not each.is_static]
+    others = ast.If(code("name not in [*a]", a=own), [ast.Return(code("super().__getattribute__(name)"))], [])
+    parameters = [ast.arg("self"), ast.arg("name", atom("str"))]
+    return function_def("__getattribute__", parameters, atom("Any"), [others, *ctx.refuse(ctx.cls.node, error)])
 
 
 def _positions(ctx: Context) -> dict[Field, int]:
@@ -77,4 +81,5 @@ def _arguments(ctx: Context, node: Node) -> list[ast.expr]:
     values = passed(inner, ctx.cls.constructors[0], items(inner, given)) if given and ctx.cls.constructors else []
     if node.child_by_field_name("body") or inner.prelude:
         raise Untranslatable("an enum constant with a body is not translated")
+    finished(*values)
     return values

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import ast
 
+from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait, Traits
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import Lines, indent, render
+from lowlevel.port.python.code import atom, call, dotted, names_in
+from lowlevel.port.python.tree import Block, comment
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import Type
 from lowlevel.port.translate.blocks import block
-from lowlevel.port.translate.context import Context, statement
+from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import coerce
 from lowlevel.port.translate.hints import runtime_class
 
+RULES = Rules()
 # Python raises a class of its own wherever Java throws one of these, and raises it nowhere else.
 _CATCHABLE = """Throwable Exception RuntimeException IOException IllegalArgumentException NumberFormatException
 ArithmeticException IndexOutOfBoundsException ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException
@@ -24,42 +28,51 @@ _NEVER_THROWN = ("NoSuchAlgorithmException", "UnsupportedEncodingException")
 _CLOSEABLE = ("InputStream", "OutputStream", "Reader", "Writer", "Stream")
 
 
-@statement("throw_statement")
-def _throw(ctx: Context, node: Node) -> Lines:
+@RULES.statement("throw_statement")
+def _throw(ctx: Context, node: Node) -> Block:
     thrown = syntax.unwrap(syntax.parts(node)[0])
     names = [syntax.text(each) for each in syntax.parts(thrown.child_by_field_name("arguments"))]
     causes = [value for value in map(ctx.variable, names) if value and ctx.is_a(value.type, "Throwable")]
-    return [
-        f"raise {ctx.show(ctx.expression(thrown).code)}" + "".join(f" from {render(each.code)}" for each in causes[:1])
-    ]
+    return [ast.Raise(ctx.expression(thrown).code, causes[0].code if causes else None)]
 
 
-@statement("try_statement", "try_with_resources_statement")
-def _try(ctx: Context, node: Node) -> Lines:
-    handlers = [line for clause in syntax.parts(node, "catch_clause") for line in _handler(ctx.block(), clause)]
-    caught = [line.partition(" as ")[0].rstrip(":") for line in handlers if line.startswith("except ")]
-    if len(set(caught)) < len(caught) or "except Exception" in caught[:-1]:
+@RULES.statement("try_statement", "try_with_resources_statement")
+def _try(ctx: Context, node: Node) -> Block:
+    inner = evolve(ctx.block(), effects=("effects", ctx.slot_at(node)))
+    effects = ctx.facts.of(inner.effects)
+    ctx.facts.learn(ctx.effects, effects)
+    managers = [_open(inner, resource) for resource in syntax.parts(node.child_by_field_name("resources"))]
+    body = block(inner, syntax.child(node, "body"))
+    if managers:
+        body = [ast.With(managers, body, lineno=0)]
+    handlers = _handlers(ctx, node, effects)
+    final = [each for clause in syntax.parts(node, "finally_clause") for each in block(ctx, syntax.parts(clause)[0])]
+    return [ast.Try(body, handlers, [], final)] if handlers or final else body
+
+
+def _handlers(ctx: Context, node: Node, effects: Traits) -> list[ast.ExceptHandler]:
+    clauses = [(clause, _caught(ctx, clause)) for clause in syntax.parts(node, "catch_clause")]
+    handlers = [_handler(ctx.block(), clause, kinds) for clause, kinds in clauses if kinds]
+    caught = [dotted(_python_class(ctx, kind)) for _, kinds in clauses for kind in kinds]
+    if len(set(caught)) < len(caught) or any("Exception" in names_in(each.type or each) for each in handlers[:-1]):
         raise Untranslatable("Python cannot tell apart the exceptions that these `catch` clauses do")
     if passing := _passing(ctx, node):
-        last = max(index for index, line in enumerate(handlers) if line.startswith("except "))
-        classes = passing[0] if len(passing) == 1 else f"({', '.join(passing)})"
-        handlers[last:last] = [f"except {classes}:", "    raise  # Not a RuntimeException."]
-    if ctx.facts.has_problems and any(line.startswith(("except Exception", "except (")) for line in handlers):
-        handlers = [
-            "except NotImplementedError:",
-            "    raise  # What is left to port must not be swallowed.",
-            *handlers,
-        ]
-    inner = ctx.block()
-    managers = [
-        each for resource in syntax.parts(node.child_by_field_name("resources")) for each in _open(inner, resource)
-    ]
-    lines = block(inner, syntax.child(node, "body"))
-    if managers:
-        lines = [f"with {', '.join(managers)}:", *indent(lines)]
-    for clause in syntax.parts(node, "finally_clause"):
-        handlers += ["finally:", *indent(block(ctx, syntax.parts(clause)[0]))]
-    return ["try:", *indent(lines), *handlers] if handlers else lines
+        handlers.insert(-1, _passing_on([atom(name) for name in passing], "Not a RuntimeException."))
+    if Trait.INCOMPLETE in effects and "Exception" in caught:
+        handlers.insert(0, _passing_on([atom("NotImplementedError")], "What is left to port must not be swallowed."))
+    return handlers
+
+
+def _passing_on(classes: list[ast.expr], reason: str) -> ast.ExceptHandler:
+    return ast.ExceptHandler(_any_of(classes), None, [ast.Raise(), comment(reason, trails=True)])
+
+
+def _any_of(classes: list[ast.expr]) -> ast.expr:
+    return classes[0] if len(classes) == 1 else ast.Tuple(classes)
+
+
+def _python_class(ctx: Context, kind: Type) -> ast.expr:
+    return runtime_class(ctx, Type("Exception") if kind.name == "RuntimeException" else kind)
 
 
 def _passing(ctx: Context, node: Node) -> list[str]:
@@ -86,7 +99,7 @@ def _passing(ctx: Context, node: Node) -> list[str]:
     checked = [each for each in thrown if ctx.is_a(each, "Throwable") and not ctx.is_a(each, *handled)]
     if any(each.name in ("Exception", "Throwable") for each in checked):
         raise Untranslatable("Python cannot tell apart a RuntimeException and the Exception that may be thrown here")
-    return sorted({render(runtime_class(ctx, each)) for each in checked})
+    return sorted({dotted(runtime_class(ctx, each)) for each in checked})
 
 
 def _named(ctx: Context, clauses: list[Node]) -> list[Type]:
@@ -97,33 +110,29 @@ def _named(ctx: Context, clauses: list[Node]) -> list[Type]:
     return [ctx.type_at(each) for names in lists for each in syntax.parts(names)]
 
 
-def _open(ctx: Context, resource: Node) -> list[str]:
+def _open(ctx: Context, resource: Node) -> ast.withitem:
     name = resource.child_by_field_name("name")
     value = ctx.expression(syntax.child(resource, "value") if name else syntax.parts(resource)[0])
     if not ctx.is_a(value.type, *_CLOSEABLE):
         raise Untranslatable(f"{value.type} is not translated as a resource")
-    manager = (
-        ast.Call(ast.Name("contextlib.nullcontext"), [value.code], []) if value.type.name == "Stream" else value.code
-    )
+    manager = call("contextlib.nullcontext", value.code) if value.type.name == "Stream" else value.code
     if name is None:
-        return [ctx.show(manager)]
+        return ast.withitem(manager)
     declared = ctx.type_at(syntax.child(resource, "type"))
     variable = ctx.declare(name, value.type if declared.name == "var" else coerce(ctx, value, declared).type)
-    return [f"{ctx.show(manager)} as {render(variable.code)}"]
+    return ast.withitem(manager, variable.code)
 
 
-def _handler(ctx: Context, clause: Node) -> Lines:
-    parameter, body = syntax.parts(clause, "catch_formal_parameter")[0], syntax.child(clause, "body")
+def _caught(ctx: Context, clause: Node) -> list[Type]:
     kinds = [kind for kind in _named(ctx, [clause]) if kind.name not in _NEVER_THROWN]
-    if not kinds:
-        return []
     if unknown := [kind for kind in kinds if kind.name not in _CATCHABLE.split() and not ctx.program.class_of(kind)]:
         error = Untranslatable(f"Python does not raise where Java throws {unknown[0]}, so it cannot be caught")
         error.line = syntax.line(clause)
         raise error
-    classes = [runtime_class(ctx, Type("Exception") if kind.name == "RuntimeException" else kind) for kind in kinds]
-    head = f"except {render(classes[0] if len(classes) == 1 else ast.Tuple(classes))}"
-    name = syntax.child(parameter, "name")
-    if syntax.text(name) in syntax.mentioned_names(body):
-        head += f" as {render(ctx.declare(name, kinds[0]).code)}"
-    return [f"{head}:", *indent(block(ctx, body))]
+    return kinds
+
+
+def _handler(ctx: Context, clause: Node, kinds: list[Type]) -> ast.ExceptHandler:
+    name, body = syntax.child(syntax.parts(clause, "catch_formal_parameter")[0], "name"), syntax.child(clause, "body")
+    alias = dotted(ctx.declare(name, kinds[0]).code) if syntax.text(name) in syntax.mentioned_names(body) else None
+    return ast.ExceptHandler(_any_of([_python_class(ctx, kind) for kind in kinds]), alias, block(ctx, body))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ast
 
+from lowlevel.port.analysis.traits import Trait, Traits
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import atom, render
+from lowlevel.port.python.code import atom, code, dotted
 from lowlevel.port.source.model import JavaClass
 from lowlevel.port.source.types import LIBRARY_PARENT, Type
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.values import Trait
 
 _SAME = """Column Row SparkSession WindowSpec FoundryInput FoundryOutput FoundryFiles TransformContext Pipeline
 PipelineDefiner ReadRange WriteMode IncrementalOptions PortableFile ReadOnlyLogicalFileSystem WriteOnlyLogicalFileSystem
@@ -61,10 +61,10 @@ _PYTHON = {name: name for name in _SAME.split()} | {
 }
 
 
-def hint(ctx: Context, type_: Type, traits: Trait = Trait.NONE) -> str:
+def hint(ctx: Context, type_: Type, traits: Traits | Trait = Trait.NONE) -> ast.expr:
     plain = _hint(ctx, type_)
     is_optional = Trait.NULL in traits and not type_.is_primitive and plain != "Any" and not plain.endswith("None")
-    return f"{plain} | None" if is_optional else plain
+    return code(f"{plain} | None" if is_optional else plain)
 
 
 def _hint(ctx: Context, type_: Type) -> str:
@@ -75,7 +75,7 @@ def _hint(ctx: Context, type_: Type) -> str:
     if signature:
         return "Callable[..., Any]"
     if cls := ctx.program.class_of(type_):
-        return render(own_class(ctx, cls, on_import=False)) if cls.has_instances else "Any"
+        return dotted(own_class(ctx, cls, on_import=False)) if cls.has_instances else "Any"
     if ctx.is_a(type_, "DataType"):
         return f"T.{type_.name}"
     if type_.name == "[]" and type_.element.name == "byte":

@@ -6,10 +6,11 @@ import ast
 
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import Unfinished, call
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.values import Trait, Value
+from lowlevel.port.translate.values import Value
 
 
 def is_iterable(ctx: Context, value: Value) -> bool:

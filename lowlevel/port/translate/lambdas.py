@@ -9,21 +9,24 @@ from collections.abc import Sequence
 from attrs import evolve, frozen
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Traits, union
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import Lines, Unfinished, atom, call, code, dotted, indent, render
+from lowlevel.port.python.code import Unfinished, atom, call, dotted
 from lowlevel.port.python.naming import RESERVED, snake
+from lowlevel.port.python.tree import Block, function_def, parameters_of
 from lowlevel.port.source import syntax
 from lowlevel.port.source.reading import read_parameters
 from lowlevel.port.source.types import INFERRED, LAMBDA, OBJECT, VOID, Type
 from lowlevel.port.translate.blocks import body_of, with_globals
 from lowlevel.port.translate.calls import invoke, unknown_traits
-from lowlevel.port.translate.context import Context, Sink, expression
+from lowlevel.port.translate.context import Context, Rules, Sink
 from lowlevel.port.translate.conversions import coerce, convert
 from lowlevel.port.translate.creation import construct
 from lowlevel.port.translate.hints import hint
 from lowlevel.port.translate.operators import common_type
-from lowlevel.port.translate.values import Call, Trait, Value, union
+from lowlevel.port.translate.values import Call, Value
 
+RULES = Rules()
 _VERBS = {"map": "convert", "flatMap": "expand", "filter": "keep", "foreach": "handle", "writeTo": "write"}
 _VERBS |= dict.fromkeys(("readFrom", "processWithThenClose", "convertToIterator"), "read")
 _NEEDS_DEF = ("block", "class_body", "assignment_expression", "update_expression", "switch_expression")
@@ -57,7 +60,7 @@ def shape_of(ctx: Context, node: Node) -> Shape:
     return Shape([parameters] if parameters.type == "identifier" else syntax.parts(parameters), [], body)
 
 
-@expression("lambda_expression", "method_reference", "class_body")
+@RULES.expression("lambda_expression", "method_reference", "class_body")
 def _function_value(ctx: Context, node: Node, expected: Type | None) -> Value:
     value = Value(Unfinished(), LAMBDA, pending=node)
     signature = expected and ctx.program.functional(expected)
@@ -72,7 +75,7 @@ def _function_value(ctx: Context, node: Node, expected: Type | None) -> Value:
     return Value(made.code, kind, made.result.container_traits)
 
 
-def placeholder(type_: Type, traits: Trait | None = None) -> Value:
+def placeholder(type_: Type, traits: Traits | None = None) -> Value:
     """A parameter of a function that is yet to be written."""
     return Value(Unfinished(), type_, unknown_traits(type_) if traits is None else traits)
 
@@ -90,7 +93,7 @@ def function(ctx: Context, source: Value, parameters: Sequence[Value], result: T
     body = inline(inner, source, values, result)
     if body is None:
         return _define(ctx, node, parameters, result, None)
-    names = [render(value.code) for value in values]
+    names = [dotted(value.code) for value in values]
     target = body.code
     bound = _bound_early(ctx, inner)
     if isinstance(target, ast.Call) and not (bound or target.keywords) and list(map(dotted, target.args)) == names:
@@ -98,10 +101,8 @@ def function(ctx: Context, source: Value, parameters: Sequence[Value], result: T
         # Spark inspects a UDF's signature, which a built-in function may not have.
         if callee[0] not in (*names, "?") and (len(callee) > 1 or callee[0] not in RESERVED) and callee[0] != "math":
             return Function(target.func, body)
-    signature_text = ", ".join([*names, *(f"{name}={name}" for name in bound)])
-    lambda_ = code(f"lambda {signature_text}: None")
-    assert isinstance(lambda_, ast.Lambda)
-    return Function(ast.Lambda(lambda_.args, body.code), body)
+    taken = parameters_of([ast.arg(name) for name in (*names, *bound)], [atom(name) for name in bound])
+    return Function(ast.Lambda(taken, body.code), body)
 
 
 def parameter_name(ctx: Context, source: Value, fallback: Type, index: int = 0) -> str:
@@ -203,9 +204,9 @@ def _define(ctx: Context, node: Node, parameters: Sequence[Value], result: Type,
     name = name or ctx.fresh_name(_purpose(ctx, node))
     returned: list[Value] = []
 
-    def take(at: Context, value: Value) -> Lines:
+    def take(at: Context, value: Value) -> Block:
         returned.append(value)
-        return [f"return {at.show(value.code)}"]
+        return [ast.Return(value.code)]
 
     inner = evolve(_enter(ctx, node), returns=Sink(result, take, leaves=True))
     values = _declare(inner, node, parameters)
@@ -213,15 +214,16 @@ def _define(ctx: Context, node: Node, parameters: Sequence[Value], result: Type,
     if result == INFERRED:
         result = common_type(ctx, [value.type for value in returned]) if returned else VOID
     traits = union(value.traits for value in returned)
-    if lines and lines[-1] == "return None" and len(returned) == 1:
+    if len(returned) == 1 and isinstance(lines[-1], ast.Return) and getattr(lines[-1].value, "value", 0) is None:
         lines, result = lines[:-1], VOID
-    typed = [f"{render(value.code)}: {hint(ctx, value.type, ctx.current(value).traits)}" for value in values]
-    typed += [f"{each}: Any = {each}" for each in _bound_early(ctx, inner)]
-    ctx.prelude.extend([f"def {name}({', '.join(typed)}) -> {hint(ctx, result, traits)}:", *indent(lines)])
+    typed = [ast.arg(dotted(value.code), hint(ctx, value.type, ctx.current(value).traits)) for value in values]
+    bound = _bound_early(ctx, inner)
+    signature = parameters_of([*typed, *(ast.arg(each, atom("Any")) for each in bound)], [*map(atom, bound)])
+    ctx.prelude.append(function_def(name, signature, hint(ctx, result, traits), lines))
     return Function(atom(name), placeholder(result, traits))
 
 
-def as_definition(ctx: Context, initializer: Node, declared: Type, name: str) -> Lines:
+def as_definition(ctx: Context, initializer: Node, declared: Type, name: str) -> Block:
     """A `def`, if a variable is simply a name for a lambda."""
     signature = ctx.program.functional(declared)
     if initializer.type != "lambda_expression" or signature is None:

@@ -7,15 +7,18 @@ import re
 
 from tree_sitter import Node
 
-from lowlevel.port.python.code import atom, block_literal
+from lowlevel.port.analysis.traits import Trait
+from lowlevel.port.python.code import spelled
+from lowlevel.port.python.literals import block_literal
 from lowlevel.port.semantics.numbers import wrap
 from lowlevel.port.semantics.strings import from_chars
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import BOOLEAN, CHAR, DOUBLE, INT, LONG, NULL, STRING, Type
-from lowlevel.port.translate.context import Context, expression
+from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import renumber
-from lowlevel.port.translate.values import Trait, Value
+from lowlevel.port.translate.values import Value
 
+RULES = Rules()
 _ESCAPES = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r", "s": " ", "\n": ""}
 _BASES = {"hex": 16, "octal": 8, "binary": 2, "decimal": 10}
 
@@ -33,7 +36,7 @@ def unescape(source: str) -> str:
     return from_chars(plain)
 
 
-@expression("string_literal")
+@RULES.expression("string_literal")
 def _string(ctx: Context, node: Node, expected: Type | None) -> Value:
     source = syntax.text(node)
     if not source.startswith('"""'):
@@ -42,16 +45,16 @@ def _string(ctx: Context, node: Node, expected: Type | None) -> Value:
     lines = source[3:-3].split("\n")[1:]
     margin = min(len(line) - len(line.lstrip()) for line in lines if line.strip() or line is lines[-1])
     text = unescape("\n".join(line[margin:].rstrip() for line in lines))
-    return Value(atom(block_literal(text).replace('"""', '"""\\\n', 1)), STRING, constant=text)
+    return Value(spelled(text, block_literal(text).replace('"""', '"""\\\n', 1)), STRING, constant=text)
 
 
-@expression("character_literal")
+@RULES.expression("character_literal")
 def _char(ctx: Context, node: Node, expected: Type | None) -> Value:
     char = unescape(syntax.text(node)[1:-1])
     return Value(ast.Constant(char), CHAR, constant=char)
 
 
-@expression(*(f"{base}_integer_literal" for base in _BASES))
+@RULES.expression(*(f"{base}_integer_literal" for base in _BASES))
 def _integer(ctx: Context, node: Node, expected: Type | None) -> Value:
     source, base = syntax.text(node), _BASES[node.type.partition("_")[0]]
     digits = re.sub("_+", "_", source.rstrip("lL"))
@@ -60,11 +63,11 @@ def _integer(ctx: Context, node: Node, expected: Type | None) -> Value:
     written = int(digits, base)
     number = written if base == 10 else wrap(written, 64 if is_long else 32)
     keeps_spelling = base != 8 and number == written and not digits.isdigit()
-    spelled = ast.UnaryOp(ast.USub(), ast.Constant(-number)) if number < 0 else ast.Constant(number)
-    return Value(atom(digits) if keeps_spelling else spelled, LONG if is_long else INT, constant=number)
+    plain = ast.UnaryOp(ast.USub(), ast.Constant(-number)) if number < 0 else ast.Constant(number)
+    return Value(spelled(number, digits) if keeps_spelling else plain, LONG if is_long else INT, constant=number)
 
 
-@expression("decimal_floating_point_literal", "hex_floating_point_literal")
+@RULES.expression("decimal_floating_point_literal", "hex_floating_point_literal")
 def _floating(ctx: Context, node: Node, expected: Type | None) -> Value:
     source = syntax.text(node).replace("_", "")
     digits = source.rstrip("fFdD")
@@ -73,11 +76,11 @@ def _floating(ctx: Context, node: Node, expected: Type | None) -> Value:
     return renumber(value, "float") if source[-1] in "fF" else value
 
 
-@expression("true", "false")
+@RULES.expression("true", "false")
 def _boolean(ctx: Context, node: Node, expected: Type | None) -> Value:
     return Value(ast.Constant(node.type == "true"), BOOLEAN, constant=node.type == "true")
 
 
-@expression("null_literal")
+@RULES.expression("null_literal")
 def _null(ctx: Context, node: Node, expected: Type | None) -> Value:
     return Value(ast.Constant(None), NULL, Trait.NULL)

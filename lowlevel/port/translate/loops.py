@@ -9,8 +9,10 @@ from itertools import takewhile
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import Lines, arguments_of, call, code, indent, negate, render, render_test
+from lowlevel.port.python.code import arguments_of, call, code, is_literal, method_of, negate
+from lowlevel.port.python.tree import Block, assign, for_loop
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Field
 from lowlevel.port.source.program import with_dimensions
@@ -18,12 +20,13 @@ from lowlevel.port.source.types import BOOLEAN, INT, STRING, Type
 from lowlevel.port.translate.arithmetic import arithmetic
 from lowlevel.port.translate.blocks import block, effect
 from lowlevel.port.translate.branches import test_of
-from lowlevel.port.translate.context import Context, Loop, statement
-from lowlevel.port.translate.conversions import coerce, convert, is_literal
+from lowlevel.port.translate.context import Context, Loop, Rules
+from lowlevel.port.translate.conversions import coerce, convert
 from lowlevel.port.translate.iteration import element_of, iterable
 from lowlevel.port.translate.names import BYTES
-from lowlevel.port.translate.values import Trait, Value
+from lowlevel.port.translate.values import Value
 
+RULES = Rules()
 _READ_ONLY = ("get", "size", "length", "charAt", "substring", "contains", "indexOf", "isEmpty")
 
 
@@ -33,40 +36,40 @@ def _inside(ctx: Context, node: Node, loop: Loop | None = None) -> Context:
     return evolve(ctx.block(), loops=(*ctx.loops, evolve(loop or Loop(), label=label)), repeats=True)
 
 
-@statement("labeled_statement")
-def _labeled(ctx: Context, node: Node) -> Lines:
+@RULES.statement("labeled_statement")
+def _labeled(ctx: Context, node: Node) -> Block:
     return ctx.statement(syntax.parts(node)[-1])
 
 
-@statement("break_statement", "continue_statement")
-def _jump(ctx: Context, node: Node) -> Lines:
+@RULES.statement("break_statement", "continue_statement")
+def _jump(ctx: Context, node: Node) -> Block:
     labels = [syntax.text(each) for each in syntax.parts(node)]
     if not ctx.loops or labels not in ([], [ctx.loops[-1].label]):
         raise Untranslatable("Python cannot jump out of more than one loop")
     if node.type == "break_statement":
-        return ["break"]
+        return [ast.Break()]
     step = ctx.loops[-1].step(ctx)
     left = takewhile(lambda outer: outer.type not in syntax.LOOPS, syntax.ancestors(node))
     if step and any(syntax.parts(outer, "finally_clause") for outer in left):
         raise Untranslatable("this `continue` would step the loop before `finally` has run")
-    return [*step, "continue"]
+    return [*step, ast.Continue()]
 
 
-@statement("enhanced_for_statement")
-def _for_each(ctx: Context, node: Node) -> Lines:
+@RULES.statement("enhanced_for_statement")
+def _for_each(ctx: Context, node: Node) -> Block:
     source = ctx.expression(syntax.child(node, "value"))
     items, inner = iterable(ctx, source, node), _inside(ctx, node)
     item = element_of(ctx, source)
     declared = with_dimensions(ctx.type_at(syntax.child(node, "type")), node)
     declared = item.type if declared.name == "var" else declared
     name, body = syntax.child(node, "name"), syntax.child(node, "body")
-    if (view := getattr(items, "func", None)) and getattr(view, "attr", "") == "items" and _only_parts(name, body):
+    if method_of(items) == "items" and _only_parts(name, body):
         return _for_entries(inner, node, items, evolve(item, type=declared))
     variable = inner.declare(name, declared, item.traits)
     value = coerce(ctx, evolve(item, code=variable.code), declared).code
     value = code("java.wrap(a, 8)", a=value) if source.type == BYTES else value
-    widening = [] if value is variable.code else [f"{render(variable.code)} = {render(value)}"]
-    return [f"for {render(variable.code)} in {ctx.show(_plainly(items))}:", *indent(widening + block(inner, body))]
+    widening = [] if value is variable.code else [assign(variable.code, value)]
+    return [for_loop(variable.code, _plainly(items), widening + block(inner, body))]
 
 
 def _plainly(items: ast.expr) -> ast.expr:
@@ -84,17 +87,17 @@ def _only_parts(name: Node, body: Node) -> bool:
     return all(each.parent and re.fullmatch(r"\w+\.get(Key|Value)\(\)", syntax.text(each.parent)) for each in uses)
 
 
-def _for_entries(ctx: Context, node: Node, items: ast.expr, entry: Value) -> Lines:
+def _for_entries(ctx: Context, node: Node, items: ast.expr, entry: Value) -> Block:
     key, value = (ctx.fresh_name(wanted) for wanted in ("key", "value"))
     ctx.bind(syntax.name_of(node), evolve(entry, code=code(f"{key}, {value}"), traits=entry.traits & ~Trait.NULL))
-    lines = [f"for {key}, {value} in {ctx.show(items)}:", *indent(block(ctx, syntax.child(node, "body")))]
+    lines = [for_loop(code(f"{key}, {value}"), items, block(ctx, syntax.child(node, "body")))]
     if not any(each.type in syntax.FUNCTIONS for each in syntax.walk(node)):
         ctx.frame.taken.difference_update({key, value})
     return lines
 
 
-@statement("while_statement")
-def _while(ctx: Context, node: Node) -> Lines:
+@RULES.statement("while_statement")
+def _while(ctx: Context, node: Node) -> Block:
     condition, body, inner = syntax.child(node, "condition"), syntax.child(node, "body"), _inside(ctx, node)
     source = " ".join(syntax.text(syntax.unwrap(condition)).split())
     test = convert(ctx, condition, BOOLEAN).code
@@ -103,8 +106,8 @@ def _while(ctx: Context, node: Node) -> Lines:
         if variable and found[1] not in syntax.assigned_names(body):
             inner.bind(found[1], evolve(variable.value, slot=None))
             if _is_last_use(ctx, node, found[1]) and (lines := _lines_read(test)):
-                return [f"for {render(variable.value.code)} in {ctx.show(lines)}:", *indent(block(inner, body))]
-    return [f"while {ctx.unit.comments.place(render_test(test))}:", *indent(block(inner, body))]
+                return [for_loop(variable.value.code, lines, block(inner, body))]
+    return [ast.While(test, block(inner, body), [])]
 
 
 def _lines_read(test: ast.expr) -> ast.expr | None:
@@ -119,35 +122,33 @@ def _is_last_use(ctx: Context, loop: Node, name: str) -> bool:
     return not any(each.type == "identifier" and syntax.text(each) == name for each in later)
 
 
-@statement("do_statement")
-def _do(ctx: Context, node: Node) -> Lines:
-    def leave(at: Context) -> Lines:
-        return [f"if {render_test(negate(convert(at, syntax.child(node, 'condition'), BOOLEAN).code))}:", "    break"]
+@RULES.statement("do_statement")
+def _do(ctx: Context, node: Node) -> Block:
+    def leave(at: Context) -> Block:
+        return [ast.If(negate(test_of(at, syntax.child(node, "condition"))), [ast.Break()], [])]
 
-    return [
-        "while True:",
-        *indent(block(_inside(ctx, node, Loop(step=leave)), syntax.child(node, "body")) + leave(ctx)),
-    ]
+    body = block(_inside(ctx, node, Loop(step=leave)), syntax.child(node, "body"))
+    return [ast.While(ast.Constant(True), body + leave(ctx), [])]
 
 
-@statement("for_statement")
-def _for(ctx: Context, node: Node) -> Lines:
+@RULES.statement("for_statement")
+def _for(ctx: Context, node: Node) -> Block:
     outer, body = evolve(ctx.block(), repeats=True), syntax.child(node, "body")
     if direct := _counting(outer, node) or _reading(outer, node):
         return direct
 
-    def run(at: Context, field: str) -> Lines:
+    def run(at: Context, field: str) -> Block:
         nodes = node.children_by_field_name(field)
         is_declaration = nodes and nodes[0].type == "local_variable_declaration"
         return at.statement(nodes[0]) if is_declaration else [line for each in nodes for line in effect(at, each)]
 
     start, condition = run(outer, "init"), node.child_by_field_name("condition")
-    head = f"while {test_of(outer, condition) if condition else 'True'}:"
+    test = test_of(outer, condition) if condition else ast.Constant(True)
     inner = _inside(outer, node, Loop(step=lambda _: run(outer, "update")))
-    return [*start, head, *indent(block(inner, body) + run(outer, "update"))]
+    return [*start, ast.While(test, block(inner, body) + run(outer, "update"), [])]
 
 
-def _reading(ctx: Context, node: Node) -> Lines:
+def _reading(ctx: Context, node: Node) -> Block:
     """`for (String line = reader.readLine(); line != null; line = reader.readLine())`."""
     head = r"for\s*\(\s*String (\w+) = ((\w+)\.readLine\(\));\s*\1 != null;\s*\1 = \2\s*\)"
     found = re.match(head, syntax.text(node))
@@ -157,10 +158,10 @@ def _reading(ctx: Context, node: Node) -> Lines:
     inner, declarator = _inside(ctx, node), syntax.child(syntax.child(node, "init"), "declarator")
     line = inner.declare(syntax.child(declarator, "name"), STRING)
     body = block(inner, syntax.child(node, "body"))
-    return [f"for {render(line.code)} in java.lines({render(reader.code)}):", *indent(body)]
+    return [for_loop(line.code, call("java.lines", reader.code), body)]
 
 
-def _counting(ctx: Context, node: Node) -> Lines:
+def _counting(ctx: Context, node: Node) -> Block:
     starts, steps = (node.children_by_field_name(field) for field in ("init", "update"))
     condition, body = node.child_by_field_name("condition"), syntax.child(node, "body")
     declarators = syntax.parts(starts[0], "variable_declarator") if starts else []
@@ -188,10 +189,10 @@ def _counting(ctx: Context, node: Node) -> Lines:
     end = _beyond(stop, one, is_up) if symbol.endswith("=") else stop.code
     bounds = [start.code, end, stride.code if is_up else code("-a", a=stride.code)]
     if is_up and stride.constant == 1:
-        bounds = bounds[1:2] if render(start.code) == "0" else bounds[:2]
+        bounds = bounds[1:2] if start.constant == 0 and is_literal(start.code) else bounds[:2]
     inner = _inside(ctx, node)
-    counter = render(inner.declare(syntax.child(declarators[0], "name"), kind).code)
-    return [f"for {counter} in {ctx.show(call('range', *bounds))}:", *indent(block(inner, body))]
+    counter = inner.declare(syntax.child(declarators[0], "name"), kind)
+    return [for_loop(counter.code, call("range", *bounds), block(inner, body))]
 
 
 def _beyond(stop: Value, one: Value, is_up: bool) -> ast.expr:

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import re
+from typing import Any
 
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.facts import Facts
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.library import table
 from lowlevel.port.python.code import Unfinished, atom, call, code
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Field, JavaClass
-from lowlevel.port.source.types import INT, OBJECT, Type
-from lowlevel.port.translate.context import Context, expression
+from lowlevel.port.source.types import INT, OBJECT, STRING, Type
+from lowlevel.port.translate.context import Context, Frame, Rules, Unit, effects_of
 from lowlevel.port.translate.conversions import convert, wrapped
 from lowlevel.port.translate.hints import own_class
+from lowlevel.port.translate.references import References
 from lowlevel.port.translate.values import Value, class_name
 
+RULES = Rules()
 BYTES = Type.parse("byte[]")
 
 
@@ -38,7 +43,7 @@ def instance_of(ctx: Context, cls: JavaClass) -> Value:
     return Value(atom("self"), cls.type)
 
 
-@expression("identifier")
+@RULES.expression("identifier")
 def _identifier(ctx: Context, node: Node, expected: Type | None) -> Value:
     name = syntax.text(node)
     if variable := ctx.variable(name):
@@ -50,7 +55,7 @@ def _identifier(ctx: Context, node: Node, expected: Type | None) -> Value:
         home = ctx.program.class_of(owner)
         if home and (field := ctx.program.field(home, name)):
             return read_field(ctx, field, None)
-        if constant := table.constant(owner, name):
+        if constant := ctx.unit.library.constant(owner, name):
             return constant
     is_qualifier = node.parent is not None and node.parent.type in (
         "method_invocation",
@@ -62,7 +67,7 @@ def _identifier(ctx: Context, node: Node, expected: Type | None) -> Value:
     return class_name(ctx.program.named_type(name, ctx.unit.module, ctx.cls))
 
 
-@expression("this")
+@RULES.expression("this")
 def _this(ctx: Context, node: Node, expected: Type | None) -> Value:
     if _in_anonymous_class(node):
         raise Untranslatable("`this` in an anonymous class is not translated")
@@ -75,7 +80,7 @@ def _in_anonymous_class(node: Node) -> bool:
     return node.parent is not None and node.parent.type == "object_creation_expression"
 
 
-@expression("super")
+@RULES.expression("super")
 def _super(ctx: Context, node: Node, expected: Type | None) -> Value:
     if not ctx.cls.bases or not ctx.program.class_of(ctx.cls.bases[0]):
         raise Untranslatable("a member of a superclass outside the sources is not translated")
@@ -85,17 +90,17 @@ def _super(ctx: Context, node: Node, expected: Type | None) -> Value:
     )
 
 
-@expression("class_literal")
+@RULES.expression("class_literal")
 def _class_literal(ctx: Context, node: Node, expected: Type | None) -> Value:
     return Value(Unfinished(), Type("Class"))
 
 
-@expression("type_identifier", "scoped_type_identifier", "generic_type", "array_type")
+@RULES.expression("type_identifier", "scoped_type_identifier", "generic_type", "array_type")
 def _type(ctx: Context, node: Node, expected: Type | None) -> Value:
     return class_name(ctx.type_at(node))
 
 
-@expression("field_access")
+@RULES.expression("field_access")
 def _field_access(ctx: Context, node: Node, expected: Type | None) -> Value:
     dotted, name = "".join(syntax.text(node).split()), syntax.text(syntax.child(node, "field"))
     head = dotted.partition(".")[0]
@@ -116,7 +121,7 @@ def _field_access(ctx: Context, node: Node, expected: Type | None) -> Value:
             return class_name(Type(f"{cls.qualified}.{name}"))
     elif dotted == "Map.Entry":
         return class_name(Type("Entry"))
-    elif owner.is_class and (constant := table.constant(owner.type, name)):
+    elif owner.is_class and (constant := ctx.unit.library.constant(owner.type, name)):
         return constant
     raise Untranslatable(f"{owner.type.name}.{name} is not translated")
 
@@ -133,13 +138,35 @@ def read_field(ctx: Context, field: Field, owner: Value | None) -> Value:
             on_import=ctx.frame.runs_on_import,
             changes=not field.is_final,
         )
-        if field in ctx.facts.untranslated:
-            ctx.depend_on_untranslated(field.name)
-            return Value(call(result), field.type)
+        if field not in ctx.sets_up:
+            ctx.run(field)
+            result = call(result) if is_refused(ctx, field) else result
     else:
         assert owner is not None
         result = ast.Attribute(owner.code, field.python_name)
-    return ctx.current(Value(result, field.type, constant=ctx.facts.constants.get(field), slot=field))
+    return ctx.current(Value(result, field.type, constant=constant_of(ctx, field), slot=field))
+
+
+def is_refused(ctx: Context, field: Field) -> bool:
+    """Whether a function that raises stands in for a module's constant."""
+    return Trait.BLOCKED in ctx.facts.of(effects_of(field))
+
+
+def constant_of(ctx: Context, field: Field) -> Any:
+    """A final field's value, if it is known now."""
+    known, initializer, home = ctx.facts.constants, field.initializer, field.owner.module
+    is_simple = field.type == STRING or field.type.boxed != Type(field.type.primitive)
+    if field not in known and field.is_final and is_simple and initializer is not None:
+        # An initializer that leads back to its own field finds no value.
+        known[field] = None
+        scratch = Facts()
+        scratch.constants = known
+        references = References(ctx.unit.references.package, home, scratch)
+        unit = Unit(ctx.program, home, ctx.unit.grammar, ctx.unit.library, scratch, references)
+        inner = Context(unit, field.owner, Frame(field.owner.node, set(), has_self=not field.is_global))
+        with contextlib.suppress(Untranslatable):
+            known[field] = convert(inner, initializer, field.type).constant
+    return known.get(field)
 
 
 def element(ctx: Context, node: Node) -> tuple[Value, Value]:
@@ -149,7 +176,7 @@ def element(ctx: Context, node: Node) -> tuple[Value, Value]:
     return array, ctx.current(Value(code("a[i]", a=array.code, i=index.code), kind, array.element_traits))
 
 
-@expression("array_access")
+@RULES.expression("array_access")
 def _array_access(ctx: Context, node: Node, expected: Type | None) -> Value:
     array, item = element(ctx, node)
     # Python's bytes run from 0 to 255, and Java's from -128 to 127.

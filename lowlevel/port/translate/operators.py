@@ -13,12 +13,13 @@ from lowlevel.port.python.code import Unfinished, arguments_of, call, code, is_p
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import BOOLEAN, CHAR, INFERRED, NULL, OBJECT, STRING, Type, promoted
 from lowlevel.port.translate.arithmetic import arithmetic, as_number
-from lowlevel.port.translate.context import Context, expression
+from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import coerce, convert, renumber
 from lowlevel.port.translate.hints import runtime_class
 from lowlevel.port.translate.texts import concatenate
 from lowlevel.port.translate.values import Value
 
+RULES = Rules()
 # Python holds these as values, or converts them, so it has no identity that matches Java's.
 _NO_IDENTITY = ("String", "Path", "Optional", "BigDecimal", "LocalDate", "Date", "Timestamp", "Object", "?")
 
@@ -27,12 +28,12 @@ def symbol_of(node: Node) -> str:
     return syntax.text(syntax.child(node, "operator"))
 
 
-@expression("parenthesized_expression")
+@RULES.expression("parenthesized_expression")
 def _parenthesized(ctx: Context, node: Node, expected: Type | None) -> Value:
     return ctx.expression(syntax.unwrap(node), expected)
 
 
-@expression("unary_expression")
+@RULES.expression("unary_expression")
 def _unary(ctx: Context, node: Node, expected: Type | None) -> Value:
     symbol, operand = symbol_of(node), ctx.expression(syntax.child(node, "operand"))
     if symbol == "!":
@@ -49,7 +50,7 @@ def _unary(ctx: Context, node: Node, expected: Type | None) -> Value:
     return Value(code(f"{symbol}a", a=operand.code), promoted(operand.type), constant=known)
 
 
-@expression("binary_expression")
+@RULES.expression("binary_expression")
 def _binary(ctx: Context, node: Node, expected: Type | None) -> Value:
     symbol, left, right = symbol_of(node), syntax.child(node, "left"), syntax.child(node, "right")
     if symbol == "+":
@@ -130,7 +131,7 @@ def _identical(ctx: Context, left: Value, right: Value) -> ast.expr:
     return code("a is b", a=left.code, b=right.code)
 
 
-@expression("ternary_expression")
+@RULES.expression("ternary_expression")
 def _conditional(ctx: Context, node: Node, expected: Type | None) -> Value:
     condition = syntax.child(node, "condition")
     test = convert(ctx, condition, BOOLEAN)
@@ -161,7 +162,7 @@ def common_type(ctx: Context, types: list[Type], expected: Type | None = None) -
     return next(shared, OBJECT)
 
 
-@expression("instanceof_expression")
+@RULES.expression("instanceof_expression")
 def _instanceof(ctx: Context, node: Node, expected: Type | None) -> Value:
     value = ctx.expression(syntax.child(node, "left"))
     if node.child_by_field_name("right") is None or isinstance(value.code, Unfinished):

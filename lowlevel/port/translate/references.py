@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import re
 
-from lowlevel.port.python.code import Lines, atom
+from lowlevel.port.analysis.facts import Facts
+from lowlevel.port.python.code import atom
 from lowlevel.port.python.naming import RESERVED, claim, snake
+from lowlevel.port.python.tree import Block
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Module
-from lowlevel.port.translate.values import Facts
 
 _DECLARING = ("variable_declarator", "formal_parameter", "enhanced_for_statement", "catch_formal_parameter", "resource")
 
@@ -43,10 +44,12 @@ class References:
         self._deferred[path] = self._deferred.get(path, True) and in_cycle and not on_import
         return atom(self._imported[path] if path == single else f"{self._imported[path]}.{name}")
 
-    def imports(self, *, at_end: bool) -> Lines:
+    def imports(self, *, at_end: bool) -> Block:
         """The import statements. Those that close a cycle, and that only function bodies need, go at the end."""
         return [
-            f"from {'.'.join((self.package, *path[:-1]))} import {path[-1]}{f' as {alias}' * (alias != path[-1])}"
+            ast.ImportFrom(
+                ".".join((self.package, *path[:-1])), [ast.alias(path[-1], None if alias == path[-1] else alias)], 0
+            )
             for path, alias in self._imported.items()
             if self._deferred[path] == at_end
         ]

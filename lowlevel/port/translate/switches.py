@@ -9,19 +9,22 @@ from itertools import pairwise
 from attrs import define, evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import union
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.library import table
-from lowlevel.port.python.code import Lines, call, indent, is_plain, render
+from lowlevel.port.python.code import atom, call, code, is_literal
+from lowlevel.port.python.tree import Block, assign, function_def
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import INFERRED, VOID, Type, promoted
 from lowlevel.port.translate.blocks import body_of, sequence, statements_in, with_globals
-from lowlevel.port.translate.branches import else_clause, if_else
-from lowlevel.port.translate.context import Context, Sink, expression, statement
-from lowlevel.port.translate.conversions import coerce, convert, is_literal
+from lowlevel.port.translate.branches import if_else
+from lowlevel.port.translate.context import Context, Rules, Sink
+from lowlevel.port.translate.conversions import coerce, convert
 from lowlevel.port.translate.hints import hint
 from lowlevel.port.translate.names import read_field
 from lowlevel.port.translate.operators import common_type
-from lowlevel.port.translate.values import Value, union
+from lowlevel.port.translate.values import Value
+
+RULES = Rules()
 
 
 @define
@@ -32,7 +35,7 @@ class _Case:
     body: list[Node]
 
 
-def deliver(ctx: Context, node: Node, sink: Sink) -> Lines:
+def deliver(ctx: Context, node: Node, sink: Sink) -> Block:
     """Sends the value of an expression to the sink. Each case of a `switch` sends its own."""
     node = syntax.unwrap(node)
     if node.type == "switch_expression":
@@ -40,19 +43,19 @@ def deliver(ctx: Context, node: Node, sink: Sink) -> Lines:
     return sink.take(ctx, convert(ctx, node, sink.type))
 
 
-@statement("switch_expression")
-def _switch_statement(ctx: Context, node: Node) -> Lines:
+@RULES.statement("switch_expression")
+def _switch_statement(ctx: Context, node: Node) -> Block:
     return _switch(ctx, node, None)
 
 
-@expression("switch_expression")
+@RULES.expression("switch_expression")
 def _switch_value(ctx: Context, node: Node, expected: Type | None) -> Value:
     """In the middle of an expression, a `switch` becomes a function, so that it still runs in its turn."""
     results: list[Value] = []
 
-    def take(at: Context, value: Value) -> Lines:
+    def take(at: Context, value: Value) -> Block:
         results.append(value)
-        return [f"return {at.show(value.code)}"]
+        return [ast.Return(value.code)]
 
     name = ctx.fresh_name("choose")
     inner = evolve(ctx.block(), frame=ctx.frame.nested(node, runs_now=True), prelude=[], loops=())
@@ -60,40 +63,38 @@ def _switch_value(ctx: Context, node: Node, expected: Type | None) -> Value:
     kind, traits = common_type(ctx, [each.type for each in results], expected), union(each.traits for each in results)
     if len({each.type.primitive for each in results if each.type.is_number}) > 1:
         return _switch_value(ctx, node, promoted(*(each.type for each in results)))
-    ctx.prelude.extend([f"def {name}() -> {hint(ctx, kind, traits)}:", *indent([*inner.prelude, *lines])])
+    ctx.prelude.append(function_def(name, [], hint(ctx, kind, traits), [*inner.prelude, *lines]))
     return Value(call(name), kind, traits)
 
 
-@statement("yield_statement")
-def _yield(ctx: Context, node: Node) -> Lines:
+@RULES.statement("yield_statement")
+def _yield(ctx: Context, node: Node) -> Block:
     if ctx.yields is None:
         raise Untranslatable("this `yield` is not translated")
     return deliver(ctx, syntax.parts(node)[0], ctx.yields)
 
 
-def _switch(ctx: Context, node: Node, sink: Sink | None) -> Lines:
+def _switch(ctx: Context, node: Node, sink: Sink | None) -> Block:
     subject = ctx.expression(syntax.child(node, "condition"))
-    cases = _cases(syntax.child(node, "body"))
     shared = ctx.block()
     arms = []
-    for case in sorted(cases, key=lambda each: each.is_default):
+    for case in sorted(_cases(syntax.child(node, "body")), key=lambda each: each.is_default):
         labels = [] if case.is_default else [_label(ctx, each, subject.type) for each in case.labels]
-        comments = [line for each in case.comments for line in ctx.unit.comments.take(each)]
-        arms.append((labels, comments + _arm(shared, case.body, sink)))
+        arms.append((labels, ctx.unit.comments.take(*case.comments) + _arm(shared, case.body, sink)))
     arms = [(labels, body) for labels, body in arms if labels or body]
-    if arms and all(is_literal(each) or "." in render(each) for labels, _ in arms for each in labels):
-        lines = [f"match {ctx.show(subject.code)}:"]
-        for labels, body in arms:
-            lines += indent([f"case {' | '.join(map(render, labels)) or '_'}:", *indent(body)])
-        return lines
+    if arms and all(is_literal(each) or isinstance(each, ast.Attribute) for labels, _ in arms for each in labels):
+        return [ast.Match(subject.code, [ast.match_case(_pattern(labels), None, body) for labels, body in arms])]
     # A bare name in a `case` would capture the subject instead of being compared with it.
-    name = render(subject.code) if isinstance(subject.code, ast.Name) and is_plain(subject.code) else None
-    lines = [] if name else [f"{(name := ctx.fresh_name('selector'))} = {ctx.show(subject.code)}"]
-    chain: Lines = []
+    name = subject.code if isinstance(subject.code, ast.Name) else atom(ctx.fresh_name("selector"))
+    chain: Block = []
     for labels, body in reversed(arms):
-        test = f"{name} == {render(labels[0])}" if len(labels) == 1 else f"{name} in {render(ast.Tuple(labels))}"
-        chain = [f"if {test}:", *indent(body), *else_clause(chain)] if labels else body
-    return lines + chain
+        test = code("a == b", a=name, b=labels[0]) if len(labels) == 1 else code("a in b", a=name, b=ast.Tuple(labels))
+        chain = [ast.If(test, body, chain)] if labels else body
+    return [assign(name, subject.code)] * (name is not subject.code) + chain
+
+
+def _pattern(labels: list[ast.expr]) -> ast.pattern:
+    return ast.MatchOr([ast.MatchValue(each) for each in labels]) if labels else ast.MatchAs()
 
 
 def _cases(body: Node) -> list[_Case]:
@@ -127,7 +128,11 @@ def _label(ctx: Context, node: Node, subject: Type) -> ast.expr:
         raise Untranslatable("a `switch` on patterns is not translated")
     if ctx.is_a(subject, "Enum") and node.type == "identifier":
         cls, name = ctx.program.class_of(subject), syntax.text(node)
-        value = read_field(ctx, cls.fields[name], None) if cls and name in cls.fields else table.constant(subject, name)
+        value = (
+            read_field(ctx, cls.fields[name], None)
+            if cls and name in cls.fields
+            else ctx.unit.library.constant(subject, name)
+        )
         if value is None:
             raise Untranslatable(f"{subject} has no {name}")
         return value.code
@@ -137,7 +142,7 @@ def _label(ctx: Context, node: Node, subject: Type) -> ast.expr:
     return value.code
 
 
-def _arm(ctx: Context, body: list[Node], sink: Sink | None) -> Lines:
+def _arm(ctx: Context, body: list[Node], sink: Sink | None) -> Block:
     code = [node for node in body if node.type not in syntax.COMMENTS]
     is_rule = bool(code) and code[0].parent is not None and code[0].parent.type == "switch_rule"
     if sink is not None and sink.type != VOID and is_rule and code[0].type == "expression_statement":
@@ -145,7 +150,7 @@ def _arm(ctx: Context, body: list[Node], sink: Sink | None) -> Lines:
     return _until_exit(evolve(ctx, non_null=set(ctx.non_null)), body, sink)
 
 
-def _until_exit(ctx: Context, nodes: Sequence[Node], sink: Sink | None) -> Lines:
+def _until_exit(ctx: Context, nodes: Sequence[Node], sink: Sink | None) -> Block:
     """The statements up to the `break` or `yield`. One inside an `if` turns all that follows into its `else`."""
     index = next((index for index, node in enumerate(nodes) if _exits(node, sink)), len(nodes))
     lines, rest = sequence(ctx, nodes[:index]), nodes[index + 1 :]

@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 import ast
-import functools
 import re
 from itertools import groupby, pairwise
 
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import arguments_of, atom, call, code, render, string_literal
-from lowlevel.port.python.comments import without_marks
+from lowlevel.port.python.code import annotated, call, code, is_literal, mask
 from lowlevel.port.semantics.strings import to_string
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import STRING, VOID
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.conversions import BITS, is_literal
+from lowlevel.port.translate.conversions import BITS
 from lowlevel.port.translate.spelling import SAME_IN_PYTHON, STRINGS, is_opaque, is_spellable, spells_itself
-from lowlevel.port.translate.values import Trait, Value
+from lowlevel.port.translate.values import Value
 
 _SPECIFIER = re.compile(r"(%(?:\d+\$)?[-+0,]*\d*(?:\.\d+)?.?)")
-_LONG_LINE = 80
-# A piece of an f-string: literal text, or an expression with its format.
+# A piece of an f-string: literal text, or an expression with its format. One with no format gives a `str`.
 Piece = str | tuple[ast.expr, str]
 
 
@@ -59,29 +57,33 @@ def text_of(ctx: Context, value: Value, node: Node) -> ast.expr:
         return call("str", value.code)
     if not is_spellable(ctx, value.type):
         raise Untranslatable(f"Python spells {value.type} differently as text")
-    if Trait.UNORDERED in value.traits:
-        raise Untranslatable("the text of a hash map or set depends on Java's hash order")
-    if is_opaque(value.type) and Trait.ODD_TEXT in value.traits:
-        raise Untranslatable(f"this {value.type} may hide a value that Python spells differently, such as a float")
+    ctx.forbid(
+        value.traits, Trait.UNORDERED, "the text of this map or set depends on a hash order that Java leaves open"
+    )
+    if is_opaque(value.type):
+        message = f"this {value.type} may hide a value that Python spells differently, such as a float"
+        ctx.forbid(value.traits, Trait.ODD_TEXT, message)
     if is_opaque(value.type) and (Trait.CELL in value.traits or value.type.name == "Row"):
         ctx.note(node, "if this comes from a float, binary, array or map column, Python spells it differently")
     return call("java.to_string", value.code)
 
 
 def _piece(ctx: Context, value: Value, node: Node) -> Piece:
-    if value.constant is not None and value.type.name != "float" and (is_literal(value.code) or _is_text_block(value)):
+    if value.constant is not None and value.type.name != "float" and is_literal(value.code):
         return to_string(value.constant)
     return text_of(ctx, value, node), ""
 
 
 def _pieces(ctx: Context, node: Node, value: Value) -> list[Piece]:
     """An operand of `+`. One that is an f-string already is taken apart again."""
-    inner: list[Piece] | None = vars(value.code).get("pieces")
-    return inner or [_piece(ctx, value, node)]
-
-
-def _is_text_block(value: Value) -> bool:
-    return isinstance(value.code, ast.Name) and value.code.id.startswith('"""')
+    if not isinstance(value.code, ast.JoinedStr):
+        return [_piece(ctx, value, node)]
+    return [
+        (each.value, getattr(each.format_spec, "value", ""))
+        if isinstance(each, ast.FormattedValue)
+        else ast.literal_eval(each)
+        for each in value.code.values
+    ]
 
 
 def concatenate(ctx: Context, terms: list[tuple[Node, Value]]) -> Value:
@@ -93,12 +95,8 @@ def concatenate(ctx: Context, terms: list[tuple[Node, Value]]) -> Value:
     if is_pair and not all(isinstance(piece, str) for piece in pieces):
         return Value(code("a + b", a=terms[0][1].code, b=terms[1][1].code), STRING, constant=constant)
     whole = interpolate(pieces)
-    if len(lines) > 1 and len(render(whole)) > _LONG_LINE:
-        # A long query keeps the line breaks that its author chose.
-        rows = [interpolate(line) for line in lines]
-        is_adjacent = all(isinstance(row, ast.Constant) or render(row).startswith('f"') for row in rows)
-        if is_adjacent and not any(isinstance(row, ast.BinOp) for row in rows):
-            whole = atom(f"({' '.join(map(render, rows))})")
+    if len(lines) > 1:
+        whole = annotated(whole, rows=[interpolate(line) for line in lines])
     return Value(paired(whole, [value for _, value in terms]), STRING, constant=constant)
 
 
@@ -114,35 +112,14 @@ def _line(term: tuple[Node, Value]) -> int:
 
 
 def interpolate(pieces: list[Piece]) -> ast.expr:
-    """One f-string, or several joined by `+` around the expressions that would not read well inside one."""
-    operands: list[ast.expr] = []
-    for fits, group in groupby(pieces, lambda piece: isinstance(piece, str) or _field(*piece) is not None):
-        run = list(group)
-        if all(isinstance(piece, str) for piece in run):
-            operands.append(ast.Constant("".join(map(str, run))))
-        elif fits and (len(run) > 1 or run[0][1]):
-            operands.append(atom('f"' + "".join(map(_inside_f_string, run)) + '"'))
-            vars(operands[-1])["pieces"] = run
-        else:
-            operands += [_formatted(*piece) for piece in run if not isinstance(piece, str)]
-    return functools.reduce(lambda a, b: code("a + b", a=a, b=b), operands or [ast.Constant("")])
-
-
-def _formatted(value: ast.expr, spec: str) -> ast.expr:
-    return code("spec.format(a)", spec=ast.Constant(f"{{:{spec}}}"), a=value) if spec else value
-
-
-def _inside_f_string(piece: Piece) -> str:
-    if isinstance(piece, str):
-        return string_literal(piece)[1:-1].replace("{", "{{").replace("}", "}}")
-    return _field(*piece) or ""
-
-
-def _field(value: ast.expr, spec: str) -> str | None:
-    source = without_marks(render((arguments_of(value, "str") or [value])[0]))
-    if len(source) > 60 or re.search(r'["\\#{}\n:]| if ', source):
-        return None
-    return f"{{{source}:{spec}}}" if spec else f"{{{source}}}"
+    if all(isinstance(piece, str) for piece in pieces):
+        return ast.Constant("".join(map(str, pieces)))
+    return ast.JoinedStr(
+        [
+            ast.Constant(each) if isinstance(each, str) else ast.FormattedValue(each[0], -1, ast.Constant(each[1]))
+            for each in pieces
+        ]
+    )
 
 
 def formatted(ctx: Context, template: Value, values: list[Value], node: Node) -> Value:
@@ -155,7 +132,7 @@ def formatted(ctx: Context, template: Value, values: list[Value], node: Node) ->
     specifiers = [token for token in tokens[1::2] if token not in ("%n", "%%")]
     if unknown := [token for token in specifiers if token[-1] not in "sdfbxX"]:
         raise Untranslatable(f"the format {unknown[0]} is not translated")
-    in_place = is_literal(template.code) or _is_text_block(template) or render(template.code).startswith(("(", 'f"'))
+    in_place = isinstance(template.code, ast.Constant | ast.JoinedStr)
     if in_place and len(specifiers) == len(values):
         remaining = iter(values)
         pieces = [
@@ -195,4 +172,4 @@ def _unsigned(value: Value) -> ast.expr:
     """`%x` shows a negative number as its bits."""
     if value.type.primitive not in BITS:
         raise Untranslatable(f"the format %x of {value.type} is not translated")
-    return code("a & mask", a=value.code, mask=atom("0x" + "F" * (BITS[value.type.primitive] // 4)))
+    return code("a & mask", a=value.code, mask=mask(BITS[value.type.primitive]))

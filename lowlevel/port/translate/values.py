@@ -1,51 +1,26 @@
-"""Translated expressions, and what is known about them across the whole tree."""
+"""Translated expressions."""
 
 from __future__ import annotations
 
 import ast
-import enum
-import functools
-import operator
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import Any
 
-from attrs import Factory, define, field, frozen
+from attrs import field, frozen
 from tree_sitter import Node
 
+from lowlevel.port.analysis.facts import Facts
+from lowlevel.port.analysis.traits import Trait, Traits, as_traits, union
 from lowlevel.port.python.code import Unfinished
-from lowlevel.port.source.model import Field, Method, Module, Parameter
+from lowlevel.port.source.model import Field, Parameter
 from lowlevel.port.source.types import VOID, Type
-
-
-class Trait(enum.Flag):
-    """What a value may be. Traits follow it through variables, arguments and results."""
-
-    NONE = 0
-    NULL = enum.auto()
-    HOLDS_NULL = enum.auto()
-    # A hash map or set, or a view of one, whose order Java leaves open.
-    UNORDERED = enum.auto()
-    # A long or a float behind the type Object, which Python cannot tell from an int or a double.
-    BOXED_WIDTH = enum.auto()
-    # A value that Python spells differently, behind a type such as Object that does not show it.
-    ODD_TEXT = enum.auto()
-    # Read from a row, whose column types are not known.
-    CELL = enum.auto()
-    # A part of a list, or the keys, values or entries of a map. In Java a change to it changes the whole.
-    VIEW = enum.auto()
-    # Of a variable only: null may be assigned after its declaration, so a null check says nothing lasting.
-    NULL_LATER = enum.auto()
-
-
-def union(traits: Iterable[Trait]) -> Trait:
-    return functools.reduce(operator.or_, traits, Trait.NONE)
 
 
 @frozen
 class Value:
     code: ast.expr
     type: Type
-    traits: Trait = Trait.NONE
+    traits: Traits = field(default=Traits(), converter=as_traits)
     # The value itself, if it is known now. Null is never a constant.
     constant: Any = None
     # The variable or field that it was read from.
@@ -60,15 +35,15 @@ class Value:
         return Trait.NULL in self.traits
 
     @property
-    def element_traits(self) -> Trait:
-        null = Trait.NULL | Trait.HOLDS_NULL if Trait.HOLDS_NULL in self.traits else Trait.NONE
+    def element_traits(self) -> Traits:
+        null = self.traits.implying(Trait.HOLDS_NULL, Trait.NULL | Trait.HOLDS_NULL)
         nested = Trait.UNORDERED if any(each.arguments for each in self.type.arguments) else Trait.NONE
         return null | self.traits & (Trait.BOXED_WIDTH | Trait.ODD_TEXT | Trait.CELL | nested)
 
     @property
-    def container_traits(self) -> Trait:
+    def container_traits(self) -> Traits:
         """The traits of a collection that holds this value."""
-        return self.traits & ~(Trait.NULL | Trait.VIEW) | (Trait.HOLDS_NULL if self.may_be_null else Trait.NONE)
+        return self.traits & ~(Trait.NULL | Trait.VIEW) | self.traits.implying(Trait.NULL, Trait.HOLDS_NULL)
 
 
 def class_name(type_: Type) -> Value:
@@ -89,47 +64,17 @@ class Call:
     expected: Type | None = None
 
 
-@define
-class Facts:
-    """What one pass over the tree learns for the next. Passes repeat until nothing more is learnt."""
+def fill(facts: Facts, container: Value, traits: Traits) -> None:
+    """Learns what was put into a collection or an array, for every name that it may have."""
+    traits &= ~(Trait.UNORDERED | Trait.VIEW)
+    facts.learn(container.slot, traits)
+    if isinstance(container.slot, Parameter):
+        facts.learn((container.slot, "filled"), traits)
+    elif container.type.arguments and not (isinstance(container.slot, Field) or container.slot in facts.owners):
+        facts.learn(("items", container.type.arguments[-1]), traits)
 
-    traits: dict[Hashable, Trait] = Factory(dict)
-    constants: dict[Field, Any] = Factory(dict)
-    imports: set[tuple[Module, Module]] = Factory(set)
-    untranslated: set[Field | Method] = Factory(set)
-    has_problems: bool = False
-    # The local variables that only ever hold the collection they were made with. Each pass finds them before their use.
-    owners: set[Hashable] = field(factory=set, eq=False)
 
-    def copy(self) -> Facts:
-        return Facts(
-            dict(self.traits), dict(self.constants), set(self.imports), set(self.untranslated), self.has_problems
-        )
-
-    def of(self, slot: Hashable) -> Trait:
-        return self.traits.get(slot, Trait.NONE)
-
-    def learn(self, slot: Hashable | None, traits: Trait) -> None:
-        if slot is not None and traits:
-            self.traits[slot] = self.of(slot) | traits
-
-    def fill(self, container: Value, traits: Trait) -> None:
-        """Learns what was put into a collection or an array, for every name that it may have."""
-        traits &= ~(Trait.UNORDERED | Trait.VIEW)
-        self.learn(container.slot, traits)
-        if isinstance(container.slot, Parameter):
-            self.learn((container.slot, "filled"), traits)
-        elif container.type.arguments and not (isinstance(container.slot, Field) or container.slot in self.owners):
-            self.learn(("items", container.type.arguments[-1]), traits)
-
-    def of_items(self, type_: Type) -> Trait:
-        """What was put into collections of this type, or of those inside it, through a name that borrowed them."""
-        own = self.of(("items", type_.arguments[-1])) if type_.arguments else Trait.NONE
-        return own | union(map(self.of_items, type_.arguments))
-
-    def reachable(self, start: Module) -> set[Module]:
-        """The module and all that it imports, directly or not."""
-        found = {start}
-        while more := {used for user, used in self.imports if user in found} - found:
-            found |= more
-        return found
+def filled_elsewhere(facts: Facts, type_: Type) -> Traits:
+    """What was put into collections of this type, or of those inside it, through a name that borrowed them."""
+    own = facts.of(("items", type_.arguments[-1]) if type_.arguments else None)
+    return own | union(filled_elsewhere(facts, each) for each in type_.arguments)
