@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import pkgutil
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from lowlevel.engines.spark.startup.launch import get_session
 from lowlevel.port.checks.bridge import java_transforms
 from lowlevel.port.checks.compiling import Classes
 from lowlevel.port.checks.playing import play
-from lowlevel.port.source.reading import java_files
+from lowlevel.port.settings import PROFILE, SETTINGS
+from lowlevel.port.source.repository import is_in_tests, java_files
 from lowlevel.testing.histories import CHANGES, generate
 from lowlevel.testing.scenario import Data, Scenario
 
@@ -38,17 +40,36 @@ def compile_java(
     jars: Iterable[str | Path] = (),
     encoding: str = "utf-8",
     spark: Mapping[str, str] | None = None,
+    on_fault: Callable[[str], None] | None = None,
 ) -> list[Transform]:
-    """Compiles Java files and source trees, and gives each transform in them as one that `build` can run."""
-    files = java_files(map(Path, sources))
+    """Compiles Java files and source trees, and gives each transform in them as one that `build` can run.
+
+    A file that does not compile is an error. With `on_fault`, that is told about it, and the other files go on.
+    """
+
+    def fail(fault: str) -> None:
+        raise InvalidValueError(fault)
+
+    files = {path: label for path, label in java_files(map(Path, sources)).items() if not _is_test(path)}
     # Naming a master passes over a warm server, whose JVM is in another process.
     session = get_session({"spark.master": "local[*]", **(spark or {})})
-    found = java_transforms(Classes(session, files, [Path(jar) for jar in jars], encoding))
+    found = java_transforms(
+        Classes(session, files, [Path(jar) for jar in jars], encoding, on_fault or fail), on_fault or fail
+    )
     if not found:
         raise InvalidValueError(
             "The Java has no transform: no @Compute method names an output, and no definer binds one."
         )
     return found
+
+
+def _is_test(path: Path) -> bool:
+    return is_in_tests(path) or b"org.junit." in path.read_bytes()
+
+
+def as_on_foundry(transform: Transform) -> Transform:
+    """The transform with Foundry's settings alone. Its other profiles size a cluster."""
+    return evolve(transform, profiles=(PROFILE,))
 
 
 def ported_transforms(package: str) -> list[Transform]:
@@ -57,9 +78,19 @@ def ported_transforms(package: str) -> list[Transform]:
     inner = pkgutil.walk_packages(getattr(importlib.import_module(package), "__path__", []), f"{package}.")
     for name in (package, *(each.name for each in inner if not each.name.endswith(".__main__"))):
         for member in list(vars(importlib.import_module(name)).values()):
-            if isinstance(member, type) and issubclass(member, PipelineDefiner) and member.__module__ == name:
+            if (
+                isinstance(member, type)
+                and issubclass(member, PipelineDefiner)
+                and member.__module__ == name
+                and _needs_no_arguments(member)
+            ):
                 pipeline.register(member)
     return pipeline.transforms
+
+
+def _needs_no_arguments(definer: type) -> bool:
+    parameters = inspect.signature(definer).parameters.values()
+    return not inspect.isabstract(definer) and all(each.default is not each.empty for each in parameters)
 
 
 def check(
@@ -93,8 +124,8 @@ def check(
             scenario.snapshot(path, inputs[path])
         samples = {path: scenario.content(path) for path in original.input_paths}
     history = generate(samples, seed=f"{seed}/0", changes=changes)[:max_builds]
-    # Profiles size a cluster. Both versions run without them, so that they run under the same settings.
-    played = play(original, evolve(rivals[0], profiles=()), history, ignore_columns, {"parameters": parameters})
+    settings = {"parameters": parameters, "profiles": {PROFILE: SETTINGS}}
+    played = play(as_on_foundry(original), as_on_foundry(rivals[0]), history, ignore_columns, settings)
     return Verdict(original.name, played.builds, played.fault, played.failed_alike)
 
 

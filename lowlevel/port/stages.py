@@ -13,6 +13,7 @@ from lowlevel.port.findings import Finding, Untranslatable
 from lowlevel.port.library.dispatch import KnownLibrary
 from lowlevel.port.python.naming import name_program
 from lowlevel.port.python.printing import source_of
+from lowlevel.port.python.tidying import drop_needless_checks
 from lowlevel.port.python.tree import Block
 from lowlevel.port.source.model import Module
 from lowlevel.port.source.program import Program
@@ -27,6 +28,7 @@ class Ported:
     module: Module
     source: str
     findings: list[Finding]
+    profiles: set[str]
 
 
 def translate(program: Program, package: str) -> list[Ported]:
@@ -47,12 +49,13 @@ def translate(program: Program, package: str) -> list[Ported]:
 
 def _ported(unit: Unit) -> Ported:
     tree = _tree(unit)
+    drop_needless_checks(tree)
     try:
         source = source_of(tree)
         compile(source, unit.module.label, "exec", dont_inherit=True)
     except (SyntaxError, RecursionError) as error:
         source = source_of(refused_module(unit, _too_much(error)))
-    return Ported(unit.module, source, sorted(unit.findings))
+    return Ported(unit.module, source, sorted(unit.findings), unit.profiles)
 
 
 def _tree(unit: Unit) -> Block:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,8 @@ from lowlevel.runtime.typos import warn_of_unknown_branches
 
 if TYPE_CHECKING:
     from lowlevel.declare.transforms import Transform
+    from lowlevel.testing.histories import Content
+    from lowlevel.testing.projects import InputSamples
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 
@@ -47,7 +50,7 @@ _EXISTING = click.Path(exists=True, path_type=Path)
 def command(sources: tuple[Path, ...], out: Path, force: bool, encoding: str, checks: bool, **choices: Any) -> None:
     """Translate Java transforms into a Python package, or check such a package.
 
-    Each SOURCE is a .java file or a source tree. What cannot be translated with the same meaning is reported, and
+    Each SOURCE is a repository, folder or file. What cannot be translated with the same meaning is reported, and
     stays in the package as a comment above a statement that raises.
 
     With --check, the Java is compiled and run beside the package, on samples of the project's datasets.
@@ -71,8 +74,15 @@ def _translate(sources: tuple[Path, ...], out: Path, force: bool, encoding: str)
         for finding in findings:
             click.echo(f"{click.style(word, fg=colour)}: {printable(str(finding))}")
     for name in done.kept:
-        click.echo(f"{click.style('kept', fg='red')}: {printable(str(out / name))} was edited; --force overwrites it")
+        click.echo(
+            f"{click.style('kept', fg='red')}: {printable(os.path.normpath(out / name))} was edited; --force overwrites it"
+        )
     click.echo(printable(f"Ported {count(len(done.modules), 'file')} into {out}. The report is {out / REPORT}."))
+    if done.missing_settings:
+        advice = f"\nBefore you build, add this to {done.settings}:\n\n{done.missing_settings}"
+        click.echo(printable(advice, keep_lines=True))
+    elif done.settings:
+        click.echo(printable(f"The project's settings are in {done.settings}."))
     if done.problems:
         raise click.ClickException(f"{count(len(done.problems), 'place')} could not be translated.")
     if done.kept:
@@ -92,7 +102,10 @@ def _check(
     ignore_columns: tuple[str, ...],
     branch: str,
 ) -> None:
-    from lowlevel.port.checking import check, compile_java
+    from attrs import evolve
+
+    from lowlevel.port.checking import as_on_foundry, check, compile_java
+    from lowlevel.port.settings import PROFILE, SETTINGS
     from lowlevel.testing.histories import CHANGES
     from lowlevel.testing.projects import InputSamples
 
@@ -101,21 +114,28 @@ def _check(
     project = current_project()
     store, request = project.existing_store(), project.request(branch=branch)
     warn_of_unknown_branches(store, branch)
-    with Progress("compiling the Java"):
-        originals = compile_java(sources, jars=jars, encoding=encoding, spark=request.spark_start_settings([]))
+    faults: list[str] = []
+    try:
+        with Progress("compiling the Java"):
+            spark = request.spark_start_settings([])
+            originals = compile_java(sources, jars=jars, encoding=encoding, spark=spark, on_fault=faults.append)
+    finally:
+        for each in faults:
+            click.echo(f"{click.style('NOT CHECKED', fg='red', bold=True)}: {printable(each, keep_lines=True)}\n")
     ports = _import(out)
     chosen = [each for each in originals if not only or {each.name, each.name.rpartition(".")[2]}.intersection(only)]
     classes = sorted({each.name for each in originals})
     if unknown := set(only).difference(classes, (each.rpartition(".")[2] for each in classes)):
         raise InvalidValueError(f"--only names {min(unknown)!r}, which is none of {', '.join(classes)}.")
-    samples = InputSamples(store, request, originals, rows, seed)
+    producers = [as_on_foundry(each) for each in originals]
+    samples = InputSamples(store, evolve(request, profiles={PROFILE: SETTINGS}), producers, rows, seed)
     kinds = changes or CHANGES
     failed = 0
     for original in chosen:
         try:
             with Progress(f"checking {original.name}"):
                 settings: dict[str, Any] = {"ignore_columns": ignore_columns, "parameters": request.parameters}
-                verdict = check(original, ports, samples.of(original), seed=seed, changes=kinds, **settings)
+                verdict = check(original, ports, _sampled(samples, original), seed=seed, changes=kinds, **settings)
             fault, summary = verdict.fault, f"agrees in {count(verdict.builds, 'build')}"
             if verdict.failed_alike:
                 summary += f", in {verdict.failed_alike} of which both versions fail"
@@ -125,8 +145,22 @@ def _check(
         if fault is not None:
             summary = f"{click.style('FAILED', fg='red', bold=True)}\n\n{printable(fault, keep_lines=True)}\n"
         click.echo(f"{printable(original.name)} -> {printable(', '.join(original.output_paths))}: {summary}")
-    if failed:
-        raise click.ClickException(f"{count(failed, 'transform')} did not pass.")
+    complaints = [f"{count(failed, 'transform')} did not pass."] * bool(failed)
+    complaints += ["Some of the Java was not checked; see above."] * bool(faults and not only)
+    if complaints:
+        raise click.ClickException(" ".join(complaints))
+
+
+def _sampled(samples: InputSamples, original: Transform) -> dict[str, Content]:
+    try:
+        return samples.of(original)
+    except (InvalidValueError, SetupError):
+        raise
+    except Exception as error:
+        reason = "\n".join(str(error).strip().splitlines()[:8])
+        raise InvalidValueError(
+            f"Its input could not be made, because a transform upstream failed:\n{reason}"
+        ) from error
 
 
 def _import(folder: Path) -> list[Transform]:

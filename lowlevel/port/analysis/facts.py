@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, TypeVar
 
 from lowlevel.port.analysis.traits import Source, Trait, Traits, as_traits
-from lowlevel.port.source.model import Field, Module
+from lowlevel.port.source.model import Field
 
 _ALL = ~Trait.NONE
+
+_Linked = TypeVar("_Linked", bound=Hashable)
 
 _Edges = dict[Hashable, list[tuple[Hashable, Trait, Trait | None]]]
 
@@ -19,7 +21,8 @@ class Facts:
 
     def __init__(self) -> None:
         self.constants: dict[Field, Any] = {}
-        self.imports: set[tuple[Module, Module]] = set()
+        # The modules that each module imports, and the methods that each method calls.
+        self.links: dict[Hashable, set[Any]] = defaultdict(set)
         # The local variables that only ever hold the collection they were made with.
         self.owners: set[Hashable] = set()
         self._traits: dict[Hashable, Trait] = defaultdict(lambda: Trait.NONE)
@@ -60,10 +63,10 @@ class Facts:
         _spread(self._demands, backward)
         self._is_solved = True
 
-    def reachable(self, start: Module) -> set[Module]:
-        """The module and all that it imports, directly or not."""
+    def reachable(self, start: _Linked) -> set[_Linked]:
+        """The module or method, and all that it is linked to, directly or not."""
         found = {start}
-        while more := {used for user, used in self.imports if user in found} - found:
+        while more := {used for user in found for used in self.links[user]} - found:
             found |= more
         return found
 

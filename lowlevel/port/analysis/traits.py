@@ -25,12 +25,33 @@ class Trait(enum.Flag):
     CELL = enum.auto()
     # A part of a list, or the keys, values or entries of a map. In Java a change to it changes the whole.
     VIEW = enum.auto()
-    # Of a variable only: null may be assigned after its declaration, so a null check says nothing lasting.
-    NULL_LATER = enum.auto()
+    # A collection that throws when it is changed, and one that holds such a collection.
+    FROZEN = enum.auto()
+    HOLDS_FROZEN = enum.auto()
+    # From `List.of` and its like, which throw even when they are asked about null.
+    REFUSES_NULL = enum.auto()
+    # A row that was collected, or a cell of one, whose width can be kept.
+    COLLECTED = enum.auto()
+    # A column that calls a UDF; one whose name shows that call; one in which the call reads several columns.
+    UDF = enum.auto()
+    UDF_IN_NAME = enum.auto()
+    UDF_OF_MANY = enum.auto()
+    # An iterator that must be able to say whether there is more.
+    PEEKED = enum.auto()
+    # Of a piece of code: it takes a value's class on trust, where Java would check it.
+    TRUSTS_CLASS = enum.auto()
+    # Of a piece of code: it may raise an IndexError for something other than an array; or other than a string.
+    INDEXES_NO_ARRAY = enum.auto()
+    INDEXES_NO_STRING = enum.auto()
     # Of a piece of code: running it may reach a statement that was refused.
     INCOMPLETE = enum.auto()
     # Of a piece of code: it would reach one while its module is imported.
     BLOCKED = enum.auto()
+
+
+OF_COLUMNS = Trait.UDF | Trait.UDF_IN_NAME | Trait.UDF_OF_MANY
+# These say what a collection is, and nothing about a copy of it or a collection that holds it.
+OF_ONE_COLLECTION = Trait.VIEW | Trait.FROZEN | Trait.REFUSES_NULL
 
 
 class Source(NamedTuple):

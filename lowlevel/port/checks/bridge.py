@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,6 +28,7 @@ from lowlevel import (
     compute,
     use_incremental_options,
 )
+from lowlevel.contract.formats import FORMATS
 from lowlevel.declare.transforms import Transform, bind
 from lowlevel.port.checks.compiling import Classes
 
@@ -36,10 +37,15 @@ class JavaError(LowLevelError):
     """The Java code threw an exception."""
 
 
-def java_transforms(classes: Classes) -> list[Transform]:
-    with _java_errors():
-        bindings = classes.create("lowlevel.check.Discovery").search(classes.names)
-    return [_wrap(classes, binding) for binding in bindings]
+def java_transforms(classes: Classes, on_fault: Callable[[str], None]) -> list[Transform]:
+    discovery = classes.create("lowlevel.check.Discovery")
+    for name in classes.names:
+        try:
+            with _java_errors():
+                discovery.search(name)
+        except JavaError as error:
+            on_fault(f"{name} could not be set up: {error}")
+    return [_wrap(classes, binding) for binding in discovery.found()]
 
 
 def _wrap(classes: Classes, binding: Any) -> Transform:
@@ -125,7 +131,8 @@ class _Job:
         if len(layout):
             settings = DatasetFormatSettings.builder()
             for method, *arguments in layout:
-                settings = getattr(settings, method)(*arguments)
+                is_unknown = method == "format" and arguments[0].lower() not in FORMATS
+                settings = getattr(settings, method)(*(["parquet"] if is_unknown else arguments))
             writer.set_format_settings(settings.build())
         writer.write(WriteMode[mode])
 

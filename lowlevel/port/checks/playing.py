@@ -53,7 +53,12 @@ def play(
                 return Played(number, "\n".join([f"After {count(number, 'build')}:", *story, "", *faults]))
             has_written |= any(len(java_side.content(path) or ()) for path in java.output_paths)
     if not has_written:
-        reason = f"Both fail. The Java says: {failures[0]}" if failures else "Neither wrote a row or a file."
+        often = "EVERY build" if len(failures) == len(history) else count(len(failures), "build")
+        reason = (
+            f"Both fail. They failed in {often}. The Java says: {failures[0]}"
+            if failures
+            else "Neither wrote a row or a file."
+        )
         return Played(len(history), f"The samples prove nothing. {reason}")
     return Played(len(history), None, len(failures))
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import ast
 
 from attrs import evolve
+from tree_sitter import Node
 
 from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.library.members import ANY, Members
-from lowlevel.port.python.code import call, code, is_literal, negate
+from lowlevel.port.python.code import arguments_of, call, code, is_literal, negate
+from lowlevel.port.source import syntax
 from lowlevel.port.source.types import VOID
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.texts import interpolate
+from lowlevel.port.translate.texts import interpolate, text_of
 from lowlevel.port.translate.values import NOTHING, Call, Value
 
 MEMBERS = Members()
@@ -24,12 +26,18 @@ def _log(ctx: Context, found: Call) -> Value:
     keywords = []
     if values and ctx.is_a(values[-1].type, "Throwable"):
         keywords = [ast.keyword("exc_info", values.pop().code)]
-    arguments = [message.code, *(each.code for each in values)]
+    arguments = [message.code, *(_spelled(ctx, each, found.node) for each in values)]
     if values and message.constant is not None and message.constant.count("{}") == len(values):
         arguments[0] = ast.Constant(message.constant.replace("%", "%%").replace("{}", "%s"))
     elif values:
         arguments.insert(0, ast.Constant(" ".join(["%s"] * len(arguments))))
     return Value(ast.Call(ast.Attribute(found.receiver.code, _LEVELS[found.name]), arguments, keywords), VOID)
+
+
+def _spelled(ctx: Context, value: Value, node: Node) -> ast.expr:
+    """An argument of a log, which calls `str` by itself."""
+    text = text_of(ctx, value, syntax.child(node, "arguments") if node.type == "method_invocation" else node)
+    return (arguments_of(text, "str") or [text])[0]
 
 
 @MEMBERS.handle(
@@ -43,11 +51,11 @@ def _check(ctx: Context, found: Call) -> Value:
         head, *tails = message[0].constant.split("%s")
         filled = [
             piece
-            for value, tail in zip(arguments[1:], tails, strict=True)
-            for piece in ((call("str", value), ""), tail)
+            for value, tail in zip(message[1:], tails, strict=True)
+            for piece in ((text_of(ctx, value, syntax.child(found.node, "arguments")), ""), tail)
         ]
         arguments = [interpolate([head, *filled])]
-    ctx.prelude.append(ast.If(negate(test.code), [ast.Raise(call(error, *arguments))], []))
+    ctx.prelude.append(ast.If(negate(test.required().code), [ast.Raise(call(error, *arguments))], []))
     return NOTHING
 
 

@@ -3,37 +3,66 @@
 from __future__ import annotations
 
 import ast
-import re
 
 from attrs import evolve
 
-from lowlevel.port.analysis.traits import Trait
+from lowlevel.port.analysis.traits import Trait, Traits
 from lowlevel.port.findings import Untranslatable
+from lowlevel.port.library import table
 from lowlevel.port.library.members import ANY, Members
-from lowlevel.port.python.code import Unfinished, call, code, spread
+from lowlevel.port.python.code import Unfinished, arguments_of, call, code, is_same, spread, unchecked
 from lowlevel.port.source import syntax
-from lowlevel.port.source.model import Parameter
+from lowlevel.port.source.model import Field, Parameter
 from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, NULL, OBJECT, STRING, VOID, Type, array_of
 from lowlevel.port.translate.calls import gathered
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.conversions import coerce
+from lowlevel.port.translate.conversions import as_index, coerce
+from lowlevel.port.translate.creation import default_value
 from lowlevel.port.translate.hints import own_class
 from lowlevel.port.translate.iteration import is_iterable, iterable
+from lowlevel.port.translate.names import BYTES
 from lowlevel.port.translate.operators import common_type
 from lowlevel.port.translate.texts import formatted, is_message, text_of
 from lowlevel.port.translate.values import Call, Value
 
 MEMBERS = Members()
-_BY_VALUE = ("String", "Path", "Character", "Boolean", "Byte", "Short", "Integer", "Long", "LocalDate", "Date")
-_BY_VALUE_TOO = ("Timestamp", "Enum", "DataType", "StructField", "List", "Set", "Map", "Optional", "Row")
+_BY_VALUE = ("String", "Path", "Character", "Boolean", "Byte", "Short", "Integer", "Long", "Temporal", "Date")
+_BY_VALUE_TOO = (
+    "Timestamp",
+    "Duration",
+    "java.util.Date",
+    "Tuple2",
+    "Entry",
+    "Enum",
+    "DataType",
+    "StructField",
+    "List",
+    "Set",
+    "Map",
+    "Optional",
+    "Row",
+)
 
 
 @MEMBERS.handle("Object.equals", "Objects::equals", "Objects::equal", takes=(1, 2))
 def _equals(ctx: Context, found: Call) -> Value | None:
-    first, second = found.arguments if found.receiver.is_class else (found.receiver, *found.arguments)
+    sides = found.arguments if found.receiver.is_class else [found.receiver, *found.arguments]
+    if len(sides) != 2:
+        return None
+    first, second = sides
     kinds = [each.type.boxed for each in (first, second) if each.type not in (NULL, OBJECT, INFERRED)]
-    if len(kinds) == 2 and common_type(ctx, kinds).name in ("Object", "Number", "Enum", "CharSequence"):
+    if len(kinds) == 2 and common_type(ctx, kinds).name in ("Object", "Number", "Enum", "CharSequence", "Temporal"):
         raise Untranslatable(f"`equals` between {kinds[0]} and {kinds[1]} is always false in Java, but not in Python")
+    if kinds and kinds[0].name in ("Double", "Float", "BigDecimal") and len(kinds) == 2:
+        return Value(call("java.same_number", first.code, second.code), BOOLEAN)
+    if any(kind.name == "java.util.Date" for kind in kinds):
+        return Value(code("java.moment(a) == java.moment(b)", a=first.code, b=second.code), BOOLEAN)
+    if (
+        len(kinds) == 1
+        and kinds[0].primitive in ("char", "String")
+        and Trait.BOXED_WIDTH in first.traits | second.traits
+    ):
+        ctx.note(found.node, "a char in this Object counts as a String in Python")
     if not all(ctx.is_a(kind, *_BY_VALUE, *_BY_VALUE_TOO) or ctx.program.class_of(kind) for kind in kinds):
         return None
     if len(kinds) < 2 and NULL not in (first.type, second.type):
@@ -47,14 +76,16 @@ def _equals(ctx: Context, found: Call) -> Value | None:
 
 @MEMBERS.handle("Object.toString")
 def _to_string(ctx: Context, found: Call) -> Value | None:
-    receiver = evolve(found.receiver, traits=found.receiver.traits & ~Trait.NULL)
-    return None if found.arguments else Value(text_of(ctx, receiver, found.node), STRING)
+    if found.arguments or ctx.is_a(found.receiver.type, "StringWriter", "ByteArrayOutputStream"):
+        return None
+    return Value(text_of(ctx, found.receiver, found.node), STRING)
 
 
-@MEMBERS.handle("String::format", "String.formatted")
+@MEMBERS.handle("String::format", takes=(1, ANY))
+@MEMBERS.handle("String.formatted")
 def _format(ctx: Context, found: Call) -> Value:
     values = found.arguments if found.receiver.is_class else [found.receiver, *found.arguments]
-    template, *rest = values[1:] if values[0].type.name == "Locale" else values
+    template, *rest = values[1:] if values[0].type.name == "Locale" and values[1:] else values
     return formatted(ctx, template, rest, found.node)
 
 
@@ -68,10 +99,17 @@ def _join(ctx: Context, found: Call) -> Value | None:
     return Value(code("a.join(map(java.to_string, b))", a=separator.code, b=items), STRING)
 
 
-@MEMBERS.handle("Throwable.getMessage")
+@MEMBERS.handle("Arrays::toString", takes=1)
+def _array_text(ctx: Context, found: Call) -> Value | None:
+    items = found.arguments[0]
+    as_list = evolve(items, type=Type("List", (items.type.element.boxed,)))
+    return Value(text_of(ctx, as_list, found.node), STRING) if items.type.name == "[]" and items.type != BYTES else None
+
+
+@MEMBERS.handle("Throwable.getMessage", "Throwable.getLocalizedMessage")
 def _message(ctx: Context, found: Call) -> Value:
     if not is_message(found.node):
-        raise Untranslatable("Python's exceptions have other messages, so only a log or another exception may use one")
+        ctx.note(found.node, "unless the sources wrote this message, Python's has other words than Java's")
     return Value(call("str", found.receiver.code), STRING)
 
 
@@ -87,17 +125,42 @@ def _enum_members(ctx: Context, found: Call) -> Value | None:
     if cls is None:
         return None
     members = own_class(ctx, cls, on_import=ctx.frame.runs_on_import)
-    if found.name == "values":
+    if not found.arguments:
         return Value(call("list", members), array_of(cls.type))
     return Value(call("java.enum_value", members, found.arguments[0].code), cls.type)
 
 
 @MEMBERS.handle("Map::of", "ImmutableMap::of")
-def _map_of(ctx: Context, found: Call) -> Value:
+def _map_of(ctx: Context, found: Call) -> Value | None:
+    if len(found.arguments) % 2:
+        return None
     kind, keys, values = _entries(ctx, found.arguments, found.expected)
     is_open = found.receiver.type.name == "Map" and len(keys) > 1
     traits = gathered(values) | (Trait.UNORDERED if is_open else Trait.NONE)
-    return Value(ast.Dict([key.code for key in keys], [value.code for value in values]), Type("Map", kind), traits)
+    result: ast.expr = ast.Dict([key.code for key in keys], [value.code for value in values])
+    if not _are_distinct(keys):
+        pairs = [ast.Tuple([key.code, value.code]) for key, value in zip(keys, values, strict=True)]
+        result = code("java.to_map([*a], {}, ValueError)", a=pairs)
+    return Value(result, Type("Map", kind), traits)
+
+
+@MEMBERS.handle("Set::of", takes=(2, ANY))
+def _set_of(ctx: Context, found: Call) -> Value | None:
+    plain = table.apply(ctx, "Set::of", found)
+    if plain is None or _are_distinct(found.arguments) or not isinstance(plain.code, ast.Set):
+        return plain
+    return evolve(plain, code=call("java.set_of", *map(unchecked, plain.code.elts)))
+
+
+def _are_distinct(keys: list[Value]) -> bool:
+    """Whether no two can be equal. Java throws if they are, where a Python literal keeps one."""
+    known = {_identity_of(key) for key in keys}
+    return len(keys) < 2 or (None not in known and len(known) == len(keys))
+
+
+def _identity_of(key: Value) -> object:
+    is_member = isinstance(key.slot, Field) and key.slot.node.type == "enum_constant"
+    return key.slot if is_member else key.constant
 
 
 def _entries(
@@ -107,23 +170,28 @@ def _entries(
     kinds = tuple(common_type(ctx, [each.type for each in side]).boxed for side in sides)
     if expected is not None and len(expected.arguments) == 2 and INFERRED not in expected.arguments:
         kinds = expected.arguments
-    keys, values = ([coerce(ctx, each, kind) for each in side] for kind, side in zip(kinds, sides, strict=True))
+    keys, values = (
+        [coerce(ctx, each.required(), kind) for each in side] for kind, side in zip(kinds, sides, strict=True)
+    )
     return kinds, keys, values
 
 
-@MEMBERS.handle("ImmutableMap.Builder.put", "ImmutableMap.Builder.putAll", takes=(1, 2))
+@MEMBERS.handle("ImmutableMap.Builder.put", takes=2)
+@MEMBERS.handle("ImmutableMap.Builder.putAll", takes=1)
 def _put(ctx: Context, found: Call) -> Value | None:
     builder = found.receiver
+    added, traits = found.arguments[0].code, found.arguments[0].traits & ~Trait.NULL
+    keys: list[Value] = []
     if found.name == "put":
         _, keys, values = _entries(ctx, found.arguments, builder.type)
         added, traits = ast.Dict([keys[0].code], [values[0].code]), gathered(values)
-    else:
-        added, traits = ast.Dict([None], [found.arguments[0].code]), found.arguments[0].traits
     ctx.facts.learn(builder.slot, traits)
-    if isinstance(builder.code, ast.Dict):
+    # The calls so far are a literal, and `pending` holds its keys.
+    earlier = builder.pending.arguments if isinstance(builder.pending, Call) else []
+    if isinstance(builder.code, ast.Dict) and isinstance(added, ast.Dict) and keys and _are_distinct(earlier + keys):
         merged = ast.Dict(builder.code.keys + added.keys, builder.code.values + added.values)
-        return evolve(builder, code=merged, traits=builder.traits | traits)
-    return evolve(builder, code=call("java.put", builder.code, added))
+        return Value(merged, builder.type, builder.traits | traits, pending=evolve(found, arguments=earlier + keys))
+    return Value(call("java.put", builder.code, added), builder.type, builder.traits | traits)
 
 
 @MEMBERS.handle(
@@ -132,9 +200,9 @@ def _put(ctx: Context, found: Call) -> Value | None:
 def _add(ctx: Context, found: Call) -> Value:
     builder, first = found.receiver, found.arguments[0]
     if found.name == "addAll" or first.type.name == "[]":
-        added, traits = spread(iterable(ctx, first, found.node)), first.traits
+        added, traits = spread(iterable(ctx, first, found.node)), first.traits & ~Trait.NULL
     else:
-        values = [coerce(ctx, each, builder.type.element) for each in found.arguments]
+        values = [coerce(ctx, each.required(), builder.type.element) for each in found.arguments]
         added, traits = [each.code for each in values], gathered(values)
     ctx.facts.learn(builder.slot, traits)
     if isinstance(builder.code, ast.List):
@@ -147,7 +215,7 @@ def _positional(ctx: Context, found: Call) -> Value | None:
     """`remove` takes a position if it is given an int."""
     if found.arguments and found.arguments[0].type.name in ("int", "short", "byte"):
         return Value(
-            code("a.pop(b)", a=found.receiver.code, b=found.arguments[0].code),
+            code("a.pop(b)", a=found.receiver.code, b=as_index(found.arguments[0])),
             found.receiver.type.element,
             found.receiver.element_traits,
         )
@@ -163,24 +231,68 @@ def _as_list(ctx: Context, found: Call) -> Value | None:
     return None
 
 
-@MEMBERS.handle("BigDecimal::new")
-def _decimal(ctx: Context, found: Call) -> Value | None:
-    is_plain = len(found.arguments) == 1 and re.fullmatch(
-        r"(-(?=.*[1-9]))?\d+(\.\d+)?", str(found.arguments[0].constant)
-    )
-    return Value(call("Decimal", found.arguments[0].code), found.receiver.type) if is_plain else None
-
-
 @MEMBERS.handle("Enum.ordinal")
 def _ordinal(ctx: Context, found: Call) -> Value | None:
     is_own = ctx.program.class_of(found.receiver.type) is not None
     return Value(call("java.natural_order", found.receiver.code), INT) if is_own else None
 
 
-@MEMBERS.handle("Object::getClass", "Object.getClass", "Class.getName")
+@MEMBERS.handle("Object::getClass", "Object.getClass", "Class.getName", "Class.getSimpleName", takes=0)
 def _get_class(ctx: Context, found: Call) -> Value:
-    """Good for naming a logger, and for nothing else."""
-    return Value(Unfinished(), Type("Class"))
+    """Good for naming a logger and for finding a resource, and for nothing else."""
+    named = found.receiver.type.arguments if found.receiver.type.name == "Class" else ()
+    if (
+        found.name == "getSimpleName"
+        and named
+        and isinstance(found.receiver.code, Unfinished)
+        and "getClass" not in syntax.text(found.node)
+    ):
+        name = named[0].name.rpartition(".")[2]
+        return Value(ast.Constant(name), STRING, constant=name)
+    return Value(Unfinished(), Type("Class", (ctx.cls.type,)))
+
+
+@MEMBERS.handle("Class.getClassLoader", "Thread::currentThread", "Thread.getContextClassLoader", takes=0)
+def _class_loader(ctx: Context, found: Call) -> Value:
+    return Value(Unfinished(), Type("Thread" if found.name == "currentThread" else "ClassLoader"))
+
+
+@MEMBERS.handle("Class.getResourceAsStream", "ClassLoader.getResourceAsStream", "Resources::getResource", takes=1)
+def _resource(ctx: Context, found: Call) -> Value:
+    name, cls = found.arguments[0], ctx.program.class_of(found.receiver.type.element)
+    is_relative = cls is not None and cls.module.package and not str(name.constant).startswith("/")
+    folder = [ast.Constant(cls.module.package.replace(".", "/"))] if cls and is_relative else []
+    stream = call("java.resource", name.code, *folder)
+    return (
+        Value(stream, Type("InputStream"), Trait.NULL)
+        if found.name != "getResource"
+        else Value(stream, Type("Resource"))
+    )
+
+
+@MEMBERS.handle("EnumSet::allOf", takes=1)
+def _all_of(ctx: Context, found: Call) -> Value | None:
+    cls = ctx.program.class_of(found.arguments[0].type.element)
+    members = cls and own_class(ctx, cls, on_import=ctx.frame.runs_on_import)
+    return Value(call("java.EnumSet", members), Type("EnumSet", (cls.type,))) if cls and members else None
+
+
+@MEMBERS.handle("Arrays::copyOfRange", takes=3)
+@MEMBERS.handle("Arrays::copyOf", takes=2)
+def _copy_of(ctx: Context, found: Call) -> Value | None:
+    items, *ends = found.arguments
+    if items.type.name != "[]" or items.type == BYTES:
+        return None
+    start, end = [ast.Constant(0), *(each.code for each in ends)][-2:]
+    filler = default_value(items.type.element)
+    is_within = any(is_same(each, items.code) for each in arguments_of(end, "len") or [])
+    traits = items.traits & ~Trait.NULL | (Traits() if is_within else filler.container_traits)
+    result = (
+        call("java.sub_list", items.code, start, end)
+        if is_within
+        else call("java.copy_of_range", items.code, start, end, filler.code)
+    )
+    return Value(result, items.type, traits)
 
 
 @MEMBERS.handle("PrintWriter.printf", "PrintWriter.format", "System.out::printf", takes=(1, ANY))
@@ -193,11 +305,3 @@ def _printf(ctx: Context, found: Call) -> Value:
 @MEMBERS.handle("Function::identity", "UnaryOperator::identity")
 def _identity(ctx: Context, found: Call) -> Value:
     return Value(code("lambda item: item"), Type("UnaryOperator", (INFERRED,)), pending=found)
-
-
-@MEMBERS.handle("DateTimeFormatter::ofPattern", takes=1)
-def _date_pattern(ctx: Context, found: Call) -> Value:
-    pattern = found.arguments[0]
-    if not re.fullmatch(r"((yyyy|uuuu)(?![yu])|MM(?!M)|dd(?!d)|[-/._ ])+", pattern.constant or ""):
-        raise Untranslatable("only a constant date pattern of yyyy, MM, dd and separators is translated")
-    return Value(pattern.code, found.receiver.type)

@@ -14,11 +14,12 @@ from tree_sitter import Node
 
 from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import arguments_of, atom, call, is_literal, spread
+from lowlevel.port.python.code import arguments_of, atom, call, code, dotted, is_literal, spread
 from lowlevel.port.python.naming import snake
-from lowlevel.port.source.types import FRAME, INFERRED, LAMBDA, NULL, OBJECT, ROW, Type
+from lowlevel.port.source import syntax
+from lowlevel.port.source.types import FRAME, INFERRED, LAMBDA, NULL, OBJECT, ROW, STRING, Type
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.conversions import coerce
+from lowlevel.port.translate.conversions import coerce, renumber
 from lowlevel.port.translate.iteration import iterable
 from lowlevel.port.translate.values import Call, Value
 
@@ -65,7 +66,7 @@ _OTHER_WIDTHS = ("byte", "short", "long", "float")
 # After a column, a string is a literal in every other function of Java's.
 _NAME_AFTER_COLUMN = ("pow", "atan2", "hypot")
 _KEEP_ITEMS = ("filter", "where", "distinct", "limit", "sort", "orderBy", "union", "cache", "repartition", "coalesce")
-_IGNORE_ITEMS = ("select", "selectExpr", "toDF", "withColumn", "withColumnRenamed", "groupBy", "count", "isEmpty")
+_KEEP_ITEMS_TOO = ("unionAll", "persist", "unpersist", "checkpoint", "localCheckpoint", "sample", "intersect", "hint")
 
 
 def member(key: str) -> tuple[str, Any] | None:
@@ -85,14 +86,14 @@ def literal(ctx: Context, value: Value, node: Node) -> ast.expr:
     if kind in _OTHER_WIDTHS and (kind != "long" or value.constant is None or -(2**31) <= value.constant < 2**31):
         plain = (arguments_of(value.code, "java.float32") or [value.code])[0]
         return call("java.lit", plain, ast.Constant(kind))
-    if not value.type.is_number:
-        message = "a long or a float may hide in this Object, and would change its column's type"
-        ctx.forbid(value.traits, Trait.BOXED_WIDTH, message)
     if kind not in (*_LITERALS, "long", "LocalDate", "Date", "Timestamp") and value.type != Type.parse("byte[]"):
         raise Untranslatable(f"{value.type} is not translated as a Spark literal")
-    if value.type in (OBJECT, INFERRED) and value.constant is None:
+    if kind not in ("Object", "?", "Number"):
+        return value.code
+    ctx.facts.demand(value.traits, Trait.BOXED_WIDTH | Trait.COLLECTED)
+    if Trait.CELL in value.traits and Trait.COLLECTED not in value.traits:
         ctx.note(node, "if this value is a small long or a float, PySpark makes an int or a double literal of it")
-    return value.code
+    return call("java.lit_of", value.code) if Trait.BOXED_WIDTH | Trait.COLLECTED in value.traits else value.code
 
 
 def as_column(ctx: Context, value: Value, node: Node) -> ast.expr:
@@ -119,7 +120,31 @@ def apply(ctx: Context, key: str, found: Call) -> Value | None:
     arguments, result = _arguments(ctx, key, found, parameters), _result(found, _spelling(signature.return_annotation))
     if arguments is None or result is None:
         return None
+    if (
+        found.name in ("orderBy", "sort")
+        and key.startswith("Dataset.")
+        and len(arguments) == 1
+        and isinstance(arguments[0], ast.Starred)
+    ):
+        # PySpark refuses to sort by nothing.
+        arguments = [ast.Starred(code("a or [F.lit(True)]", a=arguments[0].value))]
+    elif key == "Dataset.join" and len(arguments) > 1 and ctx.is_a(found.arguments[1].type, "Seq", "[]"):
+        arguments[1] = arguments[1] if _is_filled(ctx, arguments[1]) else code("a or None", a=arguments[1])
     return Value(target if is_property else call(target, *arguments), result)
+
+
+def _is_filled(ctx: Context, items: ast.expr) -> bool:
+    """Whether a list is written out with an item in it, here or in a constant."""
+    items = (arguments_of(items, "list") or [items])[0]
+    if isinstance(items, ast.List):
+        return any(not isinstance(each, ast.Starred) for each in items.elts)
+    fields = (each for cls in ctx.program.classes.values() for each in cls.fields.values() if each.is_final)
+    sources = [
+        syntax.text(each.initializer)
+        for each in fields
+        if each.initializer and each.python_name == dotted(items).rpartition(".")[2]
+    ]
+    return bool(sources) and all(re.search(r'(\.of|\.asList)\(\s*"', each) for each in sources)
 
 
 def _spelling(annotation: object) -> str:
@@ -135,9 +160,9 @@ def _result(found: Call, annotation: str) -> Type | None:
         return result
     if receiver.element.name == "PortableFile":
         return None
-    return (
-        receiver if result == FRAME and found.name in _KEEP_ITEMS else result if found.name in _IGNORE_ITEMS else None
-    )
+    if result.name == "[]" and result.element != STRING:
+        return None
+    return receiver if result == FRAME and found.name in (*_KEEP_ITEMS, *_KEEP_ITEMS_TOO) else result
 
 
 def _arguments(ctx: Context, key: str, found: Call, parameters: list[inspect.Parameter]) -> list[ast.expr] | None:
@@ -174,6 +199,9 @@ def _argument(ctx: Context, accepted: str, value: Value, at: Node) -> ast.expr |
         return coerce(at_once, value, Type.parse(wanted)).code if "Callable" in accepted else None
     if re.search(_ANY_LITERAL, accepted) and not re.match(r"(Optional\[)?(Dict|List|Mapping)", accepted):
         return literal(ctx, value, at)
+    if value.type.is_integral and "float" in accepted and not re.search(r"\bint\b", accepted):
+        # Java widens it, which shows in the name of an unnamed column.
+        return renumber(value, "double").code
     if _accepts(ctx, accepted, value.type):
         return value.code
     is_plain_value = value.type.is_number or value.type.primitive == "boolean" or is_literal(value.code)

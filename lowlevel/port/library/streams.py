@@ -10,14 +10,14 @@ from tree_sitter import Node
 from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library.members import Members
-from lowlevel.port.python.code import Unfinished, atom, call, code, dotted, is_same, listed, names_in, negate
+from lowlevel.port.python.code import atom, call, code, dotted, is_same, listed, names_in, negate
 from lowlevel.port.python.tree import for_loop
-from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, STRING, VOID, Type
+from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, VOID, Type
 from lowlevel.port.translate.blocks import body_of
 from lowlevel.port.translate.context import Context, Loop
-from lowlevel.port.translate.conversions import coerce
+from lowlevel.port.translate.conversions import coerce, wrapped
 from lowlevel.port.translate.iteration import element_of, iterable
-from lowlevel.port.translate.lambdas import Function, function, inline, parameter_name, shape_of
+from lowlevel.port.translate.lambdas import function, inline, parameter_name, shape_of
 from lowlevel.port.translate.values import NOTHING, Call, Value
 
 MEMBERS = Members()
@@ -30,7 +30,7 @@ _MAPPED = {
 }
 
 
-def _applied(
+def applied(
     ctx: Context, stream: Value, source: Value, result: Type = INFERRED
 ) -> tuple[list[ast.comprehension], Value, Value]:
     """The `for` clauses of a comprehension over the stream, its item, and the function of that item."""
@@ -65,14 +65,17 @@ def _stream(items: ast.expr, item: Value, of: Value) -> Value:
 
 @MEMBERS.handle(*(f"Stream.{name}" for name in _MAPPED), takes=1)
 def _map(ctx: Context, found: Call) -> Value:
-    clauses, item, value = _applied(ctx, found.receiver, found.arguments[0], _MAPPED[found.name])
-    is_same = value.code is item.code
-    return _stream(found.receiver.code if is_same else ast.GeneratorExp(value.code, clauses), value, found.receiver)
+    return mapped(ctx, found.receiver, found.arguments[0], _MAPPED[found.name])
+
+
+def mapped(ctx: Context, stream: Value, source: Value, result: Type) -> Value:
+    clauses, item, value = applied(ctx, stream, source, result)
+    return _stream(stream.code if value.code is item.code else ast.GeneratorExp(value.code, clauses), value, stream)
 
 
 @MEMBERS.handle("Stream.filter", takes=1)
 def _filter(ctx: Context, found: Call) -> Value:
-    clauses, item, test = _applied(ctx, found.receiver, found.arguments[0], BOOLEAN)
+    clauses, item, test = applied(ctx, found.receiver, found.arguments[0], BOOLEAN)
     match test.code:
         case ast.Compare(left=left, ops=[ast.IsNot()], comparators=[ast.Constant()]) if is_same(left, item.code):
             item = evolve(item, traits=item.traits & ~(Trait.NULL | Trait.HOLDS_NULL))
@@ -81,7 +84,7 @@ def _filter(ctx: Context, found: Call) -> Value:
 
 @MEMBERS.handle("Stream.flatMap", takes=1)
 def _flat_map(ctx: Context, found: Call) -> Value:
-    clauses, _, inner = _applied(ctx, found.receiver, found.arguments[0])
+    clauses, _, inner = applied(ctx, found.receiver, found.arguments[0])
     item = atom(ctx.fresh_name("item"))
     return _stream(
         ast.GeneratorExp(item, [*clauses, ast.comprehension(item, inner.code, [], 0)]), element_of(ctx, inner), inner
@@ -90,17 +93,20 @@ def _flat_map(ctx: Context, found: Call) -> Value:
 
 @MEMBERS.handle("Stream.anyMatch", "Stream.allMatch", "Stream.noneMatch", takes=1)
 def _match(ctx: Context, found: Call) -> Value:
-    clauses, _, test = _applied(ctx, found.receiver, found.arguments[0], BOOLEAN)
+    clauses, _, test = applied(ctx, found.receiver, found.arguments[0], BOOLEAN)
     result = call("all" if found.name == "allMatch" else "any", ast.GeneratorExp(test.code, clauses))
     return Value(negate(result) if found.name == "noneMatch" else result, BOOLEAN)
 
 
-@MEMBERS.handle("Stream.sum")
+@MEMBERS.handle("Stream.sum", takes=0)
 def _sum(ctx: Context, found: Call) -> Value | None:
-    item = Type(found.receiver.type.element.primitive)
-    # Java compensates for rounding as it adds doubles.
-    return (
-        Value(call("sum" if item.is_integral else "math.fsum", found.receiver.code), item) if item.is_number else None
+    return sum_of(found.receiver) if found.receiver.type.element.is_number else None
+
+
+def sum_of(numbers: Value) -> Value:
+    kind = Type(numbers.type.element.primitive)
+    return Value(
+        wrapped(call("sum", numbers.code), kind.name) if kind.is_integral else call("java.total", numbers.code), kind
     )
 
 
@@ -114,115 +120,6 @@ def _collection_to_array(ctx: Context, found: Call) -> Value | None:
     return _to_array(
         ctx, evolve(found, receiver=evolve(found.receiver, code=iterable(ctx, found.receiver, found.node)))
     )
-
-
-@MEMBERS.handle(
-    *(f"Collectors::{name}" for name in ("toList", "toUnmodifiableList", "toSet", "toUnmodifiableSet")),
-    *(f"Collectors::{name}" for name in ("joining", "toMap", "groupingBy", "toCollection")),
-    *("ImmutableList::toImmutableList", "ImmutableSet::toImmutableSet", "ImmutableMap::toImmutableMap"),
-    *(f"Comparator::{name}" for name in ("comparing", "comparingInt", "comparingLong", "comparingDouble")),
-    *(
-        "Comparator::naturalOrder",
-        "Comparator::reverseOrder",
-        "Collections::reverseOrder",
-        "Ordering.reversed",
-        "Entry::comparingByKey",
-        "Entry::comparingByValue",
-    ),
-)
-def _later(ctx: Context, found: Call) -> Value:
-    """A collector or an ordering, whose lambdas get their types only from the stream that it is given to."""
-    return Value(
-        Unfinished(), Type("Collector" if found.name.startswith(("to", "join", "group")) else "Ordering"), pending=found
-    )
-
-
-@MEMBERS.handle("Stream.collect", takes=1)
-def _collect(ctx: Context, found: Call) -> Value | None:
-    stream, collector = found.receiver, found.arguments[0].pending
-    if not isinstance(collector, Call):
-        return None
-    name, given, kinds = collector.name, collector.arguments, stream.type.arguments
-    if name.endswith("List"):
-        return Value(listed(stream.code), Type("List", kinds), stream.traits)
-    if name == "toImmutableSet":
-        return Value(call("java.OrderedSet", stream.code), Type("Set", kinds), stream.traits)
-    if name.endswith("Set"):
-        return Value(call("set", stream.code), Type("Set", kinds), stream.traits | Trait.UNORDERED)
-    if name == "toCollection" and (empty := inline(ctx, given[0], [])) and isinstance(empty.code, ast.Call | ast.List):
-        filled = listed(stream.code) if isinstance(empty.code, ast.List) else call(empty.code.func, stream.code)
-        return Value(filled, Type(empty.type.name, kinds), empty.traits | stream.traits & Trait.HOLDS_NULL)
-    if name == "joining":
-        items = code("map(java.to_string, a)", a=stream.code) if Trait.HOLDS_NULL in stream.traits else stream.code
-        joined = code("a.join(b)", a=given[0].code if given else ast.Constant(""), b=items)
-        return Value(code("a + b + c", a=given[1].code, b=joined, c=given[2].code) if given[1:] else joined, STRING)
-    if name == "groupingBy" and len(given) == 1:
-        key = function(evolve(ctx, calls_at_once=True), given[0], [element_of(ctx, stream)])
-        kind = Type("Map", (key.result.type.boxed, Type("List", kinds)))
-        return Value(call("java.group_by", stream.code, key.code), kind, stream.traits | Trait.UNORDERED)
-    return _to_map(ctx, stream, collector) if name.endswith("Map") else None
-
-
-def _to_map(ctx: Context, stream: Value, collector: Call) -> Value | None:
-    key_of, value_of, *more = collector.arguments
-    clauses, item, key = _applied(ctx, stream, key_of)
-    _, _, value = _applied(ctx, evolve(stream, code=ast.GeneratorExp(item.code, clauses)), value_of)
-    order = Trait.UNORDERED if collector.name == "toMap" else Trait.NONE
-    kind = Type("Map", (key.type.boxed, value.type.boxed))
-    entries = ast.GeneratorExp(ast.Tuple([key.code, value.code]), clauses)
-    if not more:
-        error = [] if collector.name == "toMap" else [code("ValueError")]
-        return Value(call("java.to_map", entries, *error), kind, value.container_traits | order)
-    combine = function(evolve(ctx, calls_at_once=True), more[0], [value, value], value.type).code
-    empty = inline(ctx, more[1], []) if more[1:] else Value(code("{}"), kind, order)
-    if empty is None:
-        return None
-    return Value(call("java.merge_all", empty.code, entries, combine), kind, value.container_traits | empty.traits)
-
-
-@MEMBERS.handle("Stream.sorted", "List.sort", "Collections::sort", "Arrays::sort", "Stream.min", "Stream.max")
-def _sort(ctx: Context, found: Call) -> Value | None:
-    items, *order = found.arguments if found.receiver.is_class else (found.receiver, *found.arguments)
-    if len(order) > 1:
-        return None
-    if found.name in ("min", "max") and not order and items.type.element.name == "Double":
-        best = call("java.reduce", atom(f"java.f{found.name}"), items.code)
-        return Value(best, Type("Optional", items.type.arguments))
-    keywords = _ordering(evolve(ctx, calls_at_once=True), element_of(ctx, items), order[0] if order else None)
-    if found.name == "sort":
-        return Value(ast.Call(ast.Attribute(items.code, "sort"), [], keywords), VOID)
-    if found.name == "sorted":
-        return Value(ast.Call(atom("sorted"), [items.code], keywords), items.type, items.traits & ~Trait.UNORDERED)
-    if any(each.arg == "reverse" for each in keywords):
-        return None
-    best = ast.Call(atom(found.name), [items.code], [*keywords, ast.keyword("default", ast.Constant(None))])
-    return Value(best, Type("Optional", items.type.arguments))
-
-
-def _ordering(ctx: Context, item: Value, order: Value | None) -> list[ast.keyword]:
-    spec = order.pending if order else None
-    if order is not None and not isinstance(spec, Call):
-        compare = function(ctx, order, [item, item], INT).code
-        return [ast.keyword("key", call("functools.cmp_to_key", compare))]
-    assert spec is None or isinstance(spec, Call)
-    reverse = [ast.keyword("reverse", ast.Constant(True))]
-    if spec and spec.name == "reversed":
-        inner = _ordering(ctx, item, spec.receiver)
-        return inner[:-1] if inner and inner[-1].arg == "reverse" else inner + reverse
-    if spec and len(spec.arguments) > (spec.receiver.type.name == "Comparator" and spec.name.startswith("comparing")):
-        raise Untranslatable("this comparator is not translated")
-    key = function(ctx, spec.arguments[0], [item]) if spec and spec.arguments else None
-    if spec and spec.receiver.type.name == "Entry":
-        index = int(spec.name == "comparingByValue")
-        key = Function(code(f"lambda entry: entry[{index}]"), evolve(item, type=item.type.argument(index)))
-    kind = key.result.type if key else item.type
-    is_plain = kind.is_integral or kind.boxed.name in ("LocalDate", "Date", "Timestamp", "BigDecimal", "Boolean")
-    if not is_plain and not kind.is_number and not ctx.is_a(kind, "String", "Path", "Enum"):
-        raise Untranslatable(f"the natural order of {kind} is not translated")
-    by = key and key.code
-    if not is_plain:
-        by = call("java.by", by) if by else atom("java.natural_order")
-    return ([ast.keyword("key", by)] if by else []) + reverse * bool(spec and spec.name == "reverseOrder")
 
 
 @MEMBERS.handle(
@@ -271,12 +168,12 @@ def _or_else(ctx: Context, found: Call) -> Value | None:
 @MEMBERS.handle("Optional.orElseThrow")
 def _or_else_throw(ctx: Context, found: Call) -> Value:
     error = [function(ctx, each, []).code for each in found.arguments]
-    result = call("java.or_else_throw" if error else "java.require", found.receiver.code, *error)
+    result = call("java.or_else_throw" if error else "java.present", found.receiver.code, *error)
     return Value(result, found.receiver.type.element)
 
 
-@MEMBERS.handle("Entry.getKey", "Entry.getValue")
+@MEMBERS.handle("Entry.getKey", "Entry.getValue", "Tuple2._1", "Tuple2._2", takes=0)
 def _entry_part(ctx: Context, found: Call) -> Value:
-    index, entry = int(found.name == "getValue"), found.receiver
+    index, entry = int(found.name in ("getValue", "_2")), found.receiver
     part = entry.code.elts[index] if isinstance(entry.code, ast.Tuple) else code(f"a[{index}]", a=entry.code)
     return ctx.current(Value(part, entry.type.argument(index), entry.element_traits))

@@ -1,18 +1,21 @@
 """Applies the tables of library members, in which a row is a Java signature and the Python that means the same.
 
-    [List Set]                                    the types whose members follow
+    [List Set]                                    the types whose members follow; OWNER is the type's name
     contains(E) boolean = a in this               `a`, `b`, `c`... are the arguments, and `*rest` the varargs
     ::of(T...) List<T> = [*rest]                  a static method, or `::new` for a constructor
-    ::EMPTY String = ""                           a constant
+    ::A|B Kind = Kind.NAME                        constants; NAME is the name, and LOWER that in small letters
     add(E) boolean = java.add(this, a) || this.append(a)   after the bars, the form for a result that is not used
 
 E, or K and V, are the receiver's type arguments, and other capitals are inferred. A `?` after a result says that it may
-be null, and a `~` that its order is open. The first row that fits wins. These parameter types are not Java's:
+be null, a `~` that its order is open, and a `!` that it comes from data. After `##` stands the name of a note in
+`notes.py`. The first row that fits wins. These parameter types are not Java's:
 
     any       anything, as it is               number    any number, as it is
     text      anything, as Java spells it      regex     a pattern, which is checked if it is a constant
     items<E>  an array or a collection         literal   a column, or a value that Spark makes a literal of
     charset   a Charset, or a known name       algorithm the name of a known digest
+    index     a position, never negative       count     a number of items, never negative
+    chars     a char or a text, never null     some<E>   an E that is never null
 """
 
 from __future__ import annotations
@@ -23,14 +26,16 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
-from lowlevel.port.analysis.traits import Trait, Traits, union
+from lowlevel.port.analysis.traits import OF_ONE_COLLECTION, Trait, Traits, union
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library import tables
+from lowlevel.port.library.notes import give_note
 from lowlevel.port.library.pyspark_api import literal
 from lowlevel.port.python.code import code, is_plain, spread
 from lowlevel.port.semantics import numbers, patterns
 from lowlevel.port.source.types import (
     INFERRED,
+    INT,
     LAMBDA,
     NULL,
     OBJECT,
@@ -43,16 +48,18 @@ from lowlevel.port.source.types import (
 )
 from lowlevel.port.translate.arithmetic import as_number
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.conversions import coerce
+from lowlevel.port.translate.conversions import as_index, coerce
 from lowlevel.port.translate.iteration import is_iterable, iterable
 from lowlevel.port.translate.operators import common_type
 from lowlevel.port.translate.texts import text_of
 from lowlevel.port.translate.values import Call, Value, fill
 
-_ROW = re.compile(r"(::)?([\w$|]+)(?:\((.*?)\))? (\S+?)([?~]?) = (.*?)(?: \|\| (.*))?")
+_ROW = re.compile(r"(::)?([\w$|]+)(?:\((.*?)\))? (\S+?)([?~!]*) = (.*?)(?: \|\| (.*?))?(?: ## (\w+))?")
+_MARKS = {"?": Trait.NULL, "~": Trait.UNORDERED, "!": Trait.CELL}
+_STANDING_FOR = {"regex": STRING, "algorithm": STRING, "index": INT, "count": INT}
 _CHARSETS = {"UTF-8": "utf-8", "UTF8": "utf-8", "ISO-8859-1": "latin-1", "US-ASCII": "ascii", "WINDOWS-1252": "cp1252"}
 _DIGESTS = {"MD5": "md5", "SHA-1": "sha1", "SHA-256": "sha256", "SHA-512": "sha512"}
-_FILLING = ("add", "put", "set", "merge", "compute", "push")
+_FILLING = ("add", "put", "set", "merge", "compute", "push", "offer")
 
 
 @frozen
@@ -63,6 +70,7 @@ class Row:
     traits: Trait
     template: str
     statement: str | None
+    note: str | None
 
 
 def _read(source: str) -> Iterator[tuple[str, Row]]:
@@ -73,11 +81,13 @@ def _read(source: str) -> Iterator[tuple[str, Row]]:
             continue
         found = _ROW.fullmatch(line)
         assert found, line
-        static, names, spelled, result, mark, template, statement = found.groups()
+        static, names, spelled, result, marks, template, statement, note = found.groups()
         parameters = None if spelled is None else tuple(map(Type.parse, split_list(spelled.removesuffix("..."))))
-        traits = {"?": Trait.NULL, "~": Trait.UNORDERED, "": Trait.NONE}[mark]
-        row = Row(parameters, (spelled or "").endswith("..."), Type.parse(result), traits, template, statement)
-        yield from ((f"{owner}{static or '.'}{name}", row) for owner in owners for name in names.split("|"))
+        traits = union(Traits(_MARKS[mark]) for mark in marks).known
+        for owner in owners:
+            own = template.replace("OWNER", owner)
+            row = Row(parameters, (spelled or "").endswith("..."), Type.parse(result), traits, own, statement, note)
+            yield from ((f"{owner}{static or '.'}{name}", row) for name in names.split("|"))
 
 
 ROWS: dict[str, list[Row]] = {}
@@ -89,7 +99,7 @@ def constant(owner: Type, name: str) -> Value | None:
     row = next((row for row in ROWS.get(f"{owner.name}::{name}", []) if row.parameters is None), None)
     if row is None:
         return None
-    result = code(row.template.replace("NAME", name))
+    result = code(row.template.replace("NAME", name).replace("LOWER", name.lower()))
     known = (
         result.value if isinstance(result, ast.Constant) else getattr(numbers, row.template.removeprefix("java."), None)
     )
@@ -121,7 +131,8 @@ def _is_variable(kind: Type) -> bool:
 
 def _bind(ctx: Context, row: Row, kinds: list[Type], call: Call) -> dict[str, Type] | None:
     """The type variables, if the arguments fit the row."""
-    receiver = call.receiver.type
+    lineage = ctx.program.lineage(call.receiver.type)
+    receiver = next((each for each in lineage if each.arguments), lineage[0])
     bound = {} if call.receiver.is_class else {"E": receiver.element, "K": receiver.element, "V": receiver.argument(1)}
     seen: dict[str, list[Type]] = {}
     if not all(_fits(ctx, kind, value.type, bound, seen) for kind, value in zip(kinds, call.arguments, strict=True)):
@@ -139,6 +150,10 @@ def _bind(ctx: Context, row: Row, kinds: list[Type], call: Call) -> dict[str, Ty
 def _fits(ctx: Context, kind: Type, given: Type, bound: dict[str, Type], seen: dict[str, list[Type]]) -> bool:
     if kind.name in ("any", "text", "literal") or given == INFERRED:
         return given not in (LAMBDA, VOID)
+    if kind.name == "some":
+        return _fits(ctx, kind.element, given, bound, seen)
+    if kind.name == "chars":
+        return given.primitive == "char" or ctx.is_a(given, "CharSequence")
     if kind.name == "number":
         return given.is_number
     if _is_variable(kind) and kind.name not in bound:
@@ -149,7 +164,7 @@ def _fits(ctx: Context, kind: Type, given: Type, bound: dict[str, Type], seen: d
         return is_collection and (not given.arguments or _fits(ctx, kind.element, given.element, bound, seen))
     if kind.name == "charset":
         return given.name in ("Charset", "String")
-    wanted = STRING if kind.name in ("regex", "algorithm") else bound.get(kind.name, kind)
+    wanted = _STANDING_FOR.get(kind.name) or bound.get(kind.name, kind)
     if wanted.name == given.name == "[]" and _is_variable(wanted.element):
         return _fits(ctx, wanted.element, given.element, bound, seen)
     if functional(wanted) and given != LAMBDA:
@@ -162,6 +177,9 @@ def _fits(ctx: Context, kind: Type, given: Type, bound: dict[str, Type], seen: d
 
 def _fill(ctx: Context, row: Row, kinds: list[Type], bound: dict[str, Type], call: Call) -> Value:
     values = [_argument(ctx, kind, value, bound, call) for kind, value in zip(kinds, call.arguments, strict=True)]
+    kinds = [kind.element if kind.name == "some" else kind for kind in kinds]
+    if row.note:
+        give_note(ctx, row.note, call)
     fixed = len(row.parameters or ()) - row.is_varargs
     operands = {name: value.code for name, value in zip("abcdef", values[:fixed], strict=False)}
     operands["this"] = call.receiver.code
@@ -181,7 +199,16 @@ def _argument(ctx: Context, kind: Type, value: Value, bound: dict[str, Type], ca
         case "any" | "spread":
             return value
         case "number":
-            return as_number(value)
+            return as_number(value.required())
+        case "some":
+            return _argument(ctx, kind.element, value.required(), bound, call)
+        case "chars":
+            return Value(text_of(ctx, value.required(), call.node), STRING)
+        case "index":
+            return evolve(value, code=as_index(coerce(ctx, value, INT)))
+        case "count":
+            count = coerce(ctx, value, INT)
+            return count if count.span[0] >= 0 else evolve(count, code=code("java.size(a, ValueError)", a=count.code))
         case "text":
             return Value(text_of(ctx, value, call.node), STRING)
         case "literal":
@@ -227,13 +254,16 @@ def _checked_regex(ctx: Context, value: Value, call: Call) -> Value:
 def _traits(ctx: Context, row: Row, kinds: list[Type], values: list[Value], call: Call) -> Traits:
     """What the result inherits from the items that went in, which the receiver may keep too."""
     pairs = [(kind, value) for kind, value in zip(kinds, values, strict=True) if kind.arguments or _is_variable(kind)]
-    added = union(value.container_traits if _is_variable(kind) else value.traits & ~Trait.NULL for kind, value in pairs)
+    own = ~(Trait.NULL | OF_ONE_COLLECTION)
+    added = union(value.container_traits if _is_variable(kind) else value.traits & own for kind, value in pairs)
     if call.name.startswith(_FILLING) and call.receiver.type.arguments:
         fill(ctx.facts, call.receiver, added)
     added |= Trait.HOLDS_NULL if call.receiver.type.name == "Row" else Trait.NONE
-    held = evolve(call.receiver, traits=call.receiver.traits & ~Trait.NULL | added)
+    held = evolve(call.receiver, traits=call.receiver.traits & own | added)
     if _is_variable(row.result):
         return held.element_traits
     if row.result.name.startswith("Tree"):
         return held.traits & ~Trait.UNORDERED
+    if ctx.is_a(row.result, "Temporal", "java.util.Date"):
+        return union(each.traits for each in (call.receiver, *values)) & Trait.CELL
     return held.traits if row.result.arguments else Traits()

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import ast
 import copy
+import operator
 from collections.abc import Sequence
 from typing import Any
 
 from lowlevel.port.findings import Untranslatable
 
 _OPPOSITE: dict[type[ast.cmpop], type[ast.cmpop]] = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
+
+_FOLDED = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
+_WITHOUT_EFFECT = ("len", "ord", "java.require", "java.index", "java.int32", "java.length", "java.rem", "java.div")
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
 
 
@@ -50,7 +54,9 @@ def is_same(first: ast.expr, second: ast.expr) -> bool:
 
 
 def is_literal(expression: ast.expr) -> bool:
-    return isinstance(expression.operand if isinstance(expression, ast.UnaryOp) else expression, ast.Constant)
+    if isinstance(expression, ast.UnaryOp) and isinstance(expression.op, ast.USub):
+        expression = expression.operand
+    return isinstance(expression, ast.Constant)
 
 
 def is_empty(expression: ast.expr) -> bool:
@@ -59,7 +65,7 @@ def is_empty(expression: ast.expr) -> bool:
         case ast.List(elts=[]) | ast.Dict(keys=[]):
             return True
         case ast.Call(func=function, args=[]):
-            return dotted(function) == "set" or dotted(function).endswith(("Set", "Map", "deque"))
+            return dotted(function) == "set" or dotted(function).endswith(("Set", "Map", "Deque"))
     return False
 
 
@@ -118,21 +124,28 @@ def listed(items: ast.expr) -> ast.expr:
     return items if is_new else call("list", items)
 
 
+def unchecked(expression: ast.expr) -> ast.expr:
+    """The expression without the null check around it."""
+    checked = arguments_of(expression, "java.require") or []
+    return checked[0] if len(checked) == 1 else expression
+
+
 def subscript(container: ast.expr, index: ast.expr) -> ast.expr:
     """`container[index]`, without Java's detours: `-1` for the last item, and a row's field by its name."""
-    if isinstance(container, ast.Name):
-        match index:
-            case ast.BinOp(left=size, op=ast.Sub(), right=ast.Constant(value=1)):
-                if [dotted(each) for each in arguments_of(size, "len") or []] == [container.id]:
-                    index = ast.Constant(-1)
-            case _:
-                index = (arguments_of(index, f"{container.id}.__fields__.index") or [index])[0]
+    whole = unchecked(container)
+    match (arguments_of(index, "java.index") or [index])[0]:
+        case ast.BinOp(left=size, op=ast.Sub(), right=ast.Constant(value=int(back))) if back > 0:
+            if any(is_same(unchecked(each), whole) for each in arguments_of(size, "len") or []):
+                index = ast.Constant(-back)
+        case ast.Call(func=ast.Attribute(value=ast.Attribute(value=row, attr="__fields__")), args=[name]):
+            index = name if is_same(unchecked(row), whole) else index
     return ast.Subscript(container, index)
 
 
 def is_plain(expression: ast.expr) -> bool:
     """Whether evaluating it twice is the same as evaluating it once."""
-    return not any(isinstance(node, ast.Call | ast.NamedExpr) for node in ast.walk(expression))
+    calls = (node for node in ast.walk(expression) if isinstance(node, ast.Call | ast.NamedExpr))
+    return all(arguments_of(each, *_WITHOUT_EFFECT) is not None for each in calls)
 
 
 class _Fill(ast.NodeTransformer):
@@ -154,6 +167,17 @@ class _Fill(ast.NodeTransformer):
                 return listed(items)
             case ("iter", [ast.GeneratorExp() as made]) | ("dict", [ast.Dict() as made]):
                 return made
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> Any:
+        """Works out `12 * a` for a literal `a`. Where both sides are the author's, they stay as they were written."""
+        is_own = is_literal(node.left) or is_literal(node.right)
+        self.generic_visit(node)
+        if is_own and type(node.op) in _FOLDED and is_literal(node.left) and is_literal(node.right):
+            left, right = ast.literal_eval(node.left), ast.literal_eval(node.right)
+            if isinstance(left, int) and isinstance(right, int):
+                number = _FOLDED[type(node.op)](left, right)
+                return ast.UnaryOp(ast.USub(), ast.Constant(-number)) if number < 0 else ast.Constant(number)
         return node
 
     def visit_IfExp(self, node: ast.IfExp) -> Any:

@@ -7,13 +7,13 @@ import ast
 from lowlevel.port.python.code import names_in
 from lowlevel.port.python.tree import Block
 
-_MODULES = """abc base64 contextlib dataclasses datetime decimal enum functools gzip io itertools logging math
-posixpath shutil sys time uuid"""
+_MODULES = """abc base64 calendar contextlib dataclasses datetime decimal enum functools gzip io itertools logging math
+posixpath pytest shutil sys time uuid"""
 _FROM = {
     "collections.abc": "Callable Collection Iterable Iterator",
     "decimal": "Decimal",
     "typing": "Annotated Any BinaryIO NoReturn TextIO",
-    "pyspark": "StorageLevel",
+    "pyspark": "StorageLevel TaskContext",
     "pyspark.errors": "AnalysisException",
     "pyspark.sql": "Column DataFrame GroupedData Row SparkSession Window WindowSpec",
     "lowlevel": "DatasetFormatSettings FoundryFiles FoundryInput FoundryOutput HighLevelTransform IncrementalOptions "

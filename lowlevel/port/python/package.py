@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from lowlevel.contract.errors import InvalidValueError, SetupError
@@ -44,38 +45,42 @@ class Package:
             raise InvalidValueError(f"{manifest} is damaged. Without it, every file there counts as edited.") from error
 
     def sources(self) -> dict[str, str]:
-        return {path.relative_to(self._folder).as_posix(): _read(path) for path in sorted(self._folder.rglob("*.py"))}
+        """The package's Python files, and those that an earlier port wrote outside it."""
+        inside = (path.relative_to(self._folder).as_posix() for path in sorted(self._folder.rglob("*.py")))
+        paths = {name: self._path(name) for name in (*inside, *self._digests) if name.endswith(".py")}
+        return {name: path.read_bytes().decode(errors="replace") for name, path in paths.items() if path.exists()}
+
+    def _path(self, name: str) -> Path:
+        return Path(os.path.normpath(self._folder / name))
 
     def left_over(self, names: Collection[str]) -> list[str]:
         """The modules that an earlier port wrote and that are still there, apart from these."""
         others = (name for name in self._digests if name.endswith(".py") and name not in names)
-        return [name for name in others if not name.endswith("__init__.py") and (self._folder / name).exists()]
+        return [name for name in others if not name.endswith("__init__.py") and self._path(name).exists()]
 
     def is_edited(self, name: str) -> bool:
-        path = self._folder / name
-        return path.exists() and _digest(_read(path)) != self._digests.get(name)
+        path = self._path(name)
+        return path.exists() and _digest(path.read_bytes()) != self._digests.get(name)
 
-    def write(self, files: dict[str, str], *, force: bool) -> list[str]:
+    def write(self, files: Mapping[str, str | bytes], *, force: bool) -> list[str]:
         """Writes the files, and gives the names of those that it had to leave as they are."""
         kept = []
-        for name, text in files.items():
-            path = self._folder / name
-            if not text and path.exists():
+        for name, content in files.items():
+            text = content.encode() if isinstance(content, str) else content
+            path = self._path(name)
+            if name.endswith("__init__.py") and path.exists():
                 continue
-            if not force and self.is_edited(name) and _read(path) != text:
+            if not force and self.is_edited(name) and _digest(path.read_bytes()) != _digest(text):
                 # An edit stands in the way only of a translation that has changed since.
                 kept += [name] * (_digest(text) != self._digests.get(name))
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
+            path.write_bytes(text)
             self._digests[name] = _digest(text)
         (self._folder / MANIFEST).write_text(json.dumps(self._digests, indent=2, sort_keys=True) + "\n")
         return kept
 
 
-def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8", errors="surrogateescape")
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+def _digest(content: bytes) -> str:
+    """A checkout that changes line ends has edited nothing."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()

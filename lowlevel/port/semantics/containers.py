@@ -2,111 +2,32 @@
 
 from __future__ import annotations
 
-import enum
-import itertools
+import collections
 import math
 from collections.abc import (
     Callable,
     Collection,
-    ItemsView,
     Iterable,
-    Iterator,
-    KeysView,
     MutableMapping,
     MutableSet,
-    ValuesView,
+    Sequence,
 )
 from typing import Any, TypeVar
 
-_E = TypeVar("_E", bound=enum.Enum)
+from lowlevel.port.semantics.numbers import int64
+from lowlevel.port.semantics.objects import require, size
+
 _K = TypeVar("_K")
 _V = TypeVar("_V")
-
-
-class OrderedSet(MutableSet[_K]):
-    """A set that keeps the order in which items came."""
-
-    def __init__(self, items: Iterable[_K] = ()) -> None:
-        self._items = dict.fromkeys(items)
-
-    def add(self, value: _K) -> None:
-        self._items[value] = None
-
-    def discard(self, value: _K) -> None:
-        self._items.pop(value, None)
-
-    def update(self, items: Iterable[_K]) -> None:
-        self._items.update(dict.fromkeys(items))
-
-    def __contains__(self, value: object) -> bool:
-        return value in self._items
-
-    def __iter__(self) -> Iterator[_K]:
-        return iter(self._items)
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-
-class TreeSet(OrderedSet[_K]):
-    """A set that is gone through in sorted order."""
-
-    def __iter__(self) -> Iterator[_K]:
-        return iter(sorted(self._items, key=natural_order))
-
-
-class TreeMap(dict[_K, _V]):
-    """A dict that is gone through in the order of its keys."""
-
-    def __iter__(self) -> Iterator[_K]:
-        return iter(sorted(super().keys(), key=natural_order))
-
-    def keys(self) -> Any:
-        return KeysView(self)
-
-    def values(self) -> Any:
-        return ValuesView(self)
-
-    def items(self) -> Any:
-        return ItemsView(self)
-
-
-class Lookahead(Iterator[_K]):
-    """An iterator that can say whether there is more."""
-
-    def __init__(self, items: Iterator[_K]) -> None:
-        self._items = items
-        self._ahead: list[_K] = []
-
-    def has_next(self) -> bool:
-        self._ahead = self._ahead or list(itertools.islice(self._items, 1))
-        return bool(self._ahead)
-
-    def __next__(self) -> _K:
-        return self._ahead.pop() if self._ahead else next(self._items)
-
-
-def natural_order(item: Any) -> Any:
-    """The key by which Java sorts: an enum by its position, a string by its UTF-16 units, NaN last."""
-    if isinstance(item, float):
-        return (True, 0.0, 0.0) if math.isnan(item) else (False, item, math.copysign(1, item))
-    if isinstance(item, enum.Enum):
-        return list(type(item)).index(item)
-    return item.encode("utf-16-be", "surrogatepass") if isinstance(item, str) else item
-
-
-def in_order(items: Iterable[_K]) -> Iterable[_K]:
-    """The items in an order that is the same in every process, which a Python set's is not."""
-    return sorted(items, key=str) if isinstance(items, set) else items
 
 
 def add(items: list[_K] | MutableSet[_K], item: _K) -> bool:
     """`Collection.add`, which says whether the item went in."""
     size = len(items)
-    if isinstance(items, list):
-        items.append(item)
-    else:
+    if isinstance(items, MutableSet):
         items.add(item)
+    else:
+        items.append(item)
     return len(items) > size
 
 
@@ -142,26 +63,57 @@ def position(items: list[_K], item: _K) -> int:
     return items.index(item) if item in items else -1
 
 
-def compute_if_absent(mapping: MutableMapping[_K, _V], key: _K, make: Callable[[_K], _V]) -> Any:
-    """`Map.computeIfAbsent`, to which null is the same as absent."""
-    value = mapping.get(key)
-    if value is None and (value := make(key)) is not None:
-        mapping[key] = value
+def same_items(first: Iterable[_K], second: Iterable[_K]) -> bool:
+    """Whether both hold the same items equally often, in any order."""
+    left = list(second)
+    return all(remove(left, item) for item in first) and not left
+
+
+def insert(items: list[_K], position: int, item: _K) -> None:
+    """`List.add` at a position, which throws where `insert` would settle for an end."""
+    if not 0 <= position <= len(items):
+        raise IndexError(f"Index {position} out of bounds for length {len(items)}")
+    items.insert(position, item)
+
+
+def replace(items: Any, place: Any, item: _V) -> _V | None:
+    """`List.set` and `Map.put`, which give back what was there."""
+    old = items[place] if isinstance(items, list) else items.get(place)
+    items[place] = item
+    return old  # type: ignore[no-any-return]
+
+
+def compute(mapping: MutableMapping[_K, _V], key: _K, make: Callable[[_K, Any], _V | None]) -> Any:
+    """`Map.compute`, in which null stands for an absent value."""
+    getattr(mapping, "make_room", int)()
+    value = make(key, mapping.get(key))
+    if value is None:
+        mapping.pop(key, None)
+    else:
+        getattr(mapping, "put_first", mapping.__setitem__)(key, value)
     return value
 
 
-def put_if_absent(mapping: MutableMapping[_K, _V], key: _K, value: _V) -> None:
+def compute_if_absent(mapping: MutableMapping[_K, _V], key: _K, make: Callable[[_K], _V]) -> Any:
+    """`Map.computeIfAbsent`, to which null is the same as absent."""
+    getattr(mapping, "make_room", int)()
+    value = mapping.get(key)
+    if value is None and (value := make(key)) is not None:
+        getattr(mapping, "put_first", mapping.__setitem__)(key, value)
+    return value
+
+
+def put_if_absent(mapping: MutableMapping[_K, _V], key: _K, value: _V) -> _V | None:
     """`Map.putIfAbsent`, to which null is the same as absent."""
-    if mapping.get(key) is None:
+    if (old := mapping.get(key)) is None:
         mapping[key] = value
+    return old
 
 
-def merge(mapping: MutableMapping[_K, _V], key: _K, value: _V, combine: Callable[[_V, _V], _V]) -> _V:
+def merge(mapping: MutableMapping[_K, _V], key: _K, value: _V, combine: Callable[[_V, _V], _V]) -> Any:
     """`Map.merge`."""
-    merged = mapping[key] = value if mapping.get(key) is None else combine(mapping[key], value)
-    if merged is None:
-        del mapping[key]
-    return merged
+    require(value)
+    return compute(mapping, key, lambda _, old: value if old is None else combine(old, value))
 
 
 def reduce(combine: Callable[[_K, _K], _K], items: Iterable[_K]) -> _K | None:
@@ -173,69 +125,41 @@ def reduce(combine: Callable[[_K, _K], _K], items: Iterable[_K]) -> _K | None:
     return result
 
 
+def total(numbers: Iterable[float]) -> float:
+    """The sum of a stream of doubles, which carries each step's rounding error into the next."""
+    rounded = excess = plain = 0.0
+    for number in numbers:
+        step = number - excess
+        rounded, excess, plain = rounded + step, (rounded + step - rounded) - step, plain + number
+    return plain if math.isnan(rounded - excess) and math.isinf(plain) else rounded - excess
+
+
 def average(numbers: Iterable[float]) -> float | None:
     """`average` of a stream, which gives nothing for no numbers."""
     found = list(numbers)
-    return math.fsum(found) / len(found) if found else None
+    if not found:
+        return None
+    return (total(found) if isinstance(found[0], float) else float(int64(int(sum(found))))) / len(found)
 
 
-def or_else(value: _K | None, fallback: _K) -> _K:
-    """The value unless it is null. Unlike `or`, it keeps zero and the empty string."""
-    return fallback if value is None else value
-
-
-def require(value: _K | None, message: str = "No value present") -> _K:
-    """The value, which must not be null."""
-    if value is None:
-        raise TypeError(message)
-    return value
-
-
-def if_present(value: _K | None, function: Callable[[_K], _V]) -> _V | None:
-    """`Optional.map`."""
-    return None if value is None else function(value)
-
-
-def only_if(value: _K | None, test: Callable[[_K], bool]) -> _K | None:
-    """`Optional.filter`."""
-    return value if value is not None and test(value) else None
-
-
-def or_else_get(value: _K | None, make: Callable[[], _K]) -> _K:
-    """`Optional.orElseGet`."""
-    return make() if value is None else value
-
-
-def group_by(items: Iterable[_V], key: Callable[[_V], _K]) -> dict[_K, list[_V]]:
-    """`Collectors.groupingBy`."""
-    groups: dict[_K, list[_V]] = {}
+def group_by(items: Iterable[_V], key: Callable[[_V], _K], into: Any, then: Callable[[list[_V]], Any] = list) -> Any:
+    """`Collectors.groupingBy`. `then` makes each group's value of its items."""
     for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
+        compute_if_absent(into, require(key(item)), lambda _: []).append(item)
+    for name, group in list(dict.items(into)):
+        dict.__setitem__(into, name, then(group))
+    return into
 
 
 def put(builder: dict[_K, _V], entries: dict[_K, _V]) -> dict[_K, _V]:
     """Adds to a map's builder, and gives it back for the next call."""
-    builder.update(entries)
-    return builder
+    return to_map(entries.items(), builder, ValueError)
 
 
 def extend(builder: list[_K], items: Iterable[_K]) -> list[_K]:
     """Adds to a list's or a set's builder, and gives it back for the next call."""
     builder.extend(items)
     return builder
-
-
-def or_else_throw(value: _K | None, make: Callable[[], Exception]) -> _K:
-    """`Optional.orElseThrow`."""
-    if value is None:
-        raise make()
-    return value
-
-
-def by(key: Callable[[_K], Any]) -> Callable[[_K], Any]:
-    """`Comparator.comparing`, as a sort key."""
-    return lambda item: natural_order(key(item))
 
 
 def sub_list(items: list[_K], start: int, end: int) -> list[_K]:
@@ -245,21 +169,64 @@ def sub_list(items: list[_K], start: int, end: int) -> list[_K]:
     return items[start:end]
 
 
-def enum_value(members: type[_E], name: str) -> _E:
-    """`valueOf`, which raises what a `catch` of IllegalArgumentException was translated to."""
-    if name not in members.__members__:
-        raise ValueError(f"No enum constant {members.__name__}.{name}")
-    return members[name]
-
-
-def to_map(entries: Iterable[tuple[_K, _V]], error: type[Exception] = RuntimeError) -> dict[_K, _V]:
-    """`Collectors.toMap`, which fails on a repeated key where a dict would keep the last value."""
-    mapping: dict[_K, _V] = {}
+def to_map(entries: Iterable[tuple[_K, _V]], into: dict[_K, _V], error: type[Exception] = RuntimeError) -> dict[_K, _V]:
+    """`Collectors.toMap` and `Map.of`, which fail on a repeated key where a dict would keep the last value."""
     for key, value in entries:
-        if key in mapping:
+        if put_if_absent(into, key, require(value)) is not None:
             raise error(f"Duplicate key {key}")
-        mapping[key] = value
-    return mapping
+    return into
+
+
+def set_of(*items: _K) -> set[_K]:
+    """`Set.of`, which fails on null and on a repeated item."""
+    return set(to_map(((require(item), True) for item in items), {}, ValueError))
+
+
+def copy_of_range(items: list[_K], start: int, end: int, filler: _K) -> list[_K]:
+    """`Arrays.copyOfRange`, which fills up what lies beyond the end."""
+    count, part = size(end - start, ValueError), sub_list(items, start, max(start, min(end, len(items))))
+    return part + [filler] * (count - len(part))
+
+
+def partition(items: list[_K], length: int) -> list[list[_K]]:
+    """Guava's `Lists.partition`."""
+    return [items[start : start + length] for start in range(0, len(items), size(length - 1, ValueError) + 1)]
+
+
+class ArrayDeque(collections.deque[_K]):
+    """A deque that takes no null."""
+
+    def append(self, item: _K) -> None:
+        super().append(require(item))
+
+    def insert(self, position: Any, item: _K) -> None:
+        super().insert(position, require(item))
+
+
+def peek(items: Iterable[_K], end: int) -> _K | None:
+    """The first (0) or the last (-1) item, or null if there is none."""
+    ordered = items if isinstance(items, Sequence) else list(items)
+    return ordered[end] if len(ordered) else None
+
+
+def end_of(items: Iterable[_K], end: int) -> _K:
+    """`getFirst` (0) or `getLast` (-1), whose failure is no IndexOutOfBoundsException."""
+    ordered = items if isinstance(items, Sequence) else list(items)
+    if not ordered:
+        raise LookupError("There is no item")
+    return ordered[end]
+
+
+def remove_end(items: list[_K], end: int) -> _K:
+    """`removeFirst` (0) or `removeLast` (-1)."""
+    item = end_of(items, end)
+    del items[end]
+    return item
+
+
+def poll_end(items: list[_K], end: int) -> _K | None:
+    """`pollFirst` (0) or `pollLast` (-1)."""
+    return remove_end(items, end) if len(items) else None
 
 
 def merge_all(mapping: dict[_K, _V], entries: Iterable[tuple[_K, _V]], combine: Callable[[_V, _V], _V]) -> dict[_K, _V]:

@@ -1,16 +1,19 @@
-"""Java's typed datasets and aggregation maps, on PySpark."""
+"""Spark's literals, types and aggregations, where PySpark's differ."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from pyspark.sql import Column, DataFrame, GroupedData
+from pyspark.sql import Column, DataFrame, GroupedData, Row
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from lowlevel.port.semantics.numbers import float32
+from lowlevel.port.semantics.strings import to_string
+
+_WIDTHS = {"tinyint": "byte", "smallint": "short", "bigint": "long", "float": "float"}
 
 
 def lit(number: float | None, width: str) -> Column:
@@ -22,42 +25,57 @@ def lit(number: float | None, width: str) -> Column:
     return F.expr(f"{number}{suffix}") if math.isfinite(number) else F.lit(number).cast(width)
 
 
+class _BoxedInt(int):
+    width: str
+
+
+class _BoxedFloat(float):
+    width: str
+
+
+def boxed(number: Any, width: str | None) -> Any:
+    """A number that remembers that it is a byte, a short, a long or a float."""
+    if number is None or width is None:
+        return number
+    box = _BoxedFloat(number) if width == "float" else _BoxedInt(number)
+    box.width = width
+    return box
+
+
+def lit_of(value: Any) -> Column:
+    """A literal of an Object, in the type that the value has in Java."""
+    return lit(value, value.width) if isinstance(value, _BoxedInt | _BoxedFloat) else F.lit(value)
+
+
+def typed_rows(frame: DataFrame) -> list[Row]:
+    """The rows, with numbers that remember their columns' types."""
+    make, widths = Row(*frame.columns), [_WIDTHS.get(kind) for _, kind in frame.dtypes]
+    return [make(*map(boxed, row, widths)) for row in frame.collect()]
+
+
 def type_name(kind: T.DataType) -> str:
     """`typeName`, which in Java includes a decimal's precision and scale."""
     return kind.simpleString() if isinstance(kind, T.DecimalType | T.CharType | T.VarcharType) else kind.typeName()
 
 
-def _item(frame: DataFrame, item_type: str | None) -> Column:
-    """A whole row, or the one column of a `Dataset<String>` or the like, in the type that its encoder reads."""
-    return F.struct("*") if item_type is None else frame[0].cast(item_type)
+def type_text(kind: object) -> str:
+    """A type as its `toString` spells it, such as `ArrayType(LongType,true)`."""
+    if isinstance(kind, T.StructType):
+        parts: list[object] = [*kind.fields]
+    else:
+        names = (
+            "name keyType elementType valueType dataType containsNull valueContainsNull nullable precision scale length"
+        )
+        parts = [vars(kind)[name] for name in names.split() if name in getattr(kind, "__dict__", ())]
+    if not isinstance(kind, T.DataType):
+        return to_string(kind)
+    has_parts = parts or isinstance(kind, T.StructType)
+    return type(kind).__name__ + (f"({','.join(map(type_text, parts))})" if has_parts else "")
 
 
-def collect(frame: DataFrame, item_type: str) -> list[Any]:
-    """The values of a `Dataset<String>` or the like."""
-    return [row[0] for row in frame.select(_item(frame, item_type)).collect()]
-
-
-def filter_rows(frame: DataFrame, test: Callable[[Any], bool], item_type: str | None = None) -> DataFrame:
-    """`Dataset.filter` with a function."""
-    # Spark must not move the test ahead of an earlier filter that guards it.
-    keeps = F.udf(test, T.BooleanType(), useArrow=False).asNondeterministic()
-    return frame.filter(keeps(_item(frame, item_type)))
-
-
-def flat_map_rows(
-    frame: DataFrame, function: Callable[[Any], Iterable[Any]], made: T.DataType, item_type: str | None = None
-) -> DataFrame:
-    """`Dataset.flatMap`. Unlike the RDD's, it also runs over Spark Connect."""
-    expand = F.udf(lambda item: list(function(item)), T.ArrayType(made), useArrow=False).asNondeterministic()
-    items = expand(_item(frame, item_type))
-    return frame.select(F.inline(items) if isinstance(made, T.StructType) else F.explode(items).alias("value"))
-
-
-def map_rows(
-    frame: DataFrame, function: Callable[[Any], Any], made: T.DataType, item_type: str | None = None
-) -> DataFrame:
-    """`Dataset.map`."""
-    return flat_map_rows(frame, lambda item: [function(item)], made, item_type)
+def dtypes(frame: DataFrame) -> list[tuple[str, str]]:
+    """`dtypes`, which in Java says `LongType` where PySpark's says `bigint`."""
+    return [(field.name, type_text(field.dataType)) for field in frame.schema]
 
 
 def agg(groups: DataFrame | GroupedData, functions: Mapping[str, str]) -> DataFrame:
@@ -69,22 +87,6 @@ def agg(groups: DataFrame | GroupedData, functions: Mapping[str, str]) -> DataFr
     return groups.agg(*(F.call_function(name, F.lit(1) if column == "*" else column) for name, column in pairs))
 
 
-class SomeFiles:
-    """Those files of a `files_as_dataset()` that pass a test."""
-
-    def __init__(self, files: Any, test: Callable[[Any], bool]) -> None:
-        self._files, self._test = files, test
-
-    def foreach(self, action: Callable[[Any], object]) -> None:
-        test = self._test
-        self._files.foreach(lambda file: action(file) if test(file) else None)
-
-    def flat_map(self, function: Callable[[Any], Iterable[Any]], schema: T.StructType) -> Any:
-        test = self._test
-        return self._files.flat_map(lambda file: function(file) if test(file) else (), schema)
-
-    def collect(self) -> list[Any]:
-        return [file for file in self._files.collect() if self._test(file)]
-
-    def count(self) -> int:
-        return len(self.collect())
+def pivot(groups: Any, column: Any, *values: list[Any]) -> GroupedData:
+    """`pivot` on an expression, for which PySpark has no call of its own."""
+    return GroupedData(groups._jgd.pivot(column._jc, *values), groups._df)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import decimal
 import math
 import re
 import struct
+from collections.abc import Callable
 from decimal import MAX_PREC, Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 INT_MIN = -(2**31)
 INT_MAX = 2**31 - 1
@@ -38,7 +42,7 @@ def divide(dividend: float, divisor: float) -> float:
 
 def fmod(dividend: float, divisor: float) -> float:
     """Floating-point `%`."""
-    return math.fmod(dividend, divisor) if divisor and math.isfinite(dividend) else math.nan
+    return math.fmod(dividend, divisor) if math.isfinite(dividend) & (abs(divisor) > 0) else math.nan
 
 
 def wrap(number: int, bits: int) -> int:
@@ -59,6 +63,9 @@ def int64(number: int) -> int:
 
 def float32(number: float) -> float:
     """The nearest number that a `float` holds."""
+    if isinstance(number, int) and abs(number) > 2**53:
+        # One bit stands for all that a double would lose, so that the number is rounded only once.
+        number = math.copysign(abs(number) >> 12 << 12 | 2048 * (number % 4096 > 0), number)
     try:
         return float(struct.unpack("<f", struct.pack("<f", number))[0])
     except OverflowError:
@@ -122,6 +129,20 @@ def acos(number: float) -> float:
     return math.acos(number) if abs(number) <= 1 else math.nan
 
 
+def of_angle(function: Callable[[float], float], angle: float) -> float:
+    """`Math.sin`, `cos` or `tan`, which give NaN for infinity."""
+    return function(angle) if math.isfinite(angle) else math.nan
+
+
+def signum(number: float) -> float:
+    return math.copysign(1.0, number) if abs(number) > 0 else float(number)
+
+
+def rint(number: float) -> float:
+    """`Math.rint`, which gives a double."""
+    return math.copysign(round(number), number) if math.isfinite(number) else number
+
+
 def exp(number: float) -> float:
     """`Math.exp`, which overflows to infinity."""
     try:
@@ -132,7 +153,7 @@ def exp(number: float) -> float:
 
 def power(base: float, exponent: float) -> float:
     """`Math.pow`, which gives infinity or NaN where `math.pow` raises."""
-    if math.isnan(exponent) or (abs(base) == 1 and math.isinf(exponent)):
+    if (abs(base) == 1 and math.isinf(exponent)) or math.isnan(exponent):
         return math.nan
     try:
         return math.pow(base, exponent)
@@ -144,7 +165,7 @@ def power(base: float, exponent: float) -> float:
 
 def fmax(first: float, second: float) -> float:
     """`Math.max` of doubles, which is NaN if either is."""
-    if math.isnan(first) or math.isnan(second):
+    if math.isnan(first) | math.isnan(second):
         return math.nan
     return max(first, second, key=lambda each: (each, math.copysign(1, each)))
 
@@ -159,11 +180,14 @@ def compare(first: float | Decimal, second: float | Decimal) -> int:
     return (first > second) - (first < second)
 
 
-def parse_int(text: str | None, bits: int = 32) -> int:
+def parse_int(text: str | None, bits: int = 32, radix: int = 10) -> int:
     """`Integer.parseInt`, which takes no spaces or underscores and nothing out of range."""
-    if text is None or not re.fullmatch(r"[+-]?\d+", text) or wrap(int(text), bits) != int(text):
-        raise NumberFormatError(f'For input string: "{text}"')
-    return int(text)
+    digit = rf"[\d{'abcdefghijklmnopqrstuvwxyz'[: max(radix - 10, 0)]}]"
+    if text is not None and re.fullmatch(rf"(?i)[+-]?{digit}+", text):
+        with contextlib.suppress(ValueError):
+            if wrap(number := int(text, radix), bits) == number:
+                return number
+    raise NumberFormatError(f'For input string: "{text}"')
 
 
 def parse_double(text: str) -> float:
@@ -211,22 +235,58 @@ def compare_doubles(first: float, second: float) -> int:
     return (mine > its) - (mine < its)
 
 
-def to_int_exact(number: int) -> int:
-    """`Math.toIntExact`."""
-    if int32(number) != number:
+def same_number(first: Any, second: Any) -> bool:
+    """`equals`, to which NaN is itself, and 0.0 and -0.0 differ, as do 1.0 and 1.00."""
+    return repr(first) == repr(second)
+
+
+def exact(number: int, bits: int) -> int:
+    """`Math.addExact` and its like, which throw where the plain operator overflows."""
+    if wrap(number, bits) != number:
         raise OverflowError("integer overflow")
     return number
+
+
+def divide_exactly(dividend: Decimal, divisor: Decimal) -> Decimal:
+    """`divide` with no rounding mode, which throws if the quotient does not end."""
+    context = Context(
+        prec=len(str(dividend)) + 4 * len(str(divisor)),
+        traps=[decimal.Inexact, decimal.DivisionByZero, decimal.InvalidOperation],
+    )
+    return EXACT.plus(context.divide(dividend, divisor))
+
+
+def scale_of(number: Decimal) -> int:
+    return -int(number.as_tuple().exponent)
+
+
+def divide_to_scale(dividend: Decimal, divisor: Decimal, rounding: str) -> Decimal:
+    """The quotient rounded to as many places as the dividend has."""
+    return divide_decimals(dividend, divisor, scale_of(dividend), rounding)
+
+
+def decimal_of(number: float) -> Decimal:
+    """`new BigDecimal(double)`, which takes no NaN or infinity."""
+    if not math.isfinite(number):
+        raise NumberFormatError("Infinite or NaN")
+    return Decimal(number or 0)
 
 
 class Counter:
     """An `AtomicInteger` or `AtomicLong`, as a number that a lambda can change."""
 
-    def __init__(self, value: int = 0) -> None:
-        self.value = value
+    def __init__(self, value: int = 0, *, bits: int = 32) -> None:
+        self.value, self._bits = value, bits
 
     def set(self, value: int) -> None:
         self.value = value
 
     def add(self, amount: int) -> int:
-        self.value += amount
+        self.value = wrap(self.value + amount, self._bits)
         return self.value
+
+    def step(self, amount: int) -> int:
+        """Adds, and gives the value from before."""
+        before = self.value
+        self.add(amount)
+        return before

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+import datetime
+import gzip
 import hashlib
 import io
 import shutil
@@ -75,6 +78,90 @@ def entry_name(entry: zipfile.ZipInfo) -> str:
     """An entry's name, which Java reads as UTF-8 whatever the archive's flag says."""
     is_marked_utf8 = entry.flag_bits & 0x800
     return entry.orig_filename if is_marked_utf8 else entry.orig_filename.encode("cp437").decode()
+
+
+def new_entry(name: str) -> zipfile.ZipInfo:
+    entry = zipfile.ZipInfo(name, datetime.datetime.now().timetuple()[:6])
+    entry.compress_type, entry.flag_bits = zipfile.ZIP_DEFLATED, 0x800
+    return entry
+
+
+class _Onwards(io.RawIOBase):
+    """A stream that cannot seek, so that an archive in it is written straight through."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def write(self, data: Any) -> int:
+        self._stream.write(data)
+        return len(data)
+
+
+class ZipOutputStream(io.BufferedIOBase):
+    """Writes an archive entry by entry, and writes as the current one."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self._archive = stream, zipfile.ZipFile(_Onwards(stream), "w")
+        self._current: IO[bytes] | None = None
+
+    def put_next_entry(self, entry: zipfile.ZipInfo) -> None:
+        self.close_entry()
+        if entry.filename in self._archive.NameToInfo:
+            raise OSError(f"duplicate entry: {entry.filename}")
+        self._current = self._archive.open(entry, "w", force_zip64=True)
+
+    def close_entry(self) -> None:
+        if self._current is not None:
+            self._current.close()
+        self._current = None
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if self._current is None:
+            raise OSError("no current ZIP entry")
+        return self._current.write(data)
+
+    def finish(self) -> None:
+        self.close_entry()
+        self._archive.close()
+
+    def close(self) -> None:
+        self.finish()
+        super().close()
+        self._stream.close()
+
+    def __del__(self) -> None:
+        """Dropping a Java stream leaves the one under it open."""
+
+
+class GzipOutputStream(gzip.GzipFile):
+    """Closing it also closes the stream under it."""
+
+    def __init__(self, stream: Any) -> None:
+        super().__init__("", "wb", 6, stream, mtime=0)
+        self._stream = stream
+
+    def finish(self) -> None:
+        super().close()
+
+    def close(self) -> None:
+        self.finish()
+        self._stream.close()
+
+
+def close_quietly(stream: IO[Any] | None) -> None:
+    if stream is not None:
+        with contextlib.suppress(OSError):
+            stream.close()
+
+
+class StringWriter(io.StringIO):
+    """It can still be read after it is closed."""
+
+    def close(self) -> None:
+        pass
 
 
 def read_into(stream: IO[bytes], buffer: bytearray) -> int:

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Mapping, Set, ValuesView
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
-from lowlevel.port.semantics.numbers import EXACT, int32
+from lowlevel.port.semantics.numbers import EXACT, float32, int32, parse_decimal
+from lowlevel.port.semantics.objects import index
 
 _WHITESPACE = "\t\n\v\f\r\x1c\x1d\x1e\x1f \u1680\u2028\u2029\u205f\u3000" + "".join(
     chr(point) for point in range(0x2000, 0x200B) if point != 0x2007
@@ -46,6 +47,19 @@ def _double_to_string(number: float) -> str:
     return f"{digits if '.' in digits else digits + '.0'}E{int(exponent)}"
 
 
+def float_text(number: float | None) -> str:
+    """A `float` with the fewest digits that tell it from its neighbours."""
+    if number is None or not math.isfinite(number):
+        return to_string(number)
+    shortened = (float(f"{number:.{places}e}") for places in range(1, 9))
+    return to_string(next((each for each in shortened if float32(each) == number), number))
+
+
+def to_decimal(number: float) -> Decimal:
+    """`BigDecimal.valueOf`, which takes the digits that Java prints."""
+    return parse_decimal(_double_to_string(number))
+
+
 def fixed(number: float | Decimal | None, places: int) -> str:
     """`%.2f`, which rounds a half away from zero where Python's format goes by the binary value."""
     if number is None:
@@ -66,9 +80,11 @@ def format_string(template: str, *values: Any) -> str:
         value = values[int(position) - 1] if position else next(remaining)
         if kind == "b":
             text = to_string(value is not None and value is not False)
-        elif kind not in ("s", "d", "f", "x", "X"):
+        elif kind not in ("s", "c", "d", "f", "x", "X"):
             raise NotImplementedError(f"The format {specifier[0]} is not translated")
-        elif kind == "s" or value is None:
+        elif kind == "c" and isinstance(value, int):
+            text = chr(value)
+        elif kind in "sc" or value is None:
             text = to_string(value)[: int(precision) if precision else None]
         elif kind in "xX":
             text = format(value, kind).zfill(int(width) if "0" in flags else 0)
@@ -128,7 +144,7 @@ def last_index_of(text: str, part: str) -> int:
 
 def pad_start(text: Any, size: int, filler: str) -> Any:
     """The text, filled up on the left to so many Java chars. Null stays null."""
-    return None if text is None else filler * (size - length(text)) + text
+    return None if text is None else (filler * size)[: max(size - length(text), 0)] + text
 
 
 def pad_end(text: Any, size: int, filler: str) -> Any:
@@ -166,9 +182,28 @@ def lower_char(char: str) -> str:
     return char.lower()[0]
 
 
+def is_letter_or_digit(char: str) -> bool:
+    return char.isalpha() or char.isdecimal()
+
+
+def digit_value(char: str, radix: int = 36) -> int:
+    """`Character.digit`, which gives -1 for anything else."""
+    value = int(char, 36) if char.isdecimal() or (char.isascii() and char.isalpha()) else radix
+    return value if value < radix else -1
+
+
+def part_of(text: str | None, separator: str, which: str) -> str | None:
+    """`StringUtils.substringBefore`, `substringAfter`, and their forms for the last separator."""
+    if not text or separator not in text:
+        return text if not text or which.startswith("before") else ""
+    at = text.rindex(separator) if which.endswith("last") else text.index(separator)
+    return text[:at] if which.startswith("before") else text[at + len(separator) :]
+
+
 def equals_ignore_case(text: str, other: str | None) -> bool:
     """`equalsIgnoreCase`, which goes letter by letter."""
-    return other is not None and [*map(lower_char, map(upper_char, text))] == [*map(lower_char, map(upper_char, other))]
+    folded = [*map(lower_char, map(upper_char, text))]
+    return other is not None and folded == [*map(lower_char, map(upper_char, other))]
 
 
 def compare_strings(text: str, other: str) -> int:
@@ -212,7 +247,7 @@ class StringBuilder:
         return self
 
     def set_length(self, size: int) -> None:
-        self._chars = self._chars[:size] + ["\0"] * (size - len(self))
+        self._chars = self._chars[: index(size)] + ["\0"] * (size - len(self))
 
     def __len__(self) -> int:
         return len(self._chars)

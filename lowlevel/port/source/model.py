@@ -21,6 +21,8 @@ class Module:
     wildcards: list[str] = Factory(list)
     static_imports: list[tuple[str, str]] = Factory(list)  # (class, member or "*")
     classes: list[JavaClass] = Factory(list)
+    # True for a test, or a helper of the tests.
+    is_test: bool = False
     python_path: tuple[str, ...] = ()
     python_names: set[str] = Factory(set)
 
@@ -115,6 +117,15 @@ class Method:
     @property
     def is_compute(self) -> bool:
         return "Compute" in syntax.annotations_on(self.node)
+
+    @property
+    def is_test(self) -> bool:
+        return bool({"Test", "ParameterizedTest", "RepeatedTest"} & set(syntax.annotations_on(self.node)))
+
+    @property
+    def names_datasets(self) -> bool:
+        declarations = (self.node, *(each.node for each in self.parameters))
+        return any({"Input", "Output"} & set(syntax.annotations_on(each)) for each in declarations)
 
     @property
     def body(self) -> Node | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -11,7 +12,7 @@ from lowlevel.port.source.model import Field, JavaClass, Method, Module
 from lowlevel.port.source.types import (
     INFERRED,
     LAMBDA,
-    LIBRARY_PARENT,
+    LIBRARY_PARENTS,
     NULL,
     NUMBERS,
     OBJECT,
@@ -23,8 +24,14 @@ from lowlevel.port.source.types import (
 
 _LIBRARIES = (
     *("java.", "javax.annotation.", "scala.", "org.slf4j.", "com.palantir.", "com.google.common."),
-    *("org.apache.spark.sql.", "org.apache.spark.api.java.function.", "org.apache.spark.storage."),
-    *("org.apache.commons.io.", "org.apache.commons.lang3.", "org.apache.commons.lang."),
+    *(
+        "org.apache.spark.sql.",
+        "org.apache.spark.api.java.",
+        "org.apache.spark.storage.",
+        "org.apache.spark.TaskContext",
+    ),
+    *("org.apache.commons.io.", "org.apache.commons.lang3.", "org.apache.commons.lang.", "org.junit.", "org.assertj."),
+    *("org.apache.log4j.", "org.apache.logging.log4j.", "org.apache.spark.broadcast.", "org.apache.spark.util."),
 )
 # These share a simple name with a type that is translated, and behave differently.
 _NAMESAKES = (
@@ -41,6 +48,15 @@ class Program:
         self.classes = {cls.qualified: cls for module in modules for cls in module.classes}
         self._packages = {module.package for module in modules}
 
+    @functools.cached_property
+    def called_names(self) -> set[str]:
+        """The name of every method and constructor that the sources call or refer to."""
+        names = {cls.name for cls in self.classes.values()}
+        for node in (node for module in self.modules for node in syntax.walk(module.root)):
+            if node.type in ("method_invocation", "method_reference"):
+                names.add(syntax.text(node.child_by_field_name("name") or node.children[-1]))
+        return names
+
     def class_of(self, type_: Type) -> JavaClass | None:
         return self.classes.get(type_.name)
 
@@ -51,8 +67,7 @@ class Program:
             if cls := self.class_of(current):
                 parents = cls.bases
             else:
-                parent = LIBRARY_PARENT.get(current.name)
-                parents = [Type(parent, current.arguments)] if parent else []
+                parents = [Type(parent, current.arguments) for parent in LIBRARY_PARENTS.get(current.name, [])]
             found += [each for each in parents if each not in found]
         return found
 
@@ -123,6 +138,8 @@ class Program:
                 break
         if head in module.imports:
             return self.qualified_type(".".join((module.imports[head], *rest)))
+        if name == "Date" and "java.util" in module.wildcards:
+            return Type("java.util.Date")
         return Type(name.removeprefix("Map."))
 
     def qualified_type(self, name: str) -> Type:
@@ -132,7 +149,7 @@ class Program:
         if not name.startswith(_LIBRARIES) or name.startswith(_NAMESAKES):
             return Type(name)
         outer = package.rpartition(".")[2]
-        return Type(f"{outer}.{simple}" if outer[0].isupper() and outer != "Map" else simple)
+        return Type(f"{outer}.{simple}" if outer[:1].isupper() and outer != "Map" else simple)
 
     def _prefixes(self, module: Module, within: JavaClass | None) -> Iterator[str]:
         for cls in within.enclosing if within else []:

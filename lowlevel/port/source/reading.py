@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from tree_sitter import Node
@@ -12,23 +11,11 @@ from lowlevel.port.findings import Finding
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Field, JavaClass, Method, Module, Parameter
 from lowlevel.port.source.program import Program, with_dimensions
+from lowlevel.port.source.repository import is_in_tests
 from lowlevel.port.source.types import OBJECT, Type, array_of
 
 CLASSES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 _MARKERS = ("Serializable", "Cloneable", "Object")
-
-
-def java_files(sources: Iterable[Path]) -> dict[Path, str]:
-    """Each Java file in or under the sources, with the name that messages call it by."""
-    found: dict[Path, str] = {}
-    for source in sources:
-        files = sorted(source.rglob("*.java")) if source.is_dir() else [source]
-        if not source.exists() or not files or files[0].suffix != ".java":
-            raise InvalidValueError(f"{source} is neither a .java file nor a folder that holds one.")
-        for file in files:
-            if not file.stem.endswith("-info"):
-                found.setdefault(file.resolve(), file.relative_to(source).as_posix() if source.is_dir() else file.name)
-    return found
 
 
 class UndecodableError(InvalidValueError):
@@ -88,6 +75,8 @@ def _read_module(path: Path, label: str, encoding: str) -> Module | Finding:
             _read_class(module, node, None)
         elif node.type != "annotation_type_declaration":
             return Finding(label, syntax.line(node), "syntax error, code outside a class; the file was not ported")
+    members = (member for cls in module.classes for member in cls.body)
+    module.is_test = is_in_tests(path) or any("Test" in syntax.annotations_on(each) for each in members)
     return module
 
 

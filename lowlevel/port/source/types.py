@@ -21,35 +21,54 @@ NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")
 
 _CHILDREN = {
     "Iterable": "Collection Seq",
-    "Collection": "List Set",
-    "List": "ArrayList LinkedList ImmutableList",
-    "Set": "HashSet LinkedHashSet SortedSet ImmutableSet EnumSet",
-    "SortedSet": "TreeSet",
+    "Collection": "List Set Queue",
+    "List": "ArrayList LinkedList ImmutableList Stack",
+    "Queue": "Deque",
+    "Deque": "ArrayDeque LinkedList",
+    "Set": "HashSet LinkedHashSet SortedSet ImmutableSet",
+    "SortedSet": "NavigableSet EnumSet",
+    "NavigableSet": "TreeSet",
     "Map": "HashMap LinkedHashMap SortedMap ImmutableMap",
-    "SortedMap": "TreeMap",
+    "SortedMap": "NavigableMap EnumMap",
+    "NavigableMap": "TreeMap",
     "Seq": "Buffer WrappedArray ArraySeq",
-    "Stream": "IntStream",
-    "Iterator": "Lookahead",
+    "Stream": "IntStream LongStream DoubleStream",
+    "Optional": "OptionalInt OptionalLong OptionalDouble",
+    "Iterator": "AbstractIterator",
     "CharSequence": "String StringBuilder",
     "StringBuilder": "StringBuffer",
     "Number": "Byte Short Integer Long Float Double BigDecimal",
-    "Enum": "ReadRange WriteMode DataFrameModificationType FilesModificationType IncrementalOptions DayOfWeek",
+    "Enum": "ReadRange WriteMode DataFrameModificationType FilesModificationType IncrementalOptions DayOfWeek Month",
+    "Temporal": "LocalDate LocalDateTime LocalTime ZonedDateTime Instant YearMonth",
+    "ZonedDateTime": "OffsetDateTime",
+    "ZoneId": "ZoneOffset",
+    "java.util.Date": "Date Timestamp",
+    "Calendar": "GregorianCalendar",
+    "DateFormat": "SimpleDateFormat",
     "InputStream": "BufferedInputStream ByteArrayInputStream GZIPInputStream ZipInputStream",
-    "OutputStream": "BufferedOutputStream ByteArrayOutputStream",
-    "Reader": "BufferedReader InputStreamReader",
-    "Writer": "BufferedWriter OutputStreamWriter PrintWriter",
-    "DataType": "StructType ArrayType MapType DecimalType StringType BooleanType BinaryType DateType TimestampType "
-    "NumericType",
-    "NumericType": "ByteType ShortType IntegerType LongType FloatType DoubleType",
+    "OutputStream": "BufferedOutputStream ByteArrayOutputStream GZIPOutputStream ZipOutputStream",
+    "Reader": "BufferedReader InputStreamReader StringReader",
+    "Writer": "BufferedWriter OutputStreamWriter PrintWriter StringWriter",
+    "DataType": "StructType ArrayType MapType StringType BooleanType BinaryType DateType TimestampType NumericType",
+    "NumericType": "ByteType ShortType IntegerType LongType FloatType DoubleType DecimalType",
+    "Encoder": "ExpressionEncoder",
+    "SparkSession": "SQLContext",
     "Transform": "LowLevelTransform HighLevelTransform",
     "Throwable": "Exception AssertionError",
-    "Exception": "RuntimeException IOException AnalysisException",
+    "Exception": "RuntimeException IOException AnalysisException ParseException",
     "RuntimeException": "IllegalArgumentException IllegalStateException UnsupportedOperationException "
-    "UncheckedIOException ArithmeticException IndexOutOfBoundsException NoSuchElementException DateTimeParseException",
+    "NullPointerException "
+    "UncheckedIOException ArithmeticException IndexOutOfBoundsException NoSuchElementException DateTimeException",
+    "DateTimeException": "DateTimeParseException",
     "IllegalArgumentException": "NumberFormatException",
     "IndexOutOfBoundsException": "ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException",
 }
-LIBRARY_PARENT = {name: parent for parent, names in _CHILDREN.items() for name in names.split()}
+LIBRARY_PARENTS = {
+    name: [parent for parent, children in _CHILDREN.items() if name in children.split()]
+    for name in " ".join(_CHILDREN.values()).split()
+}
+# What Foundry's tests take their Spark session from.
+TEST_SESSIONS = ("SparkSessionExtension", "SparkSessionResource")
 
 
 @frozen
@@ -149,6 +168,18 @@ _FUNCTIONAL = {
     "FilterFunction": "call 0 boolean",
     "ForeachFunction": "call 0 void",
     "FlatMapFunction": "call 0 Iterator<1>",
+    "ReduceFunction": "call 0 0 0",
+    "MapPartitionsFunction": "call Iterator<0> Iterator<1>",
+    "ForeachPartitionFunction": "call Iterator<0> void",
+    "MapGroupsFunction": "call 0 Iterator<1> 2",
+    "FlatMapGroupsFunction": "call 0 Iterator<1> Iterator<2>",
+    "Callable": "call 0",
+    "IntPredicate": "test int boolean",
+    "IntFunction": "apply int 0",
+    "ToIntFunction": "applyAsInt 0 int",
+    "ToLongFunction": "applyAsLong 0 long",
+    "ToDoubleFunction": "applyAsDouble 0 double",
+    "CharSource": "openStream Reader",
     **{f"UDF{count}": "call " + " ".join(map(str, range(count + 1))) for count in range(23)},
 }
 

@@ -7,15 +7,18 @@ import ast
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.bounds import fits, of_counter
 from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import arguments_of, call, is_empty, is_plain, is_same
+from lowlevel.port.python.code import arguments_of, call, dotted, is_empty, is_plain, is_same
 from lowlevel.port.python.printing import can_augment
 from lowlevel.port.python.tree import Block, assign
 from lowlevel.port.source import syntax
-from lowlevel.port.source.model import Field
+from lowlevel.port.source.changes import assignments_to
+from lowlevel.port.source.model import Field, Parameter
 from lowlevel.port.source.program import with_dimensions
-from lowlevel.port.source.types import INT, STRING, Type
+from lowlevel.port.source.types import INT, LONG, STRING, Type
+from lowlevel.port.translate.arithmetic import arithmetic
 from lowlevel.port.translate.blocks import store
 from lowlevel.port.translate.context import Context, Rules, Sink
 from lowlevel.port.translate.conversions import coerce, convert
@@ -25,7 +28,7 @@ from lowlevel.port.translate.names import BYTES, element
 from lowlevel.port.translate.operators import combine, symbol_of
 from lowlevel.port.translate.switches import deliver
 from lowlevel.port.translate.texts import concatenate, paired, text_of
-from lowlevel.port.translate.values import Value, fill
+from lowlevel.port.translate.values import Value, class_name, fill
 
 RULES = Rules()
 
@@ -44,21 +47,28 @@ def _initialize(ctx: Context, declarator: Node, declared: Type) -> Block:
     name, initializer = syntax.child(declarator, "name"), declarator.child_by_field_name("value")
     if initializer is None:
         return []
-    is_steady = syntax.text(name) not in syntax.assigned_names(ctx.frame.node)
+    scope = next(
+        each
+        for each in syntax.ancestors(declarator)
+        if each.type not in ("local_variable_declaration", "switch_block_statement_group")
+    )
+    later = assignments_to(syntax.text(name), scope)
 
     def take(_: Context, value: Value) -> Block:
-        is_known = is_steady and syntax.unwrap(initializer).type != "switch_expression"
-        if (
-            value.type.name == "Iterator"
-            and is_steady
-            and f"{syntax.text(name)}.hasNext" in syntax.text(ctx.frame.node)
-        ):
-            value = evolve(value, code=call("java.Lookahead", value.code), type=Type("Lookahead", value.type.arguments))
-        variable = ctx.declare(name, value.type, value.traits, value.constant if is_known else None)
-        if is_steady and initializer.type.endswith(("creation_expression", "array_initializer")):
+        is_only = syntax.unwrap(initializer).type != "switch_expression"
+        is_whole = is_only and value.type.is_integral
+        bounds = of_counter(value.span, later, value.type.primitive) if is_whole else None
+        constant = value.constant if is_only and not later else None
+        variable = ctx.declare(name, value.type, value.traits, constant=constant, bounds=bounds)
+        if not later and initializer.type.endswith(("creation_expression", "array_initializer")):
             ctx.facts.owners.add(variable.slot)
+        if is_whole and len(later) == 1 and value.type == LONG and fits(value.span, "int"):
+            ctx.frame.totals.add(variable.slot)
         return [definition(ctx, variable.code, variable, value)]
 
+    if (cls := ctx.program.class_of(declared)) and not cls.has_instances:
+        ctx.bind(syntax.text(name), class_name(declared))
+        return []
     if declared.name == "var":
         return take(ctx, ctx.expression(initializer))
     python_name = ctx.frame.names[syntax.text(name)]
@@ -82,6 +92,8 @@ def _target(ctx: Context, node: Node) -> tuple[Value, Value | None]:
     node = syntax.unwrap(node)
     if node.type == "array_access":
         array, item = element(ctx, node)
+        if isinstance(array.slot, Parameter) and array.slot.node.type == "spread_parameter":
+            ctx.note(node, "this changes a copy of the varargs, so a caller that passed an array does not see it")
         if array.type == BYTES:
             raise Untranslatable("writing single bytes is not translated")
         return item, array
@@ -90,7 +102,9 @@ def _target(ctx: Context, node: Node) -> tuple[Value, Value | None]:
         raise Untranslatable(f"{syntax.text(node)} is not translated")
     variable = ctx.variables.get(syntax.text(node))
     if variable is not None and variable.frame is not ctx.frame:
-        raise Untranslatable("an assignment inside this `switch` expression is not translated")
+        if variable.frame.runs_on_import and variable.frame.parent is None:
+            raise Untranslatable("an assignment inside this `switch` expression is not translated")
+        ctx.frame.nonlocals.add(dotted(target.code))
     if isinstance(target.slot, Field) and isinstance(target.code, ast.Name):
         ctx.frame.globals.add(target.code.id)
     return target, None
@@ -103,12 +117,14 @@ def _learn(ctx: Context, target: Value, array: Value | None, value: Value) -> No
         # After `items = items.subList(...)`, the name no longer stands for the whole list.
         is_own_part = any(is_same(each, target.code) for each in arguments_of(value.code, "java.sub_list") or [])
         traits = value.traits & ~Trait.VIEW if is_own_part else value.traits
-        ctx.facts.learn(target.slot, traits | traits.implying(Trait.NULL, Trait.NULL_LATER))
+        ctx.facts.learn(target.slot, traits)
 
 
 @RULES.statement("assignment_expression", "update_expression")
 def assignment(ctx: Context, node: Node) -> Block:
     """An assignment or a step as a statement."""
+    if node.children[-1].type == "object_creation_expression" and ctx.expression(node.children[0]).is_class:
+        return []
     target, array = _target(ctx, syntax.parts(node)[0])
 
     def take(_: Context, value: Value) -> Block:
@@ -139,22 +155,38 @@ def _updated(ctx: Context, node: Node, target: Value) -> Value:
         if target.may_be_null:
             return concatenate(ctx, [(node, target), (node, operand)])
         return Value(paired(ast.BinOp(target.code, ast.Add(), text_of(ctx, operand, node)), [target, operand]), STRING)
-    return coerce(ctx, combine(symbol, evolve(target, constant=None), operand, accumulates=True), target.type)
+    if symbol in "+-" and target.slot in ctx.frame.totals and operand.type.is_integral and fits(operand.span, "int"):
+        target = evolve(target, bounds=(-(2**62), 2**62))
+    return coerce(ctx, combine(symbol, evolve(target, constant=None), operand), target.type)
 
 
 @RULES.expression("assignment_expression", "update_expression")
 def _inline(ctx: Context, node: Node, expected: Type | None) -> Value:
     target, array = _target(ctx, syntax.parts(node)[0])
-    if not isinstance(target.code, ast.Name):
-        raise Untranslatable("an assignment to an attribute or an element inside an expression is not translated")
     if node.type == "assignment_expression" and symbol_of(node) == "=":
         value = convert(ctx, syntax.child(node, "right"), target.type)
-    else:
+    elif is_plain(target.code):
         value = _updated(ctx, node, target)
+    else:
+        raise Untranslatable("the target of this assignment would be evaluated twice")
     _learn(ctx, target, array, value)
-    result: ast.expr = ast.NamedExpr(target.code, value.code)
-    if node.type == "update_expression" and node.children[0].is_named:
-        if target.type.primitive not in ("int", "long"):
+    gives_old = node.type == "update_expression" and node.children[0].is_named
+    helper = "java.exchange" if gives_old else "java.assign"
+    match target.code:
+        case ast.Name() as name:
+            stored: ast.expr = ast.NamedExpr(name, value.code)
+        case ast.Attribute(value=owner, attr=field):
+            stored = call(helper, owner, ast.Constant(field), value.code)
+        case ast.Subscript(value=items, slice=position):
+            stored = call(helper, items, position, value.code)
+        case _:
+            raise Untranslatable("this assignment is not translated inside an expression")
+    result = Value(
+        stored, target.type, value.traits, bounds=value.bounds if isinstance(stored, ast.NamedExpr) else None
+    )
+    if gives_old and isinstance(stored, ast.NamedExpr):
+        if not target.type.is_integral:
             raise Untranslatable(f"`{syntax.text(node)}` inside an expression is not translated")
-        result = ast.BinOp(result, ast.Sub() if "++" in syntax.text(node) else ast.Add(), ast.Constant(1))
-    return Value(result, target.type, value.traits)
+        before = arithmetic("-" if "++" in syntax.text(node) else "+", result, Value(ast.Constant(1), INT, constant=1))
+        return evolve(coerce(ctx, before, target.type), bounds=target.bounds)
+    return result

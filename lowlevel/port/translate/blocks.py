@@ -17,7 +17,7 @@ from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import convert
 
 RULES = Rules()
-_STEPPING = re.compile(r"next|java\.read_line|.*\.(pop|add|next_entry|read|find)")
+_STEPPING = re.compile(r"next|java\.(read_line|poll_\w+|remove_\w+)|.*\.(pop|add|next_entry|read|find)")
 _STEPPING_OR_OWN = re.compile(_STEPPING.pattern + r"|(?!(len|str|ord|chr|min|max|abs)$)\w+|self\..*")
 
 
@@ -30,7 +30,7 @@ def sequence(
         if node.type in syntax.COMMENTS:
             added = ctx.unit.comments.take(node, trails=bool(body) and follows_code(node))
         else:
-            added = translate(ctx, node)
+            added = [] if node in ctx.unit.moved else translate(ctx, node)
         is_next = previous is not None and previous == node.prev_named_sibling
         if added and body and is_next and previous and syntax.line(node) > syntax.last_line(previous) + 1:
             body.append(Blank())
@@ -69,6 +69,8 @@ def effect(ctx: Context, node: Node) -> Block:
             return []
         case ast.Call(func=ast.Attribute(value=container, attr="__setitem__"), args=[key, item]):
             return store(ctx, container, key, item)
+        case ast.Call(func=ast.Name(id="setattr"), args=[owner, ast.Constant(value=str(name)), item]):
+            return [assign(ast.Attribute(owner, name), item)]
     return [ast.Expr(value.code)]
 
 
@@ -90,4 +92,5 @@ def _has_effect(expression: ast.expr, callees: re.Pattern[str]) -> bool:
 
 
 def with_globals(ctx: Context, body: Block) -> Block:
-    return [ast.Global(sorted(ctx.frame.globals)), *body] if ctx.frame.globals else body
+    scopes = ((ast.Global, ctx.frame.globals), (ast.Nonlocal, ctx.frame.nonlocals))
+    return [*(kind(sorted(names)) for kind, names in scopes if names), *body]

@@ -11,7 +11,7 @@ from lowlevel.port.python.tree import Block
 from lowlevel.port.source.types import BOOLEAN
 from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.conversions import convert
-from lowlevel.port.translate.operators import assuming
+from lowlevel.port.translate.narrowing import assuming
 
 Branch = Callable[[Context], Block]
 

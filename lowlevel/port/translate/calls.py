@@ -23,6 +23,11 @@ from lowlevel.port.translate.values import Call, Value, class_name, fill
 RULES = Rules()
 _VARARGS_COST = 1000
 
+_NEVER_NULL = (
+    *("Dataset", "Column", "Row", "SparkSession", "PortableFile", "InputStream", "OutputStream", "Optional"),
+    *("Foundry", "TransformContext", "Pipeline", "ReadRange", "WriteMode", "Struct", "WindowSpec"),
+)
+
 
 def items(ctx: Context, node: Node, expected: Type | None = None) -> list[Value]:
     """The arguments of a call or the items of an array, with the comments between them."""
@@ -48,6 +53,8 @@ def _invocation(ctx: Context, node: Node, expected: Type | None) -> Value:
     if stated := syntax.parts(node.child_by_field_name("type_arguments")):
         is_result = name.startswith("get")
         expected = ctx.type_at(stated[0]) if is_result else Type("", tuple(map(ctx.type_at, stated)))
+    if target is None and (closure := ctx.variable(f"{name}()")):
+        return Value(call(closure.code), closure.type, unknown_traits(closure.type))
     if target is not None and syntax.text(target) in ("System.out", "System.err"):
         receiver = class_name(Type(syntax.text(target)))
     else:
@@ -83,8 +90,10 @@ def _implicit_receiver(ctx: Context, name: str) -> Value:
             return instance_of(ctx, cls)
         if cls.kind == "enum" and name in ("values", "valueOf"):
             return class_name(cls.type)
-    if name == "getClass":
+    if name in ("getClass", "endOfData"):
         return class_name(OBJECT)
+    if name in ("hasNext", "next") and ctx.is_a(ctx.cls.type, "Iterator"):
+        return instance_of(ctx, ctx.cls)
     for owner in static_owners(ctx, name):
         home = ctx.program.class_of(owner)
         if ctx.program.methods(home, name) if home else ctx.unit.library.has_static(owner.name, name):
@@ -111,11 +120,12 @@ def invoke(ctx: Context, found: Call) -> Value:
     return ctx.unit.library.call(ctx, found)
 
 
-def unknown_traits(type_: Type) -> Trait:
-    """The traits to assume of a value that comes from out of sight. Null matters only where it may become text."""
-    if type_.is_primitive or type_.name in ("Dataset", "Column", "Row", "PortableFile", "InputStream", "OutputStream"):
-        return Trait.NONE
-    return Trait.NULL | (Trait.HOLDS_NULL if type_.arguments else Trait.NONE)
+def unknown_traits(type_: Type) -> Traits:
+    """The traits to assume of a value that comes from out of sight."""
+    if type_.is_primitive or type_.name.startswith(_NEVER_NULL):
+        return Traits()
+    is_date = type_.name.endswith(("Date", "Timestamp", "Instant"))
+    return Traits(Trait.NULL | (Trait.HOLDS_NULL if type_.arguments else Trait.CELL if is_date else Trait.NONE))
 
 
 def _takes(method: Method, count: int) -> bool:
@@ -176,6 +186,12 @@ def passed(ctx: Context, method: Method, arguments: list[Value]) -> list[ast.exp
 
 def _call_own(ctx: Context, found: Call, method: Method) -> Value:
     function: ast.expr
+    caller = ctx.frame.outermost.node
+    ctx.facts.links[caller].add(method.node)
+    if caller in ctx.facts.reachable(method.node):
+        ctx.note(found.node, "this call is recursive, and Python fails at a depth of about 1,000")
+    if method.python_name == "__iter__":
+        return ctx.unit.library.call(ctx, found)
     if method.is_global:
         is_qualified = found.node.type == "method_reference" or found.node.child_by_field_name("object") is not None
         home, on_import = method.owner.module, ctx.frame.runs_on_import

@@ -11,6 +11,8 @@ from tree_sitter import Node
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import atom, code
 from lowlevel.port.python.comments import as_docstring, follows_code, is_javadoc
+from lowlevel.port.python.instances import is_only_a_name
+from lowlevel.port.python.naming import is_test_class
 from lowlevel.port.python.ordering import Chunk
 from lowlevel.port.python.tree import Blank, Block, function_def, parameters_of, raising
 from lowlevel.port.source import syntax
@@ -18,9 +20,18 @@ from lowlevel.port.source.model import Field, JavaClass, Method
 from lowlevel.port.source.reading import CLASSES
 from lowlevel.port.source.types import functional
 from lowlevel.port.translate import enums, fields, methods
+from lowlevel.port.translate.annotations import refusals
 from lowlevel.port.translate.context import Context, Frame, Unit
 from lowlevel.port.translate.hints import hint, runtime_class
 from lowlevel.port.translate.names import constant_of
+
+_LIBRARY_BASES = {
+    "PipelineDefiner": ["PipelineDefiner"],
+    "Iterator": ["java.OwnIterator"],
+    "AbstractIterator": ["java.AbstractIterator"],
+    "Iterable": [],
+    "Comparable": [],
+}
 
 
 @frozen
@@ -61,7 +72,7 @@ def _commented(unit: Unit, member: Member, body: Block) -> Block:
 def chunks(unit: Unit, cls: JavaClass, heading: Member, taken: set[str]) -> Iterator[Chunk]:
     ctx = Context(unit, cls, Frame(cls.node, taken, runs_on_import=True))
     comments, docstring = documented(unit, heading) if cls.has_instances else (_commented(unit, heading, []), [])
-    methods.refusals(ctx, cls.node)
+    refusals(ctx, cls.node)
     body = members(cls.body)
     own = [each for each in body if cls.has_instances and not _is_static(cls, each.node)]
     whole = Chunk([*comments, *_class(ctx, own, docstring)] if cls.has_instances else comments)
@@ -93,8 +104,8 @@ def _static(ctx: Context, member: Member, taken: set[str]) -> Iterator[Chunk]:
         ctx.unit.comments.within(node)
         documented(ctx.unit, member)
     for field in cls.fields.values():
-        if field.declaration == node and field.name != "serialVersionUID":
-            problems = methods.refusals(ctx, node)
+        if field.declaration == node and field.name != "serialVersionUID" and not is_only_a_name(ctx.program, field):
+            problems = refusals(ctx, node)
             body = [] if _is_lost(ctx, field) and not problems else fields.global_field(ctx, field)
             yield Chunk(_commented(ctx.unit, member, body), cls if constant_of(ctx, field) is None else None)
 
@@ -113,14 +124,19 @@ def _class(ctx: Context, own: list[Member], docstring: Block) -> Block:
         body += [line for pair in zip(constants, values, strict=True) for line in _commented(ctx.unit, *pair)]
         body += properties
         own = [each for each in own if each.node.type != "constructor_declaration"]
-    needs_init = any(not each.is_global for each in cls.fields.values()) or any(m.node.type == "block" for m in own)
     if problems:
         parameters = parameters_of([ast.arg("cls")], rest=ast.arg("args", atom("Any")))
         body.append(function_def("__new__", parameters, atom("NoReturn"), problems))
-    if needs_init and not cls.constructors and cls.kind != "enum":
+    if _has_state(cls) and not cls.constructors and cls.kind != "enum":
         inner = methods.enter(ctx, Method(cls, cls.node, cls.name, [], cls.type))
-        start = inner.guarded(syntax.child(cls.node, "name"), lambda at: methods.super_call(at, []))
-        body.append(function_def("__init__", [ast.arg("self")], code("None"), start + fields.instance_fields(inner)))
+        name, start = "__init__", inner.guarded(syntax.child(cls.node, "name"), lambda at: methods.super_call(at, []))
+        if is_test_class(ctx.program, cls):
+            # pytest passes over a class that has an `__init__`.
+            inherits = any(_has_state(each) for each in ctx.program.ancestry(cls)[1:])
+            name, start = "setup_method", [*start[:-1], *[ast.Expr(code("super().setup_method()"))] * inherits]
+        body.append(function_def(name, [ast.arg("self")], code("None"), start + fields.instance_fields(inner)))
+    elif cls.constructors and is_test_class(ctx.program, cls):
+        ctx.refuse(cls.constructors[0].node, Untranslatable("pytest passes over a test class that has a constructor"))
     for member in own:
         node = member.node
         if node.type == "compact_constructor_declaration":
@@ -136,6 +152,10 @@ def _class(ctx: Context, own: list[Member], docstring: Block) -> Block:
     return [ast.ClassDef(cls.python_name, bases, [], docstring + body, decorators)]
 
 
+def _has_state(cls: JavaClass) -> bool:
+    return any(not each.is_global for each in cls.fields.values()) or any(each.type == "block" for each in cls.body)
+
+
 def _bases(ctx: Context) -> tuple[list[ast.expr], Block]:
     cls, bases, problems = ctx.cls, [], []
     inherited = {each for base in cls.bases for each in ctx.program.lineage(base)[1:]}
@@ -144,8 +164,8 @@ def _bases(ctx: Context) -> tuple[list[ast.expr], Block]:
             bases.append(atom("enum.Enum"))
         elif ctx.program.class_of(base) or ctx.is_a(base, "Throwable"):
             bases += [runtime_class(ctx, base)] * (base not in inherited)
-        elif base.name == "PipelineDefiner":
-            bases.append(atom(base.name))
+        elif base.name in _LIBRARY_BASES:
+            bases += map(atom, _LIBRARY_BASES[base.name])
         elif not functional(base):
             clause = syntax.parts(cls.node, "superclass", "super_interfaces", "extends_interfaces")[0]
             problems += ctx.refuse(clause, Untranslatable(f"the supertype {base.name} is not translated"))

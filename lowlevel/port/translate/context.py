@@ -5,19 +5,21 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from attrs import Factory, define, evolve, frozen
 from tree_sitter import Node
 
+from lowlevel.port.analysis.bounds import Bounds
 from lowlevel.port.analysis.facts import Facts
 from lowlevel.port.analysis.traits import Trait, Traits
 from lowlevel.port.findings import Finding, Untranslatable
 from lowlevel.port.python.code import atom, call, finished
 from lowlevel.port.python.comments import Comments, original_text
 from lowlevel.port.python.naming import claim, snake
-from lowlevel.port.python.tree import Block, comment
+from lowlevel.port.python.tree import Block, assign, comment
 from lowlevel.port.source import syntax
+from lowlevel.port.source.changes import declaration_of
 from lowlevel.port.source.model import Field, JavaClass, Method, Module
 from lowlevel.port.source.program import Program
 from lowlevel.port.source.types import Type
@@ -70,6 +72,10 @@ class Unit:
     references: References
     comments: Comments = Factory(Comments)
     findings: set[Finding] = Factory(set)
+    # The names of the transform profiles that the file uses.
+    profiles: set[str] = Factory(set)
+    # The statements that have been translated ahead of their turn.
+    moved: set[Node] = Factory(set)
 
 
 @define(eq=False)
@@ -83,6 +89,9 @@ class Frame:
     has_self: bool = False
     runs_on_import: bool = False
     globals: set[str] = Factory(set)
+    nonlocals: set[str] = Factory(set)
+    # The longs that start small and are added to in one place, so that adding ints cannot overflow them.
+    totals: set[Hashable] = Factory(set)
     captured: dict[str, Variable] = Factory(dict)
 
     @property
@@ -98,6 +107,16 @@ class Variable:
     value: Value
     frame: Frame
     in_loop: bool = False
+
+
+@frozen
+class Proof:
+    """A condition has shown that a variable is not null, and perhaps that it lies within bounds."""
+
+    name: str
+    variable: Variable
+    condition: Node
+    bounds: Bounds | None = None
 
 
 @frozen
@@ -124,7 +143,7 @@ class Context:
     cls: JavaClass
     frame: Frame
     variables: dict[str, Variable] = Factory(dict)
-    non_null: set[Hashable] = Factory(set)
+    proofs: list[Proof] = Factory(list)
     # Statements that the expression under way needs before it, such as a `def` for a lambda.
     prelude: Block = Factory(list)
     returns: Sink | None = None
@@ -147,7 +166,7 @@ class Context:
         return self.unit.facts
 
     def block(self) -> Context:
-        return evolve(self, variables=dict(self.variables), non_null=set(self.non_null))
+        return evolve(self, variables=dict(self.variables), proofs=list(self.proofs))
 
     def expression(self, node: Node, expected: Type | None = None) -> Value:
         try:
@@ -179,8 +198,18 @@ class Context:
         self.unit.findings.add(problem)
         self.facts.learn(self.effects, self._refusal)
         self.unit.comments.within(node)
-        failure = ast.Raise(call("NotImplementedError", ast.Constant(str(problem))))
-        return [comment("TODO: port by hand."), original_text(node), failure]
+        message = ast.Constant(str(problem))
+        # What follows goes on to use the variables that the statement would have set.
+        stand_ins = [
+            assign(self.frame.names[name], call("java.to_do", message))
+            for name in _set_by(node)
+            if name in self.frame.names
+        ]
+        return [
+            comment("TODO: port by hand."),
+            original_text(node),
+            *(stand_ins or [ast.Raise(call("NotImplementedError", message))]),
+        ]
 
     def forbid(self, traits: Traits, trait: Trait, message: str) -> None:
         """Refuses the statement if the trait is there, in a way that lets the analysis foresee it."""
@@ -201,6 +230,10 @@ class Context:
             message = f"it needs {member.name}{'' if is_field else '()'}, which is not wholly translated"
             self.forbid(effects, Trait.BLOCKED if is_field else Trait.INCOMPLETE, message)
 
+    def may(self, effect: Trait) -> None:
+        """Records something that running this code may do."""
+        self.facts.learn(self.effects, effect)
+
     def note(self, node: Node, message: str) -> None:
         line = syntax.line(node.child_by_field_name("name") or node)
         self.unit.findings.add(Finding(self.unit.module.label, line, message, is_problem=False))
@@ -220,13 +253,13 @@ class Context:
         self.unit.references.local_names.add(name)
         return name
 
-    def declare(self, name: Node, type_: Type, traits: Traits | Trait = Trait.NONE, constant: object = None) -> Value:
-        """Brings a local variable into scope."""
+    def declare(self, name: Node, type_: Type, traits: Traits | Trait = Trait.NONE, **known: Any) -> Value:
+        """Brings a local variable into scope. `known` is its `constant` or its `bounds`."""
         java_name, slot = syntax.text(name), self.slot_at(name)
         if java_name not in self.frame.names:
             self.frame.names[java_name] = self.fresh_name(snake(java_name))
         self.facts.learn(slot, traits)
-        return self.bind(java_name, Value(atom(self.frame.names[java_name]), type_, constant=constant, slot=slot))
+        return self.bind(java_name, Value(atom(self.frame.names[java_name]), type_, slot=slot, **known))
 
     def bind(self, name: str, value: Value) -> Value:
         self.variables[name] = Variable(value, self.frame, self.repeats)
@@ -243,15 +276,19 @@ class Context:
         return self.current(variable.value)
 
     def current(self, value: Value) -> Value:
-        """A variable or a field with what is known about it here."""
+        """A variable or a field with all that it may hold."""
         traits = value.traits | self.facts.of(value.slot) | filled_elsewhere(self.facts, value.type)
-        if value.type.is_primitive:
-            traits &= ~Trait.NULL
-        elif value.slot in self.non_null:
-            traits = traits & ~Trait.NULL | traits.implying(Trait.NULL_LATER, Trait.NULL)
-        return evolve(value, traits=traits & ~Trait.NULL_LATER)
+        return evolve(value, traits=traits & ~Trait.NULL if value.type.is_primitive else traits)
 
 
 def effects_of(member: Field | Method) -> Hashable:
     """The slot for what calling a method, or initializing a field, may do."""
     return "effects", member.original if isinstance(member, Method) else member
+
+
+def _set_by(statement: Node) -> list[str]:
+    """The variables that a statement declares, or gives their first value."""
+    if statement.type == "local_variable_declaration":
+        return [syntax.name_of(each) for each in syntax.parts(statement, "variable_declarator")]
+    declarators = (declaration_of(name, statement) for name in sorted(syntax.assigned_names(statement)))
+    return [syntax.name_of(each) for each in declarators if each and not each.child_by_field_name("value")]

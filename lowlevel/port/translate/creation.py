@@ -36,7 +36,9 @@ def _new(ctx: Context, node: Node, expected: Type | None) -> Value:
     kind = ctx.type_at(syntax.child(node, "type"))
     body = syntax.parts(node, "class_body")
     if body and not ctx.is_a(kind, "Collection", "Map"):
-        return ctx.expression(body[0], kind if kind.arguments or expected is None else expected)
+        return ctx.expression(
+            body[0], kind if kind.arguments or expected is None or not expected.arguments else expected
+        )
     hinted = kind if kind.arguments else expected
     made = construct(ctx, Call(node, class_name(kind), "new", items(ctx, syntax.child(node, "arguments")), hinted))
     return _double_braced(ctx, made, body[0]) if body else made
@@ -67,6 +69,8 @@ def construct(ctx: Context, found: Call) -> Value:
         return Value(call(runtime_class(ctx, kind), *exception_arguments(found.arguments)), kind)
     if cls is None:
         return ctx.unit.library.call(ctx, found)
+    if not cls.has_instances:
+        return class_name(kind)
     function = own_class(ctx, cls, on_import=ctx.frame.runs_on_import)
     constructor = constructor_of(ctx, cls, found.arguments)
     if constructor is None:
@@ -93,7 +97,9 @@ def _new_array(ctx: Context, node: Node, expected: Type | None) -> Value:
         if array_of(filling.type) == BYTES:
             template = "bytearray(size)"
         result = code(
-            "[]" if size.constant == 0 and "item" in template else template, item=filling.code, size=size.code
+            "[]" if size.constant == 0 and "item" in template else template,
+            item=filling.code,
+            size=size.code if size.span[0] >= 0 else call("java.size", size.code),
         )
         filling = Value(result, array_of(filling.type), filling.container_traits)
     return filling

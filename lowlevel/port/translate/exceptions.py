@@ -22,10 +22,22 @@ RULES = Rules()
 # Python raises a class of its own wherever Java throws one of these, and raises it nowhere else.
 _CATCHABLE = """Throwable Exception RuntimeException IOException IllegalArgumentException NumberFormatException
 ArithmeticException IndexOutOfBoundsException ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException
-DateTimeParseException AnalysisException"""
+DateTimeException DateTimeParseException ParseException NullPointerException AnalysisException"""
 # Only known names of charsets and digests are translated.
 _NEVER_THROWN = ("NoSuchAlgorithmException", "UnsupportedEncodingException")
 _CLOSEABLE = ("InputStream", "OutputStream", "Reader", "Writer", "Stream")
+
+_ANY_INDEX = "Python has one IndexError for arrays, lists and strings, so this also catches the others'"
+# What the body of a `try` may do, the exceptions for which that matters, and why.
+_DOUBTS = (
+    (Trait.INDEXES_NO_ARRAY, ("ArrayIndexOutOfBoundsException",), _ANY_INDEX),
+    (Trait.INDEXES_NO_STRING, ("StringIndexOutOfBoundsException",), _ANY_INDEX),
+    (
+        Trait.TRUSTS_CLASS,
+        ("Throwable", "Exception", "RuntimeException", "NullPointerException"),
+        "Python checks no cast and no cell's type, so this does not run where Java throws a ClassCastException",
+    ),
+)
 
 
 @RULES.statement("throw_statement")
@@ -53,9 +65,13 @@ def _try(ctx: Context, node: Node) -> Block:
 def _handlers(ctx: Context, node: Node, effects: Traits) -> list[ast.ExceptHandler]:
     clauses = [(clause, _caught(ctx, clause)) for clause in syntax.parts(node, "catch_clause")]
     handlers = [_handler(ctx.block(), clause, kinds) for clause, kinds in clauses if kinds]
-    caught = [dotted(_python_class(ctx, kind)) for _, kinds in clauses for kind in kinds]
+    caught = [name for _, kinds in clauses for name in {dotted(_python_classes(ctx, kind)[0]) for kind in kinds}]
     if len(set(caught)) < len(caught) or any("Exception" in names_in(each.type or each) for each in handlers[:-1]):
         raise Untranslatable("Python cannot tell apart the exceptions that these `catch` clauses do")
+    for clause, kinds in clauses:
+        for trait, names, message in _DOUBTS:
+            if trait in effects and any(kind.name in names for kind in kinds):
+                ctx.note(clause, message)
     if passing := _passing(ctx, node):
         handlers.insert(-1, _passing_on([atom(name) for name in passing], "Not a RuntimeException."))
     if Trait.INCOMPLETE in effects and "Exception" in caught:
@@ -71,8 +87,16 @@ def _any_of(classes: list[ast.expr]) -> ast.expr:
     return classes[0] if len(classes) == 1 else ast.Tuple(classes)
 
 
-def _python_class(ctx: Context, kind: Type) -> ast.expr:
-    return runtime_class(ctx, Type("Exception") if kind.name == "RuntimeException" else kind)
+def _python_classes(ctx: Context, kind: Type) -> list[ast.expr]:
+    if kind.name == "NullPointerException":
+        # Python raises either for a None, depending on what is done with it.
+        return [atom("TypeError"), atom("AttributeError")]
+    return [runtime_class(ctx, Type("Exception") if kind.name == "RuntimeException" else kind)]
+
+
+def caught_as(ctx: Context, *kinds: Type) -> ast.expr:
+    """What an `except` must name to catch these exceptions."""
+    return _any_of([each for kind in kinds for each in _python_classes(ctx, kind)])
 
 
 def _passing(ctx: Context, node: Node) -> list[str]:
@@ -93,7 +117,7 @@ def _passing(ctx: Context, node: Node) -> list[str]:
     # What a library throws shows only in how the code around it provides for that.
     clauses = [each for outer in syntax.ancestors(node) for each in syntax.parts(outer, "throws", "catch_clause")]
     around = _named(ctx, clauses)
-    thrown += [each for each in around if each.name == "AnalysisException"]
+    thrown += [each for each in around if each.name in ("AnalysisException", "ParseException")]
     thrown += [Type("IOException")] * any(each.name in ("IOException", "Exception") for each in around)
     handled = [each.name for each in caught]
     checked = [each for each in thrown if ctx.is_a(each, "Throwable") and not ctx.is_a(each, *handled)]
@@ -135,4 +159,4 @@ def _caught(ctx: Context, clause: Node) -> list[Type]:
 def _handler(ctx: Context, clause: Node, kinds: list[Type]) -> ast.ExceptHandler:
     name, body = syntax.child(syntax.parts(clause, "catch_formal_parameter")[0], "name"), syntax.child(clause, "body")
     alias = dotted(ctx.declare(name, kinds[0]).code) if syntax.text(name) in syntax.mentioned_names(body) else None
-    return ast.ExceptHandler(_any_of([_python_class(ctx, kind) for kind in kinds]), alias, block(ctx, body))
+    return ast.ExceptHandler(caught_as(ctx, *kinds), alias, block(ctx, body))

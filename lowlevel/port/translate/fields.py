@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 
 from attrs import evolve
 from tree_sitter import Node
@@ -11,9 +13,10 @@ from tree_sitter import Node
 from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import atom
+from lowlevel.port.python.instances import is_only_a_name
 from lowlevel.port.python.tree import Block, assign, raising
 from lowlevel.port.source import syntax
-from lowlevel.port.source.model import Field
+from lowlevel.port.source.model import Field, Method
 from lowlevel.port.translate.assignments import definition
 from lowlevel.port.translate.blocks import block
 from lowlevel.port.translate.context import Context, Frame, Sink, effects_of
@@ -32,9 +35,37 @@ def initialize(ctx: Context, field: Field) -> Block:
         return [definition(at, atom(target), at.current(evolve(value, slot=field)), value)]
 
     if field.initializer is None:
-        return [] if field.is_final else take(ctx, default_value(field.type))
+        return [] if field.is_final or _is_set_first(ctx, field) else take(ctx, default_value(field.type))
     named = as_definition(ctx, field.initializer, field.type, target) if field.is_global else []
     return named or deliver(ctx, field.initializer, Sink(field.type, take))
+
+
+def _is_set_first(ctx: Context, field: Field) -> bool:
+    """Whether every constructor gives the field a value before anything could read it."""
+    cls = field.owner
+    full = [each for each in cls.constructors if each.delegation is None]
+    if (
+        field.is_global
+        or not full
+        or len(ctx.program.ancestry(cls)) > 1
+        or any(each.type == "block" for each in cls.body)
+    ):
+        return False
+    if any(
+        each.initializer and "(" in syntax.text(each.initializer) and "new " not in syntax.text(each.initializer)
+        for each in cls.fields.values()
+        if not each.is_global
+    ):
+        return False
+
+    def kept(constructor: Method) -> set[str]:
+        names = "|".join(re.escape(each.name) for each in constructor.parameters)
+        found = (
+            re.fullmatch(rf"this\.(\w+)\s*=\s*({names});", syntax.text(each)) for each in syntax.parts(constructor.body)
+        )
+        return {each[1] for each in takewhile(bool, found) if each}
+
+    return all(field.name in kept(each) for each in full)
 
 
 def global_field(ctx: Context, field: Field) -> Block:
@@ -85,7 +116,7 @@ def instance_fields(ctx: Context, *, before_super: bool = False) -> Block:
             lines += block(inner, node)
         for field in ctx.cls.fields.values():
             is_due = before_super == (has_parent and field.initializer is None)
-            if field.declaration == node and not field.is_global and is_due:
+            if field.declaration == node and not field.is_global and is_due and not is_only_a_name(ctx.program, field):
                 lines += comments_before(inner, field) + inner.guarded(node, partial(initialize, field=field))
     return lines
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lowlevel.port.translate import (
+    anonymous,
     assignments,
     blocks,
     calls,
@@ -21,7 +22,7 @@ from lowlevel.port.translate import (
 from lowlevel.port.translate.context import Rules
 
 _MODULES = (
-    *(literals, names, operators, conversions, calls, creation, lambdas),
+    *(literals, names, operators, conversions, calls, creation, lambdas, anonymous),
     *(blocks, statements, assignments, loops, switches, exceptions, methods),
 )
 GRAMMAR = Rules(

@@ -8,7 +8,7 @@ from lowlevel.port.analysis.traits import Trait, Traits
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import atom, code, dotted
 from lowlevel.port.source.model import JavaClass
-from lowlevel.port.source.types import LIBRARY_PARENT, Type
+from lowlevel.port.source.types import LIBRARY_PARENTS, Type
 from lowlevel.port.translate.context import Context
 
 _SAME = """Column Row SparkSession WindowSpec FoundryInput FoundryOutput FoundryFiles TransformContext Pipeline
@@ -18,7 +18,10 @@ _EXCEPTIONS = {
     "Exception": "Throwable Exception",
     "RuntimeError": "RuntimeException IllegalStateException UnsupportedOperationException UncheckedIOException",
     "ValueError": "IllegalArgumentException",
+    "TypeError": "NullPointerException",
+    "java.DateTimeError": "DateTimeException",
     "java.DateTimeParseError": "DateTimeParseException",
+    "java.ParseError": "ParseException",
     "java.NumberFormatError": "NumberFormatException",
     "OSError": "IOException",
     "ArithmeticError": "ArithmeticException",
@@ -32,25 +35,31 @@ _RENAMED = {
     "bool": "boolean",
     "int": "byte short int long",
     "float": "float double Number",
-    "str": "char String Path Pattern Charset DateTimeFormatter",
+    "str": "char String Path Pattern Charset",
     "Decimal": "BigDecimal",
-    "datetime.date": "LocalDate Date",
-    "datetime.datetime": "Timestamp",
+    "datetime.date": "LocalDate Date YearMonth java.util.Date",
+    "datetime.datetime": "Timestamp LocalDateTime ZonedDateTime Instant",
+    "datetime.time": "LocalTime",
+    "datetime.timedelta": "Duration",
+    "datetime.tzinfo": "ZoneId TimeZone",
+    "java.DateTimeFormatter": "DateTimeFormatter",
+    "java.SimpleDateFormat": "DateFormat",
+    "java.Calendar": "Calendar",
     "BinaryIO": "InputStream OutputStream",
     "TextIO": "Reader Writer",
     "DataFrame": "Dataset",
     "GroupedData": "RelationalGroupedDataset",
     "ModificationType": "DataFrameModificationType FilesModificationType",
-    "Callable[..., Column]": "UserDefinedFunction",
+    "java.Udf": "UserDefinedFunction",
     "logging.Logger": "Logger",
     "T.StructField": "StructField",
     "java.StringBuilder": "StringBuilder",
     "java.Matcher": "Matcher",
     "java.ZipInputStream": "ZipInputStream",
-    "list[0]": "[] List Seq",
+    "list[0]": "[] List Seq Queue",
     "set[0]": "Set",
     "dict[0, 1]": "Map",
-    "tuple[0, 1]": "Entry",
+    "tuple[0, 1]": "Entry Tuple2",
     "Collection[0]": "Collection",
     "Iterable[0]": "Iterable Stream",
     "Iterator[0]": "Iterator",
@@ -83,8 +92,8 @@ def _hint(ctx: Context, type_: Type) -> str:
     if type_.name == "Dataset" and type_.element.name == "PortableFile":
         return "Any"
     if type_.primitive not in _PYTHON:
-        parent = LIBRARY_PARENT.get(type_.name)
-        return _hint(ctx, Type(parent, type_.arguments)) if parent else "Any"
+        parents = LIBRARY_PARENTS.get(type_.name)
+        return _hint(ctx, Type(parents[0], type_.arguments)) if parents else "Any"
     template = _PYTHON[type_.primitive]
     return "".join(_hint(ctx, type_.argument(int(char))) if char.isdigit() else char for char in template)
 

@@ -19,7 +19,7 @@ def is_iterable(ctx: Context, value: Value) -> bool:
 
 def iterable(ctx: Context, value: Value, node: Node) -> ast.expr:
     """The collection, for a use in which its order shows."""
-    if not is_iterable(ctx, value) or ctx.program.class_of(value.type):
+    if not is_iterable(ctx, value):
         raise Untranslatable(f"going through {value.type} is not translated")
     if (
         Trait.UNORDERED not in value.traits
@@ -28,7 +28,8 @@ def iterable(ctx: Context, value: Value, node: Node) -> ast.expr:
     ):
         return value.code
     ctx.note(
-        node, "Java leaves the order of a hash map or set open, and Python's is another; check that none is relied on"
+        node,
+        "Java's order of a hash map or set like this may differ from run to run; check that none is relied on",
     )
     is_view = isinstance(value.code, ast.Call) and getattr(value.code.func, "attr", "") in ("keys", "values", "items")
     return value.code if is_view else call("java.in_order", value.code)
@@ -36,6 +37,9 @@ def iterable(ctx: Context, value: Value, node: Node) -> ast.expr:
 
 def element_of(ctx: Context, collection: Value) -> Value:
     traits = collection.element_traits
-    if collection.type.element.name == "Entry":
+    generic = next((each for each in ctx.program.lineage(collection.type) if each.arguments), collection.type)
+    if generic.element.name == "Entry":
         traits &= ~Trait.NULL
-    return ctx.current(Value(Unfinished(), collection.type.element, traits))
+    if ctx.program.class_of(collection.type):
+        traits |= Trait.NULL
+    return ctx.current(Value(Unfinished(), generic.element, traits))

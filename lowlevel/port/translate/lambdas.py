@@ -11,8 +11,9 @@ from tree_sitter import Node
 
 from lowlevel.port.analysis.traits import Traits, union
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import Unfinished, atom, call, dotted
+from lowlevel.port.python.code import Unfinished, atom, call, dotted, unchecked
 from lowlevel.port.python.naming import RESERVED, snake
+from lowlevel.port.python.support import refuses_none
 from lowlevel.port.python.tree import Block, function_def, parameters_of
 from lowlevel.port.source import syntax
 from lowlevel.port.source.reading import read_parameters
@@ -60,12 +61,10 @@ def shape_of(ctx: Context, node: Node) -> Shape:
     return Shape([parameters] if parameters.type == "identifier" else syntax.parts(parameters), [], body)
 
 
-@RULES.expression("lambda_expression", "method_reference", "class_body")
-def _function_value(ctx: Context, node: Node, expected: Type | None) -> Value:
+@RULES.expression("lambda_expression", "method_reference")
+def function_value(ctx: Context, node: Node, expected: Type | None) -> Value:
     value = Value(Unfinished(), LAMBDA, pending=node)
     signature = expected and ctx.program.functional(expected)
-    if node.type == "class_body" and not signature:
-        raise Untranslatable(f"an anonymous class of {expected} is not translated")
     if not expected or not signature:
         return value
     made = function(ctx, value, [placeholder(each) for each in signature.parameters], signature.result)
@@ -88,15 +87,20 @@ def function(ctx: Context, source: Value, parameters: Sequence[Value], result: T
         if signature is None:
             raise Untranslatable(f"{source.type} is not translated as a function")
         return Function(source.code, placeholder(signature.result))
-    inner = _enter(ctx, node)
+    inner = enter_function(ctx, node)
     values = _declare(inner, node, parameters)
     body = inline(inner, source, values, result)
     if body is None:
-        return _define(ctx, node, parameters, result, None)
+        return define_function(ctx, node, parameters, result, None)
     names = [dotted(value.code) for value in values]
     target = body.code
-    bound = _bound_early(ctx, inner)
-    if isinstance(target, ast.Call) and not (bound or target.keywords) and list(map(dotted, target.args)) == names:
+    bound = bound_early(ctx, inner)
+    given = (
+        [dotted(unchecked(each) if _is_strict(target) else each) for each in target.args]
+        if isinstance(target, ast.Call)
+        else None
+    )
+    if isinstance(target, ast.Call) and not (bound or target.keywords) and given == names:
         callee = dotted(target.func).split(".")
         # Spark inspects a UDF's signature, which a built-in function may not have.
         if callee[0] not in (*names, "?") and (len(callee) > 1 or callee[0] not in RESERVED) and callee[0] != "math":
@@ -105,13 +109,23 @@ def function(ctx: Context, source: Value, parameters: Sequence[Value], result: T
     return Function(ast.Lambda(taken, body.code), body)
 
 
+def _is_strict(called: ast.Call) -> bool:
+    return (
+        len(called.args) == 1 and dotted(called.func).startswith("java.") and refuses_none(dotted(called.func)[5:], 0)
+    )
+
+
 def parameter_name(ctx: Context, source: Value, fallback: Type, index: int = 0) -> str:
     """A name for a function's parameter: its own if it has one, else one that suits the type."""
     node = source.pending
     if isinstance(node, Node) and node.type != "method_reference":
         return snake(syntax.text(shape_of(ctx, node).names[index]))
     simple = re.sub(r".*\.|\W", "", fallback.boxed.name)
-    return {"String": "text", "Dataset": "frame", "Object": "item", "": "item"}.get(simple, snake(simple))
+    return (
+        "number"
+        if fallback.is_number and fallback.primitive != "char"
+        else {"String": "text", "Dataset": "frame", "Object": "item", "": "item"}.get(simple, snake(simple))
+    )
 
 
 def inline(ctx: Context, source: Value, arguments: Sequence[Value], result: Type = INFERRED) -> Value | None:
@@ -170,7 +184,7 @@ def _referenced(ctx: Context, node: Node, arguments: list[Value], result: Type) 
     return invoke(ctx, Call(node, owner, name, arguments, expected))
 
 
-def _enter(ctx: Context, node: Node) -> Context:
+def enter_function(ctx: Context, node: Node) -> Context:
     frame = ctx.frame.nested(node, runs_now=ctx.calls_at_once)
     return evolve(ctx.block(), frame=frame, prelude=[], loops=(), repeats=False, yields=None, calls_at_once=False)
 
@@ -190,7 +204,7 @@ def _declare(ctx: Context, node: Node, parameters: Sequence[Value]) -> list[Valu
     ]
 
 
-def _bound_early(ctx: Context, inner: Context) -> list[str]:
+def bound_early(ctx: Context, inner: Context) -> list[str]:
     """The captured names that a later turn of a loop would rebind. Java captures values, and Python names."""
     captured = {} if ctx.calls_at_once else inner.frame.captured
     for java_name, variable in captured.items():
@@ -200,7 +214,7 @@ def _bound_early(ctx: Context, inner: Context) -> list[str]:
     return sorted({each.id for each in names if isinstance(each, ast.Name)} - {"self"})
 
 
-def _define(ctx: Context, node: Node, parameters: Sequence[Value], result: Type, name: str | None) -> Function:
+def define_function(ctx: Context, node: Node, parameters: Sequence[Value], result: Type, name: str | None) -> Function:
     name = name or ctx.fresh_name(_purpose(ctx, node))
     returned: list[Value] = []
 
@@ -208,7 +222,7 @@ def _define(ctx: Context, node: Node, parameters: Sequence[Value], result: Type,
         returned.append(value)
         return [ast.Return(value.code)]
 
-    inner = evolve(_enter(ctx, node), returns=Sink(result, take, leaves=True))
+    inner = evolve(enter_function(ctx, node), returns=Sink(result, take, leaves=True))
     values = _declare(inner, node, parameters)
     lines = with_globals(inner, body_of(inner, shape_of(ctx, node).body))
     if result == INFERRED:
@@ -217,7 +231,7 @@ def _define(ctx: Context, node: Node, parameters: Sequence[Value], result: Type,
     if len(returned) == 1 and isinstance(lines[-1], ast.Return) and getattr(lines[-1].value, "value", 0) is None:
         lines, result = lines[:-1], VOID
     typed = [ast.arg(dotted(value.code), hint(ctx, value.type, ctx.current(value).traits)) for value in values]
-    bound = _bound_early(ctx, inner)
+    bound = bound_early(ctx, inner)
     signature = parameters_of([*typed, *(ast.arg(each, atom("Any")) for each in bound)], [*map(atom, bound)])
     ctx.prelude.append(function_def(name, signature, hint(ctx, result, traits), lines))
     return Function(atom(name), placeholder(result, traits))
@@ -229,7 +243,7 @@ def as_definition(ctx: Context, initializer: Node, declared: Type, name: str) ->
     if initializer.type != "lambda_expression" or signature is None:
         return []
     inner = evolve(ctx, prelude=[])
-    _define(inner, initializer, [placeholder(each) for each in signature.parameters], signature.result, name)
+    define_function(inner, initializer, [placeholder(each) for each in signature.parameters], signature.result, name)
     return inner.prelude
 
 

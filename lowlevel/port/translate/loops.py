@@ -9,25 +9,32 @@ from itertools import takewhile
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.bounds import fits
 from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import arguments_of, call, code, is_literal, method_of, negate
+from lowlevel.port.python.code import arguments_of, atom, call, code, is_literal, method_of, negate, unchecked
 from lowlevel.port.python.tree import Block, assign, for_loop
 from lowlevel.port.source import syntax
+from lowlevel.port.source.changes import changes_to, method_called_on, uses
 from lowlevel.port.source.model import Field
 from lowlevel.port.source.program import with_dimensions
 from lowlevel.port.source.types import BOOLEAN, INT, STRING, Type
-from lowlevel.port.translate.arithmetic import arithmetic
-from lowlevel.port.translate.blocks import block, effect
+from lowlevel.port.translate.blocks import block, effect, sequence, statements_in
 from lowlevel.port.translate.branches import test_of
 from lowlevel.port.translate.context import Context, Loop, Rules
 from lowlevel.port.translate.conversions import coerce, convert
 from lowlevel.port.translate.iteration import element_of, iterable
 from lowlevel.port.translate.names import BYTES
+from lowlevel.port.translate.narrowing import assuming
 from lowlevel.port.translate.values import Value
 
 RULES = Rules()
 _READ_ONLY = ("get", "size", "length", "charAt", "substring", "contains", "indexOf", "isEmpty")
+
+_ALWAYS_RUN = (
+    *("method_invocation", "argument_list", "cast_expression", "parenthesized_expression", "assignment_expression"),
+    *("variable_declarator", "local_variable_declaration", "expression_statement"),
+)
 
 
 def _inside(ctx: Context, node: Node, loop: Loop | None = None) -> Context:
@@ -59,6 +66,7 @@ def _jump(ctx: Context, node: Node) -> Block:
 def _for_each(ctx: Context, node: Node) -> Block:
     source = ctx.expression(syntax.child(node, "value"))
     items, inner = iterable(ctx, source, node), _inside(ctx, node)
+    _note_change_underway(ctx, node, source)
     item = element_of(ctx, source)
     declared = with_dimensions(ctx.type_at(syntax.child(node, "type")), node)
     declared = item.type if declared.name == "var" else declared
@@ -70,6 +78,15 @@ def _for_each(ctx: Context, node: Node) -> Block:
     value = code("java.wrap(a, 8)", a=value) if source.type == BYTES else value
     widening = [] if value is variable.code else [assign(variable.code, value)]
     return [for_loop(variable.code, _plainly(items), widening + block(inner, body))]
+
+
+def _note_change_underway(ctx: Context, loop: Node, source: Value) -> None:
+    name = re.sub(r"\.(keySet|values|entrySet)\(\)$", "", syntax.text(syntax.child(loop, "value")))
+    for use in changes_to(ctx.program, name, syntax.child(loop, "body")) if ctx.is_a(source.type, "Collection") else []:
+        around = next(each for each in syntax.ancestors(use) if each.type == "block" or each == loop)
+        leaves = syntax.parts(around)[-1].type in ("break_statement", "return_statement")
+        if (method_called_on(use) or "").startswith(("add", "remove", "clear", "put")) and not leaves:
+            ctx.note(use, "Java throws if this changes the size of what the loop goes through, and Python may go on")
 
 
 def _plainly(items: ast.expr) -> ast.expr:
@@ -100,20 +117,43 @@ def _for_entries(ctx: Context, node: Node, items: ast.expr, entry: Value) -> Blo
 def _while(ctx: Context, node: Node) -> Block:
     condition, body, inner = syntax.child(node, "condition"), syntax.child(node, "body"), _inside(ctx, node)
     source = " ".join(syntax.text(syntax.unwrap(condition)).split())
+    if direct := _draining(inner, node, source):
+        return direct
     test = convert(ctx, condition, BOOLEAN).code
+    inner = assuming(inner, condition, True)
     if found := re.fullmatch(r"\((\w+) = .*\) != null", source):
         variable = ctx.variables.get(found[1])
-        if variable and found[1] not in syntax.assigned_names(body):
-            inner.bind(found[1], evolve(variable.value, slot=None))
-            if _is_last_use(ctx, node, found[1]) and (lines := _lines_read(test)):
-                return [for_loop(variable.value.code, lines, block(inner, body))]
+        is_only_here = found[1] not in syntax.assigned_names(body) and _is_last_use(ctx, node, found[1])
+        if variable and is_only_here and (lines := _lines_read(test)):
+            return [for_loop(variable.value.code, lines, block(inner, body))]
     return [ast.While(test, block(inner, body), [])]
+
+
+def _draining(ctx: Context, node: Node, condition: str) -> Block:
+    """`while (items.hasNext())` around a body that begins by taking the next item, and takes no other."""
+    name, body = condition.removesuffix(".hasNext()"), syntax.child(node, "body")
+    source, taken = ctx.variable(name) if name != condition else None, uses(name, body)
+    first = next((each for each in statements_in(body) if each.type not in syntax.COMMENTS), body)
+    if source is None or source.type.name != "Iterator" or list(map(method_called_on, taken)) != ["next"]:
+        return []
+    between = list(takewhile(lambda each: each != first.parent, syntax.ancestors(taken[0])))
+    if first not in between or not all(each.type in _ALWAYS_RUN for each in between):
+        return []
+    item, declarators = element_of(ctx, source), syntax.parts(first, "variable_declarator")
+    if len(declarators) == 1 and between[1] == declarators[0] and ctx.type_at(syntax.child(first, "type")) == item.type:
+        variable = ctx.declare(syntax.child(declarators[0], "name"), item.type, item.traits)
+        return [
+            for_loop(variable.code, source.code, sequence(ctx, [each for each in statements_in(body) if each != first]))
+        ]
+    current = atom(ctx.fresh_name("item"))
+    ctx.bind(name, Value(current, Type("NextItem", source.type.arguments), source.traits & ~Trait.NULL))
+    return [for_loop(current, source.code, block(ctx, body))]
 
 
 def _lines_read(test: ast.expr) -> ast.expr | None:
     match test:
         case ast.Compare(left=ast.NamedExpr(value=value)) if reader := arguments_of(value, "java.read_line"):
-            return call("java.lines", *reader) if isinstance(reader[0], ast.Name) else None
+            return call("java.lines", *reader) if isinstance(unchecked(reader[0]), ast.Name) else None
     return None
 
 
@@ -145,6 +185,7 @@ def _for(ctx: Context, node: Node) -> Block:
     start, condition = run(outer, "init"), node.child_by_field_name("condition")
     test = test_of(outer, condition) if condition else ast.Constant(True)
     inner = _inside(outer, node, Loop(step=lambda _: run(outer, "update")))
+    inner = assuming(inner, condition, True) if condition else inner
     return [*start, ast.While(test, block(inner, body) + run(outer, "update"), [])]
 
 
@@ -186,18 +227,17 @@ def _counting(ctx: Context, node: Node) -> Block:
         return []
     if stop.type.primitive == "char" or (stop.constant is None and not _holds_still(ctx, limit, body)):
         return []
-    end = _beyond(stop, one, is_up) if symbol.endswith("=") else stop.code
+    end = code("a + 1" if is_up else "a - 1", a=stop.code) if symbol.endswith("=") else stop.code
     bounds = [start.code, end, stride.code if is_up else code("-a", a=stride.code)]
     if is_up and stride.constant == 1:
         bounds = bounds[1:2] if start.constant == 0 and is_literal(start.code) else bounds[:2]
     inner = _inside(ctx, node)
-    counter = inner.declare(syntax.child(declarators[0], "name"), kind)
+    last = stop.span[is_up] + (0 if symbol.endswith("=") else -1 if is_up else 1)
+    reach = (start.span[0], max(last, start.span[0])) if is_up else (min(last, start.span[1]), start.span[1])
+    counter = inner.declare(
+        syntax.child(declarators[0], "name"), kind, bounds=reach if fits(reach, kind.name) else None
+    )
     return [for_loop(counter.code, call("range", *bounds), block(inner, body))]
-
-
-def _beyond(stop: Value, one: Value, is_up: bool) -> ast.expr:
-    result = arithmetic("+" if is_up else "-", stop, one)
-    return ast.Constant(result.constant) if is_literal(stop.code) else result.code
 
 
 def _holds_still(ctx: Context, bound: Node, body: Node) -> bool:

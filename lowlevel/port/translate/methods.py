@@ -1,4 +1,4 @@
-"""Methods and constructors, with their annotations."""
+"""Methods and constructors."""
 
 from __future__ import annotations
 
@@ -8,44 +8,24 @@ from collections.abc import Callable
 from attrs import evolve
 from tree_sitter import Node
 
-from lowlevel.port.analysis.traits import Trait, Traits
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import atom, call, code, dotted, spread
+from lowlevel.port.python.code import atom, call, code, dotted
 from lowlevel.port.python.naming import visible_names
 from lowlevel.port.python.tree import Block, assign, function_def, parameters_of
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Method
-from lowlevel.port.source.types import STRING, VOID, Type, array_of
+from lowlevel.port.source.types import VOID
+from lowlevel.port.translate.annotations import as_test, decorators_of, marked, refusals
 from lowlevel.port.translate.blocks import block, sequence, with_globals
 from lowlevel.port.translate.calls import constructor_of, items, passed, unknown_traits
 from lowlevel.port.translate.context import Context, Frame, Rules, Sink, effects_of
-from lowlevel.port.translate.conversions import convert
 from lowlevel.port.translate.creation import exception_arguments
 from lowlevel.port.translate.fields import instance_fields
 from lowlevel.port.translate.hints import hint
 from lowlevel.port.translate.values import Value
 
 RULES = Rules()
-_WITHOUT_EFFECT = """Override SuppressWarnings Deprecated FunctionalInterface SafeVarargs Serial VisibleForTesting
-Nullable Nonnull NotNull CheckForNull CanIgnoreReturnValue CheckReturnValue SuppressFBWarnings Input Output Compute"""
-_DECORATORS = {
-    "UseIncrementalOptions": ("use_incremental_options", Type("IncrementalOptions")),
-    "MaxAllowedDuration": ("max_allowed_duration", STRING),
-    "TransformProfiles": ("transform_profiles", STRING),
-}
-_PLATFORM = ("StopPropagating", "StopRequiring", "AdditionalInputs")
-
-PROFILES_NOTE = "a build needs these profiles to be defined in lowlevel.toml"
-
-
-def refusals(ctx: Context, declaration: Node) -> Block:
-    """A refusal for each annotation that may have an effect which the port would lose."""
-    lines = []
-    for name, node in syntax.annotations_on(declaration).items():
-        if name not in _DECORATORS and name not in _WITHOUT_EFFECT.split():
-            why = "has no counterpart off the platform" if name in _PLATFORM else "is not translated"
-            lines += ctx.refuse(node, Untranslatable(f"@{name} {why}"))
-    return lines
 
 
 def enter(ctx: Context, method: Method) -> Context:
@@ -61,7 +41,8 @@ def enter(ctx: Context, method: Method) -> Context:
     inner = Context(
         ctx.unit, ctx.cls, frame, returns=Sink(method.result, take, leaves=True), effects=effects_of(method)
     )
-    is_called_back = method.python_name == "__call__"
+    # Nothing is known about the arguments of a method that the sources never call.
+    is_called_back = method.python_name == "__call__" or method.name not in ctx.program.called_names
     for mine, shared in zip(method.parameters, method.original.parameters, strict=True):
         is_marked = {"Nullable", "CheckForNull"} & set(syntax.annotations_on(mine.node))
         ctx.facts.learn(
@@ -78,7 +59,7 @@ def define(ctx: Context, method: Method, docstring: Block, body: Callable[[Conte
     lines = body(inner) if body else block(inner, method.body) if method.body else []
     if method.is_varargs and method.body and _needs_list(rest := method.parameters[-1].python_name, lines):
         lines.insert(0, assign(rest, call("list", atom(rest))))
-    decorators = _decorators(ctx, method, problems) if method.is_compute else []
+    decorators, lines = decorators_of(ctx, method, problems), as_test(inner, method, lines)
     if method.body is None and body is None:
         decorators, lines = [atom("abc.abstractmethod")], [] if docstring else [ast.Expr(ast.Constant(...))]
     elif method in method.owner.constructors and method.python_name != "__init__":
@@ -115,43 +96,9 @@ def _signature(ctx: Context, method: Method, problems: Block) -> tuple[ast.argum
         if mine.node.type == "spread_parameter":
             rest = ast.arg(mine.python_name, hint(ctx, mine.type.element))
         else:
-            plain.append(ast.arg(mine.python_name, _typed(ctx, mine.node, mine.type, ctx.facts.of(shared), problems)))
+            plain.append(ast.arg(mine.python_name, marked(ctx, mine.node, mine.type, ctx.facts.of(shared), problems)))
     result = VOID if method.python_name == "__init__" else method.result
-    return parameters_of(plain, rest=rest), _typed(ctx, method.node, result, ctx.facts.of(method.original), problems)
-
-
-def _typed(ctx: Context, declaration: Node, kind: Type, traits: Traits, problems: Block) -> ast.expr:
-    for name, node in syntax.annotations_on(declaration).items():
-        if name in ("Input", "Output") and (arguments := _arguments(ctx, node, STRING, problems)):
-            return code("Annotated[a, b]", a=hint(ctx, kind), b=call(name, *arguments))
-    return hint(ctx, kind, traits)
-
-
-def _decorators(ctx: Context, method: Method, problems: Block) -> list[ast.expr]:
-    lines = [atom("compute")]
-    for name, node in (syntax.annotations_on(method.owner.node) | syntax.annotations_on(method.node)).items():
-        if name in _DECORATORS and (arguments := _arguments(ctx, node, _DECORATORS[name][1], problems)):
-            lines.append(call(_DECORATORS[name][0], *arguments))
-            if name == "TransformProfiles":
-                ctx.note(node, PROFILES_NOTE)
-    return lines
-
-
-def _arguments(ctx: Context, annotation: Node, kind: Type, problems: Block) -> list[ast.expr]:
-    try:
-        given = syntax.parts(annotation.child_by_field_name("arguments"))
-        if len(given) != 1 or (given[0].type == "element_value_pair" and syntax.text(given[0].children[0]) != "value"):
-            raise Untranslatable(f"these elements of @{syntax.name_of(annotation)} are not translated")
-        node = given[0].child_by_field_name("value") if given[0].type == "element_value_pair" else given[0]
-        assert node is not None
-        if node.type == "element_value_array_initializer":
-            return spread(convert(ctx, node, array_of(kind)).code)
-        return [convert(ctx, node, kind).code]
-    except Untranslatable as error:
-        problems += ctx.refuse(annotation, error)
-        # The transform must still be importable, and fail only when it is built.
-        is_dataset = syntax.name_of(annotation).endswith(("Input", "Output"))
-        return [ast.Constant(f"/TODO/{ctx.cls.name}/{annotation.start_byte}")] if is_dataset else []
+    return parameters_of(plain, rest=rest), marked(ctx, method.node, result, ctx.facts.of(method.original), problems)
 
 
 @RULES.statement("explicit_constructor_invocation")
@@ -167,38 +114,42 @@ def _super_call(ctx: Context, node: Node) -> Block:
 
 def super_call(ctx: Context, arguments: list[Value]) -> Block:
     if ctx.is_a(ctx.cls.type, "Throwable") and not ctx.program.class_of(ctx.cls.bases[0]):
-        return [ast.Expr(code("super().__init__(*a)", a=exception_arguments(arguments)))]
+        return [ast.Expr(code("b.__init__(*a)", b=_parent(ctx), a=exception_arguments(arguments)))]
     parent = next((each for each in ctx.program.ancestry(ctx.cls)[1:] if each.kind == "class"), None)
     if parent is None:
         return []
     target = constructor_of(ctx, parent, arguments)
     if target is not None and target.python_name != "__init__":
         raise Untranslatable("a call to a second constructor of the superclass is not translated")
-    start = code("super().__init__(*a)", a=passed(ctx, target, arguments) if target else [])
+    start = code("b.__init__(*a)", b=_parent(ctx), a=passed(ctx, target, arguments) if target else [])
     return [*instance_fields(ctx, before_super=True), ast.Expr(start)]
 
 
+def _parent(ctx: Context) -> ast.expr:
+    is_second = any(each.node == ctx.frame.node and each.python_name != "__init__" for each in ctx.cls.constructors)
+    return code(f"super({ctx.cls.python_name}, self)" if is_second else "super()")
+
+
 def constructor(ctx: Context, method: Method, docstring: Block) -> Block:
-    """`__init__`, or a class method for a constructor that begins with `this(...)`."""
+    """`__init__` for the last full constructor, and a class method for each of the others."""
     nodes = method.body.named_children if method.body else []
     split = next((index + 1 for index, node in enumerate(nodes) if node.type == "explicit_constructor_invocation"), 0)
 
     def body(inner: Context) -> Block:
+        if method.python_name != "__init__":
+            inner = evolve(inner, returns=None)
+        if method.delegation is not None:
+            lines = sequence(inner, nodes)
+            return (
+                [ast.Return(lines[0].value)]
+                if len(lines) == 1 and isinstance(lines[0], ast.Assign)
+                else [*lines, ast.Return(atom("self"))]
+            )
+        brace = method.node.children[-1].children[0]
+        start = sequence(inner, nodes[:split]) if split else inner.guarded(brace, lambda at: super_call(at, []))
+        lines = [*start, *instance_fields(inner), *sequence(inner, nodes[split:])]
         if method.python_name == "__init__":
-            start = (
-                sequence(inner, nodes[:split])
-                if split
-                else inner.guarded(method.node.children[-1].children[0], lambda at: super_call(at, []))
-            )
-            return [*start, *instance_fields(inner), *sequence(inner, nodes[split:])]
-        if method.delegation is None:
-            return inner.refuse(
-                method.node, Untranslatable("a second constructor that does not call `this` is not translated")
-            )
-        match sequence(evolve(inner, returns=None), nodes):
-            case [ast.Assign(value=made)]:
-                return [ast.Return(made)]
-            case lines:
-                return [*lines, ast.Return(atom("self"))]
+            return lines
+        return [assign("self", code("cls.__new__(cls)")), *lines, ast.Return(atom("self"))]
 
     return define(ctx, method, docstring, body)

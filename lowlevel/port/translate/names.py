@@ -10,18 +10,22 @@ from typing import Any
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.bounds import MOST, Bounds, of_counter
 from lowlevel.port.analysis.facts import Facts
 from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import Unfinished, atom, call, code
+from lowlevel.port.python.instances import is_only_a_name
 from lowlevel.port.source import syntax
+from lowlevel.port.source.changes import assignments_to
 from lowlevel.port.source.model import Field, JavaClass
 from lowlevel.port.source.types import INT, OBJECT, STRING, Type
 from lowlevel.port.translate.context import Context, Frame, Rules, Unit, effects_of
-from lowlevel.port.translate.conversions import convert, wrapped
+from lowlevel.port.translate.conversions import as_index, convert, wrapped
 from lowlevel.port.translate.hints import own_class
+from lowlevel.port.translate.narrowing import as_proven
 from lowlevel.port.translate.references import References
-from lowlevel.port.translate.values import Value, class_name
+from lowlevel.port.translate.values import Call, Value, class_name
 
 RULES = Rules()
 BYTES = Type.parse("byte[]")
@@ -47,7 +51,7 @@ def instance_of(ctx: Context, cls: JavaClass) -> Value:
 def _identifier(ctx: Context, node: Node, expected: Type | None) -> Value:
     name = syntax.text(node)
     if variable := ctx.variable(name):
-        return variable
+        return as_proven(ctx, variable, node)
     for cls in ctx.cls.enclosing:
         if field := ctx.program.field(cls, name):
             return read_field(ctx, field, None if field.is_global else instance_of(ctx, cls))
@@ -92,7 +96,7 @@ def _super(ctx: Context, node: Node, expected: Type | None) -> Value:
 
 @RULES.expression("class_literal")
 def _class_literal(ctx: Context, node: Node, expected: Type | None) -> Value:
-    return Value(Unfinished(), Type("Class"))
+    return Value(Unfinished(), Type("Class", (ctx.type_at(syntax.parts(node)[0]),)))
 
 
 @RULES.expression("type_identifier", "scoped_type_identifier", "generic_type", "array_type")
@@ -105,7 +109,7 @@ def _field_access(ctx: Context, node: Node, expected: Type | None) -> Value:
     dotted, name = "".join(syntax.text(node).split()), syntax.text(syntax.child(node, "field"))
     head = dotted.partition(".")[0]
     is_variable = head in ctx.variables or any(ctx.program.field(cls, head) for cls in ctx.cls.enclosing)
-    is_qualified_class = re.fullmatch(r"([a-z]\w*\.)+([A-Z]\w*|functions)", dotted) and head not in ("this", "super")
+    is_qualified_class = re.fullmatch(r"([a-z]\w*\.)+([A-Z][\w$]*|functions)", dotted) and head not in ("this", "super")
     if is_qualified_class and not is_variable:
         return class_name(ctx.program.qualified_type(dotted))
     target = syntax.child(node, "object")
@@ -113,12 +117,18 @@ def _field_access(ctx: Context, node: Node, expected: Type | None) -> Value:
     if target.type == "super":
         owner = evolve(instance_of(ctx, ctx.cls), type=owner.type)
     if owner.type.name == "[]" and name == "length":
-        return Value(call("len", owner.code), INT)
+        return Value(call("len", owner.code), INT, bounds=(0, MOST))
     if cls := ctx.program.class_of(owner.type):
         if field := ctx.program.field(cls, name):
             return read_field(ctx, field, owner)
         if f"{cls.qualified}.{name}" in ctx.program.classes:
             return class_name(Type(f"{cls.qualified}.{name}"))
+    elif name == "MODULE$" and owner.is_class:
+        return ctx.unit.library.constant(Type("DataTypes"), owner.type.name.removesuffix("$")) or class_name(
+            Type(owner.type.name.removesuffix("$"))
+        )
+    elif owner.type.name == "Tuple2" and not owner.is_class:
+        return ctx.unit.library.call(ctx, Call(node, owner, name, []))
     elif dotted == "Map.Entry":
         return class_name(Type("Entry"))
     elif owner.is_class and (constant := ctx.unit.library.constant(owner.type, name)):
@@ -128,6 +138,8 @@ def _field_access(ctx: Context, node: Node, expected: Type | None) -> Value:
 
 def read_field(ctx: Context, field: Field, owner: Value | None) -> Value:
     result: ast.expr
+    if is_only_a_name(ctx.program, field):
+        return class_name(field.type)
     if field.node.type == "enum_constant":
         result = ast.Attribute(own_class(ctx, field.owner, on_import=ctx.frame.runs_on_import), field.python_name)
     elif field.is_global:
@@ -144,7 +156,16 @@ def read_field(ctx: Context, field: Field, owner: Value | None) -> Value:
     else:
         assert owner is not None
         result = ast.Attribute(owner.code, field.python_name)
-    return ctx.current(Value(result, field.type, constant=constant_of(ctx, field), slot=field))
+    return ctx.current(Value(result, field.type, constant=constant_of(ctx, field), slot=field, bounds=_bounds(field)))
+
+
+def _bounds(field: Field) -> Bounds | None:
+    """The bounds of a private counter."""
+    start = "0" if field.initializer is None else syntax.text(field.initializer).rstrip("L")
+    if not (field.type.is_integral and start in ("0", "1") and "private" in syntax.keywords(field.declaration)):
+        return None
+    changes = assignments_to(field.name, field.owner.module.root)
+    return of_counter((0, 1), changes, field.type.primitive) if changes else None
 
 
 def is_refused(ctx: Context, field: Field) -> bool:
@@ -172,8 +193,9 @@ def constant_of(ctx: Context, field: Field) -> Any:
 def element(ctx: Context, node: Node) -> tuple[Value, Value]:
     """An array and its element."""
     array, index = ctx.expression(syntax.child(node, "array")), convert(ctx, syntax.child(node, "index"), INT)
+    ctx.may(Trait.INDEXES_NO_STRING)
     kind = array.type.element if array.type.name == "[]" else OBJECT
-    return array, ctx.current(Value(code("a[i]", a=array.code, i=index.code), kind, array.element_traits))
+    return array, ctx.current(Value(code("a[i]", a=array.code, i=as_index(index)), kind, array.element_traits))
 
 
 @RULES.expression("array_access")

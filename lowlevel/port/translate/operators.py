@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
 
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.bounds import BITS, fits, hull, of_type
+from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import Unfinished, arguments_of, call, code, is_plain, negate
 from lowlevel.port.source import syntax
-from lowlevel.port.source.types import BOOLEAN, CHAR, INFERRED, NULL, OBJECT, STRING, Type, promoted
-from lowlevel.port.translate.arithmetic import arithmetic, as_number
+from lowlevel.port.source.types import BOOLEAN, CHAR, INFERRED, INT, NULL, OBJECT, STRING, Type, promoted
+from lowlevel.port.translate.arithmetic import arithmetic, as_double, as_number, narrowed
 from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import coerce, convert, renumber
 from lowlevel.port.translate.hints import runtime_class
+from lowlevel.port.translate.narrowing import assuming
 from lowlevel.port.translate.texts import concatenate
 from lowlevel.port.translate.values import Value
 
 RULES = Rules()
 # Python holds these as values, or converts them, so it has no identity that matches Java's.
-_NO_IDENTITY = ("String", "Path", "Optional", "BigDecimal", "LocalDate", "Date", "Timestamp", "Object", "?")
+_NO_IDENTITY = ("String", "Path", "Optional", "BigDecimal", "Temporal", "java.util.Date", "Duration", "Object", "?")
 
 
 def symbol_of(node: Node) -> str:
@@ -37,17 +39,20 @@ def _parenthesized(ctx: Context, node: Node, expected: Type | None) -> Value:
 def _unary(ctx: Context, node: Node, expected: Type | None) -> Value:
     symbol, operand = symbol_of(node), ctx.expression(syntax.child(node, "operand"))
     if symbol == "!":
-        inner = operand.code
-        if isinstance(inner, ast.UnaryOp) and isinstance(inner.op, ast.Not) and arguments_of(inner.operand, "len"):
-            return Value(code("a > 0", a=inner.operand), BOOLEAN)
-        return Value(negate(inner), BOOLEAN)
+        return Value(negate(operand.required().code), BOOLEAN)
     if not operand.type.is_number:
         raise Untranslatable(f"`{symbol}` on {operand.type} is not translated")
-    operand = renumber(operand, promoted(operand.type).name)
-    known = operand.constant
+    kind = promoted(operand.type)
+    operand = renumber(operand, kind.name)
+    known, result = operand.constant, code(f"{symbol}a", a=operand.code)
     if known is not None and symbol != "+":
         known = -known if symbol == "-" else ~known
-    return Value(code(f"{symbol}a", a=operand.code), promoted(operand.type), constant=known)
+    if not kind.is_integral:
+        return Value(result, kind, constant=known)
+    least, most = operand.span
+    if symbol == "-" and known is None and not fits((-most, -least), kind.name):
+        result = code("-a", a=(arguments_of(operand.code, f"java.int{BITS[kind.name]}") or [operand.code])[0])
+    return narrowed(result, kind, {"+": (least, most), "-": (-most, -least), "~": (~most, ~least)}[symbol], known)
 
 
 @RULES.expression("binary_expression")
@@ -58,29 +63,23 @@ def _binary(ctx: Context, node: Node, expected: Type | None) -> Value:
     first = ctx.expression(left)
     if symbol in ("&&", "||"):
         second = assuming(ctx, left, symbol == "&&").expression(right)
-        return Value(ast.BoolOp(ast.And() if symbol == "&&" else ast.Or(), [first.code, second.code]), BOOLEAN)
+        return Value(
+            ast.BoolOp(ast.And() if symbol == "&&" else ast.Or(), [first.required().code, second.required().code]),
+            BOOLEAN,
+        )
     second = ctx.expression(right)
     if symbol in ("==", "!="):
         same = _identical(ctx, first, second)
         return Value(same if symbol == "==" else negate(same), BOOLEAN)
     if symbol in ("<", "<=", ">", ">="):
         return Value(_compare(symbol, first, second), BOOLEAN)
-    return combine(symbol, first, second, accumulates=_accumulates(node))
+    return combine(symbol, first, second)
 
 
-def combine(symbol: str, left: Value, right: Value, *, accumulates: bool) -> Value:
+def combine(symbol: str, left: Value, right: Value) -> Value:
     if left.type.primitive == "boolean":
         return Value(code(f"a {symbol} b", a=left.code, b=right.code), BOOLEAN)
-    return arithmetic(symbol, left, right, accumulates=accumulates)
-
-
-def _accumulates(node: Node) -> bool:
-    outer = node.parent
-    while outer is not None and outer.type in ("binary_expression", "parenthesized_expression"):
-        outer = outer.parent
-    if outer is None or outer.type != "assignment_expression":
-        return False
-    return syntax.text(syntax.child(outer, "left")) in syntax.mentioned_names(node)
+    return arithmetic(symbol, left, right)
 
 
 def _sum(ctx: Context, node: Node) -> Value:
@@ -101,6 +100,8 @@ def _compare(symbol: str, left: Value, right: Value) -> ast.expr:
         left, right = as_number(left), as_number(right)
     if promoted(left.type, right.type).name == "float":
         left, right = renumber(left, "float"), renumber(right, "float")
+    elif promoted(left.type, right.type).name == "double":
+        left, right = as_double(left), as_double(right)
     first = left.code
     if right.constant == 0 and (text := arguments_of(first, "java.length")):
         first = call("len", *text)
@@ -118,6 +119,8 @@ def _identical(ctx: Context, left: Value, right: Value) -> ast.expr:
         if "Optional" in (left.type.name, right.type.name):
             raise Untranslatable("Python cannot tell a null Optional from an empty one")
         return code("a is None", a=left.code if right.type == NULL else right.code)
+    if left.type.is_primitive or right.type.is_primitive:
+        left, right = left.required(), right.required()
     if left.type.primitive == "boolean":
         return code("a == b", a=left.code, b=right.code)
     if left.type.is_primitive or right.type.is_primitive:
@@ -126,7 +129,7 @@ def _identical(ctx: Context, left: Value, right: Value) -> ast.expr:
         # Spark's plain types are singletons in Java, and new objects in Python.
         return code("a == b", a=left.code, b=right.code)
     is_self = any(isinstance(side.code, ast.Name) and side.code.id == "self" for side in (left, right))
-    if not is_self and any(side.type.name in _NO_IDENTITY or side.type.is_number for side in (left, right)):
+    if not is_self and any(ctx.is_a(side.type, *_NO_IDENTITY) or side.type.is_number for side in (left, right)):
         raise Untranslatable(f"`==` on {left.type} compares identity, which Python does not keep; is `equals` meant?")
     return code("a is b", a=left.code, b=right.code)
 
@@ -140,14 +143,28 @@ def _conditional(ctx: Context, node: Node, expected: Type | None) -> Value:
         assuming(ctx, condition, outcome).expression(syntax.child(node, field), hint)
         for outcome, field in ((True, "consequence"), (False, "alternative"))
     ]
-    kind = common_type(ctx, [branch.type for branch in branches], expected)
-    if all(branch.type.is_number for branch in branches) and branches[0].type.primitive != branches[1].type.primitive:
-        chars = [branch for branch in branches if branch.type == CHAR]
-        ints = [each.constant for each in branches if each.type.name == "int" and each.constant is not None]
-        is_char = chars and any(0 <= each < 1 << 16 for each in ints)
-        kind = CHAR if is_char else promoted(*(branch.type for branch in branches))
+    kind = _unboxed_type(*branches) or common_type(ctx, [branch.type for branch in branches], expected)
     yes, no = (coerce(ctx, branch, kind) for branch in branches)
-    return Value(ast.IfExp(test.code, yes.code, no.code), kind, yes.traits | no.traits)
+    bounds = hull(yes.span, no.span) if yes.type.is_integral and no.type.is_integral else None
+    return Value(ast.IfExp(test.code, yes.code, no.code), kind, yes.traits | no.traits, bounds=bounds)
+
+
+def _unboxed_type(first: Value, second: Value) -> Type | None:
+    """The type of a conditional whose branches are different kinds of number, or a box and its primitive."""
+    if first.type.primitive == second.type.primitive:
+        return next((each.type for each in (first, second) if each.type.is_primitive), None)
+    if not (first.type.is_number and second.type.is_number):
+        return None
+    for small, other in ((first, second), (second, first)):
+        is_constant = other.type == INT and other.constant is not None
+        is_small = small.type.primitive in ("byte", "short", "char")
+        if (
+            is_small
+            and (is_constant or other.type.primitive == "byte")
+            and fits(other.span if is_constant else of_type("byte"), small.type.primitive)
+        ):
+            return Type(small.type.primitive)
+    return promoted(first.type, second.type)
 
 
 def common_type(ctx: Context, types: list[Type], expected: Type | None = None) -> Type:
@@ -170,6 +187,8 @@ def _instanceof(ctx: Context, node: Node, expected: Type | None) -> Value:
     kind = ctx.type_at(syntax.child(node, "right"))
     if ctx.program.functional(kind):
         raise Untranslatable("a lambda is no instance of its interface in Python")
+    if kind == STRING and Trait.BOXED_WIDTH in value.traits:
+        ctx.note(node, "a char in this Object counts as a String in Python")
     test = Value(call("isinstance", value.code, runtime_class(ctx, kind)), BOOLEAN)
     if name := node.child_by_field_name("name"):
         if any(ctx.program.field(cls, syntax.text(name)) for cls in ctx.cls.enclosing):
@@ -182,27 +201,3 @@ def _instanceof(ctx: Context, node: Node, expected: Type | None) -> Value:
             assert isinstance(target, ast.Name)
             return evolve(test, code=call("isinstance", ast.NamedExpr(target, value.code), runtime_class(ctx, kind)))
     return test
-
-
-def assuming(ctx: Context, condition: Node, outcome: bool) -> Context:
-    """The context in which the condition is known to have had this outcome."""
-    return evolve(ctx, non_null=ctx.non_null | proven_non_null(ctx, condition, outcome))
-
-
-def proven_non_null(ctx: Context, condition: Node, outcome: bool) -> set[Hashable]:
-    node = syntax.unwrap(condition)
-    checked: list[Node] = []
-    if node.type == "unary_expression":
-        return proven_non_null(ctx, syntax.child(node, "operand"), not outcome)
-    if node.type == "binary_expression":
-        sides = syntax.child(node, "left"), syntax.child(node, "right")
-        if symbol_of(node) == ("&&" if outcome else "||"):
-            return set().union(*(proven_non_null(ctx, side, outcome) for side in sides))
-        if symbol_of(node) == ("!=" if outcome else "==") and "null_literal" in (side.type for side in sides):
-            checked = list(sides)
-    elif node.type == "method_invocation" and not outcome:
-        is_library = syntax.text(node).startswith(
-            ("Strings.isNullOrEmpty(", "StringUtils.isBlank(", "StringUtils.isEmpty(")
-        )
-        checked = syntax.parts(syntax.child(node, "arguments")) if is_library else []
-    return {ctx.variables[name].value.slot for name in map(syntax.text, checked) if name in ctx.variables} - {None}

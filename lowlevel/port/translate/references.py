@@ -7,7 +7,7 @@ import re
 
 from lowlevel.port.analysis.facts import Facts
 from lowlevel.port.python.code import atom
-from lowlevel.port.python.naming import RESERVED, claim, snake
+from lowlevel.port.python.naming import RESERVED, claim, root_of, snake
 from lowlevel.port.python.tree import Block
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Module
@@ -28,10 +28,11 @@ class References:
         """`name` or `module.name`, with the import that it needs. `qualified` is a wish; a clash overrules it."""
         if home is self._module:
             return atom(name)
-        self._facts.imports.add((self._module, home))
+        self._facts.links[self._module].add(home)
         # Importing a name copies it, which is too early in a cycle and goes stale if it is assigned again.
         in_cycle = self._module in self._facts.reachable(home)
-        whole, single = home.python_path, (*home.python_path, name)
+        whole = (*root_of(home, self.package), *home.python_path)
+        single = (*whole, name)
         if in_cycle or changes:
             path = whole
         elif any(map(_holds_spark_objects, self._facts.reachable(home))):
@@ -39,7 +40,7 @@ class References:
         else:
             path = whole if (qualified and self._is_free(whole)) or not self._is_free(single) else single
         if path not in self._imported:
-            wanted = path[-1] if self._is_free(path) else "_".join((self.package, *path)[-2:]).replace(".", "_")
+            wanted = path[-1] if self._is_free(path) else "_".join(path[-2:])
             self._imported[path] = claim(wanted, self.aliases, self._blocked())
         self._deferred[path] = self._deferred.get(path, True) and in_cycle and not on_import
         return atom(self._imported[path] if path == single else f"{self._imported[path]}.{name}")
@@ -47,9 +48,7 @@ class References:
     def imports(self, *, at_end: bool) -> Block:
         """The import statements. Those that close a cycle, and that only function bodies need, go at the end."""
         return [
-            ast.ImportFrom(
-                ".".join((self.package, *path[:-1])), [ast.alias(path[-1], None if alias == path[-1] else alias)], 0
-            )
+            ast.ImportFrom(".".join(path[:-1]), [ast.alias(path[-1], None if alias == path[-1] else alias)], 0)
             for path, alias in self._imported.items()
             if self._deferred[path] == at_end
         ]
@@ -66,7 +65,7 @@ class References:
 def _holds_spark_objects(module: Module) -> bool:
     """A UDF takes along every module that it names, whole, and these cannot be sent to a worker."""
     kinds = (str(field.type) for cls in module.classes for field in cls.fields.values() if field.is_global)
-    return any(re.search(r"\b(Column|WindowSpec|UserDefinedFunction|Dataset|SparkSession)\b", kind) for kind in kinds)
+    return any(re.search(r"\b(Column|WindowSpec|Dataset|SparkSession)\b", kind) for kind in kinds)
 
 
 def _variable_names(module: Module) -> set[str]:

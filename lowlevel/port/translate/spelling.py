@@ -18,6 +18,14 @@ SAME_IN_PYTHON = (
     "Date",
     "UUID",
 )
+# Python holds these in classes that do not show how Java spells them.
+BY_OWN_HELPER = {
+    **dict.fromkeys(("LocalDateTime", "LocalTime", "OffsetDateTime"), "java.iso"),
+    "Instant": "java.iso_instant",
+    "YearMonth": "java.iso_month",
+    "DataType": "java.type_text",
+    "float": "java.float_text",
+}
 # These do not tell what a value is, or what it holds.
 _OPAQUE = ("Object", "?", "Number", "CharSequence", "Row")
 _BY_HELPER = ("double", "boolean", "null", "Timestamp", *_OPAQUE)

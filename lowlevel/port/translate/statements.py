@@ -14,7 +14,7 @@ from lowlevel.port.translate.assignments import assignment
 from lowlevel.port.translate.blocks import block, effect
 from lowlevel.port.translate.branches import if_else
 from lowlevel.port.translate.context import Context, Rules
-from lowlevel.port.translate.operators import proven_non_null
+from lowlevel.port.translate.narrowing import proofs_of
 from lowlevel.port.translate.switches import deliver
 
 RULES = Rules()
@@ -34,7 +34,9 @@ def _expression_statement(ctx: Context, node: Node) -> Block:
 def _return(ctx: Context, node: Node) -> Block:
     if ctx.returns is None:
         if not ctx.loops or not ctx.loops[-1].is_lambda:
-            raise Untranslatable("a `return` from a loop inside `forEach` is not translated")
+            raise Untranslatable(
+                "a `return` from a second constructor, or from a loop inside `forEach`, is not translated"
+            )
         return [ast.Continue()]
     value = syntax.parts(node)
     return deliver(ctx, value[0], ctx.returns) if value else [ast.Return()]
@@ -48,7 +50,7 @@ def _if(ctx: Context, node: Node) -> Block:
         ctx, condition, lambda at: block(at, consequence), lambda at: block(at, alternative) if alternative else []
     )
     if syntax.always_jumps(consequence):
-        ctx.non_null.update(proven_non_null(ctx, condition, False))
+        ctx.proofs.extend(proofs_of(ctx, condition, False))
     return lines
 
 

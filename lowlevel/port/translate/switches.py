@@ -75,7 +75,7 @@ def _yield(ctx: Context, node: Node) -> Block:
 
 
 def _switch(ctx: Context, node: Node, sink: Sink | None) -> Block:
-    subject = ctx.expression(syntax.child(node, "condition"))
+    subject = ctx.expression(syntax.child(node, "condition")).required()
     shared = ctx.block()
     arms = []
     for case in sorted(_cases(syntax.child(node, "body")), key=lambda each: each.is_default):
@@ -147,7 +147,7 @@ def _arm(ctx: Context, body: list[Node], sink: Sink | None) -> Block:
     is_rule = bool(code) and code[0].parent is not None and code[0].parent.type == "switch_rule"
     if sink is not None and sink.type != VOID and is_rule and code[0].type == "expression_statement":
         return sequence(ctx, body, lambda at, node: body_of(evolve(at, returns=sink), syntax.parts(node)[0]))
-    return _until_exit(evolve(ctx, non_null=set(ctx.non_null)), body, sink)
+    return _until_exit(evolve(ctx, proofs=list(ctx.proofs)), body, sink)
 
 
 def _until_exit(ctx: Context, nodes: Sequence[Node], sink: Sink | None) -> Block:

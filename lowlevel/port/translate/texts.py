@@ -9,15 +9,22 @@ from itertools import groupby, pairwise
 from attrs import evolve
 from tree_sitter import Node
 
+from lowlevel.port.analysis.bounds import BITS
 from lowlevel.port.analysis.traits import Trait
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import annotated, call, code, is_literal, mask
+from lowlevel.port.python.code import annotated, arguments_of, call, code, is_literal, mask
 from lowlevel.port.semantics.strings import to_string
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import STRING, VOID
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.conversions import BITS
-from lowlevel.port.translate.spelling import SAME_IN_PYTHON, STRINGS, is_opaque, is_spellable, spells_itself
+from lowlevel.port.translate.spelling import (
+    BY_OWN_HELPER,
+    SAME_IN_PYTHON,
+    STRINGS,
+    is_opaque,
+    is_spellable,
+    spells_itself,
+)
 from lowlevel.port.translate.values import Value
 
 _SPECIFIER = re.compile(r"(%(?:\d+\$)?[-+0,]*\d*(?:\.\d+)?.?)")
@@ -33,7 +40,8 @@ def is_message(node: Node) -> bool:
         if outer.type == "method_invocation" and node.type == "argument_list":
             callee = syntax.text(outer).partition("(")[0]
             if re.fullmatch(
-                r"(?i)(this\.)?\w*log(ger)?\s*\.(trace|debug|info|warn|error)|System\.(out|err)\.\w+", callee
+                r"(?i)(this\.)?\w*log(ger)?\s*\.(trace|debug|info|warn|error)|System\.(out|err)\.\w+|(\w+\.)?(check(Argument|State)|verify|isTrue)",
+                callee,
             ):
                 return True
             if callee != "String.format":
@@ -53,8 +61,14 @@ def text_of(ctx: Context, value: Value, node: Node) -> ast.expr:
         return value.code
     if ctx.is_a(value.type, "Enum") and not value.may_be_null and not spells_itself(ctx, value.type):
         return code("a.name", a=value.code)
-    if is_message(node) or (not value.may_be_null and (kind in SAME_IN_PYTHON or spells_itself(ctx, value.type))):
+    if not value.may_be_null and (kind in SAME_IN_PYTHON or spells_itself(ctx, value.type)):
         return call("str", value.code)
+    if helper := BY_OWN_HELPER.get("DataType" if ctx.is_a(value.type, "DataType") else kind):
+        return call(helper, value.code)
+    if is_message(node):
+        if not (is_spellable(ctx, value.type) or ctx.is_a(value.type, "Throwable")):
+            ctx.note(node, f"this message spells {value.type} as Python does")
+        return call("str" if ctx.is_a(value.type, "Throwable") else "java.to_string", value.code)
     if not is_spellable(ctx, value.type):
         raise Untranslatable(f"Python spells {value.type} differently as text")
     ctx.forbid(
@@ -130,7 +144,7 @@ def formatted(ctx: Context, template: Value, values: list[Value], node: Node) ->
         raise Untranslatable("an array of values for a format is not translated")
     tokens = _SPECIFIER.split(template.constant)
     specifiers = [token for token in tokens[1::2] if token not in ("%n", "%%")]
-    if unknown := [token for token in specifiers if token[-1] not in "sdfbxX"]:
+    if unknown := [token for token in specifiers if token[-1] not in "sdfbxXc"]:
         raise Untranslatable(f"the format {unknown[0]} is not translated")
     in_place = isinstance(template.code, ast.Constant | ast.JoinedStr)
     if in_place and len(specifiers) == len(values):
@@ -147,10 +161,11 @@ def formatted(ctx: Context, template: Value, values: list[Value], node: Node) ->
     for index, token in enumerate(in_turn[: len(values)]):
         if token[-1] in "xX":
             values[index] = evolve(values[index], code=_unsigned(values[index]))
-    for value in values:
-        is_figure = value.type.name == "float" and not any(token[-1] == "s" for token in specifiers)
-        if not is_figure:
-            text_of(ctx, value, node)
+    for index, value in enumerate(values):
+        is_figure = value.type.primitive == "float" and not any(token[-1] == "s" for token in specifiers)
+        spelling = value.code if is_figure else text_of(ctx, value, node)
+        if arguments_of(spelling, *BY_OWN_HELPER.values()) and (len(in_turn) <= index or in_turn[index][-1] == "s"):
+            values[index] = evolve(value, code=spelling)
     return Value(call("java.format_string", template.code, *(value.code for value in values)), STRING)
 
 
@@ -159,7 +174,7 @@ def _specified(ctx: Context, specifier: str, value: Value, node: Node) -> Piece 
         return _piece(ctx, value, node)
     if places := re.fullmatch(r"%\.(\d+)f", specifier):
         return call("java.fixed", value.code, ast.Constant(int(places[1]))), ""
-    if value.may_be_null and not is_message(node):
+    if value.may_be_null:
         return None
     if specifier == "%d":
         return call("str", value.code), ""

@@ -6,12 +6,13 @@ import ast
 from collections.abc import Hashable
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from tree_sitter import Node
 
+from lowlevel.port.analysis.bounds import Bounds, of_type
 from lowlevel.port.analysis.facts import Facts
-from lowlevel.port.analysis.traits import Trait, Traits, as_traits, union
-from lowlevel.port.python.code import Unfinished
+from lowlevel.port.analysis.traits import OF_COLUMNS, OF_ONE_COLLECTION, Trait, Traits, as_traits, union
+from lowlevel.port.python.code import Unfinished, call
 from lowlevel.port.source.model import Field, Parameter
 from lowlevel.port.source.types import VOID, Type
 
@@ -29,6 +30,16 @@ class Value:
     is_class: bool = False
     # A lambda or a call whose translation waits for the place where it is used.
     pending: Node | Call | None = None
+    # For a whole number, if more is known than its type says.
+    bounds: Bounds | None = None
+
+    @property
+    def span(self) -> Bounds:
+        """The least and the most that a whole number can be."""
+        if self.constant is not None:
+            number = ord(self.constant) if isinstance(self.constant, str) else int(self.constant)
+            return number, number
+        return self.bounds or of_type(self.type.primitive)
 
     @property
     def may_be_null(self) -> bool:
@@ -38,12 +49,22 @@ class Value:
     def element_traits(self) -> Traits:
         null = self.traits.implying(Trait.HOLDS_NULL, Trait.NULL | Trait.HOLDS_NULL)
         nested = Trait.UNORDERED if any(each.arguments for each in self.type.arguments) else Trait.NONE
-        return null | self.traits & (Trait.BOXED_WIDTH | Trait.ODD_TEXT | Trait.CELL | nested)
+        frozen = self.traits.implying(Trait.HOLDS_FROZEN, Trait.FROZEN | Trait.HOLDS_FROZEN)
+        kept = Trait.BOXED_WIDTH | Trait.ODD_TEXT | Trait.CELL | Trait.COLLECTED | OF_COLUMNS | nested
+        return null | frozen | self.traits & kept
 
     @property
     def container_traits(self) -> Traits:
         """The traits of a collection that holds this value."""
-        return self.traits & ~(Trait.NULL | Trait.VIEW) | self.traits.implying(Trait.NULL, Trait.HOLDS_NULL)
+        held = self.traits.implying(Trait.NULL, Trait.HOLDS_NULL) | self.traits.implying(
+            Trait.FROZEN, Trait.HOLDS_FROZEN
+        )
+        return held | self.traits & ~(Trait.NULL | OF_ONE_COLLECTION)
+
+    def required(self) -> Value:
+        """The value where Java throws if it is null."""
+        checked = call("java.require", self.code) if self.may_be_null else self.code
+        return evolve(self, code=checked, traits=self.traits & ~Trait.NULL)
 
 
 def class_name(type_: Type) -> Value:
@@ -66,7 +87,7 @@ class Call:
 
 def fill(facts: Facts, container: Value, traits: Traits) -> None:
     """Learns what was put into a collection or an array, for every name that it may have."""
-    traits &= ~(Trait.UNORDERED | Trait.VIEW)
+    traits &= ~(Trait.UNORDERED | OF_ONE_COLLECTION)
     facts.learn(container.slot, traits)
     if isinstance(container.slot, Parameter):
         facts.learn((container.slot, "filled"), traits)

@@ -32,7 +32,18 @@ toString(charset) String = this.getvalue().decode(a, "replace")
 getNextEntry() ZipEntry? = this.next_entry()
 closeEntry() void = this.close_entry()
 
+[GZIPOutputStream]
+::new(OutputStream) OutputStream = java.GzipOutputStream(a) ## packed_bytes
+finish() void = this.finish()
+
+[ZipOutputStream]
+::new(OutputStream) ZipOutputStream = java.ZipOutputStream(a) ## packed_bytes
+putNextEntry(ZipEntry) void = this.put_next_entry(a)
+closeEntry() void = this.close_entry()
+finish() void = this.finish()
+
 [ZipEntry]
+::new(String) ZipEntry = java.new_entry(a)
 getName() String = java.entry_name(this)
 isDirectory() boolean = this.is_dir()
 
@@ -59,6 +70,25 @@ flush() void = this.flush()
 [OutputStreamWriter PrintWriter]
 ::new(OutputStream) PrintWriter = java.Text(a)
 ::new(OutputStream, charset) Writer = java.Text(a, b)
+
+[StringWriter]
+::new() StringWriter = java.StringWriter()
+toString() String = this.getvalue()
+
+[CharSource]
+::wrap(chars) CharSource = functools.partial(io.StringIO, a, newline="")
+openBufferedStream() BufferedReader = this()
+read() String = this().read()
+readLines() List<String> = list(java.lines(this()))
+readFirstLine() String? = java.read_line(this())
+lines() Stream<String> = java.lines(this())
+
+[Closeables IOUtils]
+::closeQuietly(any) void = java.close_quietly(a)
+
+[Resources]
+::toString(Resource, charset) String = java.Text(a, b).read()
+::readLines(Resource, charset) List<String> = list(java.lines(java.Text(a, b)))
 
 [StringReader]
 ::new(String) Reader = io.StringIO(a, newline="")
@@ -92,6 +122,7 @@ write|append(char) void = this.write(a)
 
 [CharStreams]
 ::toString(Reader) String = a.read()
+::readLines(Reader) List<String> = list(java.lines(a))
 
 [MessageDigest]
 ::getInstance(algorithm) MessageDigest = java.Digest(a)

@@ -32,9 +32,12 @@ name() String = this.name
 [Throwable]
 printStackTrace() void = logging.getLogger(__name__).error("%s", this, exc_info=True)
 
-[LoggerFactory]
+[LoggerFactory LogManager Logger]
 ::getLogger(String) Logger = logging.getLogger(a)
 ::getLogger(Class) Logger = logging.getLogger(__name__)
+
+[SparkSessionExtension SparkSessionResource]
+::get() SparkSession = SparkSession.active()
 
 [Logger]
 isDebugEnabled|isTraceEnabled() boolean = this.isEnabledFor(logging.DEBUG)

@@ -15,9 +15,9 @@ booleanValue() boolean = this
 ::parseInt(String) int = java.parse_int(a)
 ::valueOf(String) Integer = java.parse_int(a)
 ::valueOf(int) Integer = a
-::sum(int, int) int = a + b
-::max(int, int) int = max(a, b)
-::min(int, int) int = min(a, b)
+::parseInt|valueOf(String, int) int = java.parse_int(a, radix=b)
+::toBinaryString(int) String = bin(a & 0xFFFFFFFF)[2:]
+::signum(int) int = java.compare(a, 0)
 ::toHexString(int) String = hex(a & 0xFFFFFFFF)[2:]
 intValue() int = this
 
@@ -27,9 +27,7 @@ intValue() int = this
 ::parseLong(String) long = java.parse_int(a, bits=64)
 ::valueOf(String) Long = java.parse_int(a, bits=64)
 ::valueOf(long) Long = a
-::sum(long, long) long = a + b
-::max(long, long) long = max(a, b)
-::min(long, long) long = min(a, b)
+::parseLong|valueOf(String, int) long = java.parse_int(a, bits=64, radix=b)
 ::toHexString(long) String = hex(a & 0xFFFFFFFFFFFFFFFF)[2:]
 intValue() int = java.int32(this)
 
@@ -50,6 +48,8 @@ longValue() long = this
 ::valueOf(double) Double = a
 ::toString(double) String = java.to_string(a)
 ::sum(double, double) double = a + b
+::max(double, double) double = java.fmax(a, b)
+::min(double, double) double = java.fmin(a, b)
 ::compare(double, double) int = java.compare_doubles(a, b)
 ::isNaN(number) boolean = math.isnan(a)
 ::isInfinite(number) boolean = math.isinf(a)
@@ -61,64 +61,71 @@ intValue() int = java.to_int(this)
 longValue() long = java.to_long(this)
 doubleValue() double = this
 
+[Float]
+::parseFloat(String) float = java.float32(java.parse_double(a))
+::valueOf(String) Float = java.float32(java.parse_double(a))
+::valueOf(float) Float = a
+::toString(text) String = a
+::isNaN(number) boolean = math.isnan(a)
+isNaN() boolean = math.isnan(this)
+
 [AtomicInteger]
 ::new(int...) AtomicInteger = java.Counter(*rest)
 get() int = this.value
 set(int) void = this.set(a)
 addAndGet(int) int = this.add(a)
 incrementAndGet() int = this.add(1)
-getAndIncrement() int = this.add(1) - 1 || this.add(1)
+getAndIncrement() int = this.step(1)
 
 [AtomicLong]
-::new(long...) AtomicLong = java.Counter(*rest)
+::new(long...) AtomicLong = java.Counter(*rest, bits=64)
 get() long = this.value
 set(long) void = this.set(a)
 addAndGet(long) long = this.add(a)
 incrementAndGet() long = this.add(1)
-getAndIncrement() long = this.add(1) - 1 || this.add(1)
+getAndIncrement() long = this.step(1)
 
 [Number]
 intValue() int = java.whole(this, 32)
 longValue() long = java.whole(this, 64)
 doubleValue() double = float(this)
+floatValue() float = java.float32(float(this))
 
 [Math]
 ::PI double = math.pi
 ::E double = math.e
-::abs(int) int = abs(a)
-::abs(long) long = abs(a)
 ::abs(float) float = abs(a)
 ::abs(double) double = abs(a)
-::max(int, int) int = max(a, b)
-::max(long, long) long = max(a, b)
 ::max(float, float) float = java.fmax(a, b)
 ::max(double, double) double = java.fmax(a, b)
-::min(int, int) int = min(a, b)
-::min(long, long) long = min(a, b)
 ::min(float, float) float = java.fmin(a, b)
 ::min(double, double) double = java.fmin(a, b)
-::floorDiv(int, int) int = a // b
-::floorDiv(long, long) long = a // b
-::floorMod(long, int) int = a % b
-::floorMod(long, long) long = a % b
-::toIntExact(long) int = java.to_int_exact(a)
+::toIntExact(long) int = java.exact(a, 32)
+::addExact(int, int) int = java.exact(a + b, 32)
+::addExact(long, long) long = java.exact(a + b, 64)
+::subtractExact(int, int) int = java.exact(a - b, 32)
+::subtractExact(long, long) long = java.exact(a - b, 64)
+::multiplyExact(int, int) int = java.exact(a * b, 32)
+::multiplyExact(long, long) long = java.exact(a * b, 64)
+::signum(double) double = java.signum(a)
+::rint(double) double = java.rint(a)
 ::round(float) int = java.to_int(java.round_half_up(a))
 ::round(double) long = java.round_half_up(a)
-::floor(number) double = java.floor(a)
-::ceil(number) double = java.ceil(a)
-::pow(number, number) double = java.power(a, b)
+::floor(double) double = java.floor(a)
+::ceil(double) double = java.ceil(a)
+::pow(number, number) double = java.power(a, b) ## last_digit
 ::sqrt(number) double = java.sqrt(a)
-::exp(number) double = java.exp(a)
-::log(number) double = java.log(a)
-::log10(number) double = java.log10(a)
-::sin(number) double = math.sin(a)
-::cos(number) double = math.cos(a)
-::tan(number) double = math.tan(a)
-::asin(number) double = java.asin(a)
-::acos(number) double = java.acos(a)
-::atan(number) double = math.atan(a)
-::atan2(number, number) double = math.atan2(a, b)
-::hypot(number, number) double = math.hypot(a, b)
+::exp(number) double = java.exp(a) ## last_digit
+::log(number) double = java.log(a) ## last_digit
+::log10(number) double = java.log10(a) ## last_digit
+::sin(number) double = java.of_angle(math.sin, a) ## last_digit
+::cos(number) double = java.of_angle(math.cos, a) ## last_digit
+::tan(number) double = java.of_angle(math.tan, a) ## last_digit
+::asin(number) double = java.asin(a) ## last_digit
+::acos(number) double = java.acos(a) ## last_digit
+::atan(number) double = math.atan(a) ## last_digit
+::atan2(number, number) double = math.atan2(a, b) ## last_digit
+::hypot(number, number) double = math.hypot(a, b) ## last_digit
 ::toRadians(number) double = math.radians(a)
 ::toDegrees(number) double = math.degrees(a)
 
@@ -127,13 +134,20 @@ doubleValue() double = float(this)
 ::ONE BigDecimal = Decimal(1)
 ::TEN BigDecimal = Decimal(10)
 ::new(String) BigDecimal = java.parse_decimal(a)
-::new(number) BigDecimal = Decimal(a)
+::new(long) BigDecimal = Decimal(a)
+::new(double) BigDecimal = java.decimal_of(a)
+::valueOf(long, int) BigDecimal = java.EXACT.scaleb(a, -b)
 ::valueOf(long) BigDecimal = Decimal(a)
-::valueOf(double) BigDecimal = java.parse_decimal(java.to_string(a))
+::valueOf(double) BigDecimal = java.to_decimal(a)
 add(BigDecimal) BigDecimal = java.EXACT.add(this, a)
 subtract(BigDecimal) BigDecimal = java.EXACT.subtract(this, a)
 multiply(BigDecimal) BigDecimal = java.multiply(this, a)
 divide(BigDecimal, int, RoundingMode) BigDecimal = java.divide_decimals(this, a, b, c)
+divide(BigDecimal, RoundingMode) BigDecimal = java.divide_to_scale(this, a, b)
+divide(BigDecimal) BigDecimal = java.divide_exactly(this, a)
+divide(BigDecimal, MathContext) BigDecimal = java.EXACT.plus(b.divide(this, a))
+round(MathContext) BigDecimal = a.plus(this)
+scale() int = java.scale_of(this)
 setScale(int, RoundingMode) BigDecimal = java.set_scale(this, a, b)
 negate() BigDecimal = java.EXACT.minus(this)
 abs() BigDecimal = java.EXACT.abs(this)
@@ -145,6 +159,13 @@ signum() int = java.compare(this, 0)
 longValue() long = java.int64(int(this))
 intValue() int = java.int32(int(this))
 toPlainString() String = "{:f}".format(this)
+::ROUND_HALF_UP|ROUND_HALF_DOWN|ROUND_HALF_EVEN|ROUND_UP|ROUND_DOWN RoundingMode = decimal.NAME
+::ROUND_CEILING|ROUND_FLOOR RoundingMode = decimal.NAME
+
+[MathContext]
+::DECIMAL32 MathContext = decimal.Context(prec=7)
+::DECIMAL64 MathContext = decimal.Context(prec=16)
+::DECIMAL128 MathContext = decimal.Context(prec=34)
 
 [RoundingMode]
 ::HALF_UP|HALF_DOWN|HALF_EVEN|UP|DOWN|CEILING|FLOOR RoundingMode = decimal.ROUND_NAME

@@ -30,8 +30,6 @@ over() Column = this.over(Window.partitionBy())
 ::negate(Column) Column = -a
 ::column(String) Column = F.col(a)
 ::map(Column...) Column = F.create_map(*rest)
-::callUDF|call_udf(String, Column...) Column = F.call_udf(a, *rest)
-::callUDF|call_udf(String, Seq) Column = F.call_udf(a, *b)
 ::lag(any, int, any) Column = F.lag(a, b, c)
 ::lead(any, int, any) Column = F.lead(a, b, c)
 ::make_timestamp(Column, Column) Column = F.make_timestamp(date=a, time=b)
@@ -45,9 +43,7 @@ over() Column = this.over(Window.partitionBy())
 ::bround(Column) Column = F.bround(a, 0)
 
 [UserDefinedFunction]
-apply(Column...) Column = this(*rest)
-apply(Seq) Column = this(*a)
-asNondeterministic() UserDefinedFunction = this.asNondeterministic()
+asNondeterministic() UserDefinedFunction = this.nondeterministic()
 
 [Dataset]
 as|alias(String) Dataset<E> = this.alias(a)
@@ -61,10 +57,32 @@ join(Dataset) Dataset<Row> = this.crossJoin(a)
 sqlContext() SparkSession = this.sparkSession
 na() DataFrameNaFunctions = this.na
 stat() DataFrameStatFunctions = this.stat
-takeAsList(int) List<Row> = this.take(a)
+dtypes() Tuple2<String,String>[] = java.dtypes(this)
 show(boolean) void = this.show(truncate=a)
 show(int, boolean) void = this.show(a, truncate=b)
 sample(double, long) Dataset<E> = this.sample(fraction=a, seed=b)
+
+[KeyValueGroupedDataset]
+count() Dataset<Tuple2> = this.count()
+
+[JavaRDD]
+getNumPartitions() int = this.getNumPartitions()
+count() long = this.count()
+isEmpty() boolean = this.isEmpty()
+collect() List<E> = this.collect()
+rdd|toJavaRDD() JavaRDD<E> = this
+map(Function<E,R>) JavaRDD<R> = this.map(a)
+filter(Predicate<E>) JavaRDD<E> = this.filter(a)
+
+[DataFrameReader]
+option(String, text) DataFrameReader = this.option(a, b)
+options(Map) DataFrameReader = this.options(**a)
+schema(any) DataFrameReader = this.schema(a)
+
+[TaskContext]
+::get() TaskContext? = TaskContext.get()
+::getPartitionId() int = TaskContext.get().partitionId()
+partitionId() int = this.partitionId()
 
 [DataFrameStatFunctions]
 approxQuantile(String, double[], double) double[] = this.approxQuantile(a, b, c)
@@ -85,15 +103,21 @@ replace(items<String>, Map) Dataset<Row> = this.replace(b, subset=a)
 
 [SparkSession]
 ::active() SparkSession = SparkSession.active()
-sqlContext() SparkSession = this
+::builder() SparkSession.Builder = None
+sqlContext|sparkSession() SparkSession = this
 udf() UDFRegistration = this.udf
 sql(String) Dataset<Row> = this.sql(a)
 table(String) Dataset<Row> = this.table(a)
 createDataFrame(List<Row>, StructType) Dataset<Row> = this.createDataFrame(a, b)
-createDataset(List, Encoder<T>) Dataset<T> = this.createDataFrame(a, b)
+createDataFrame(JavaRDD<Row>, StructType) Dataset<Row> = this.createDataFrame(a, b)
+read() DataFrameReader = this.read
 emptyDataFrame() Dataset<Row> = this.createDataFrame([], T.StructType())
 range(number...) Dataset<Long> = this.range(*rest)
 conf() RuntimeConfig = this.conf
+
+[SparkSession.Builder]
+appName|master(String) SparkSession.Builder = this
+getOrCreate() SparkSession = SparkSession.active()
 
 [RuntimeConfig]
 set(String, text) void = this.set(a, b)
@@ -106,6 +130,9 @@ get(String...) String = this.get(*rest)
 ::LONG() Encoder<Long> = T.LongType()
 ::DOUBLE() Encoder<Double> = T.DoubleType()
 ::BOOLEAN() Encoder<Boolean> = T.BooleanType()
+::FLOAT() Encoder<Float> = T.FloatType()
+::DATE() Encoder<Date> = T.DateType()
+::TIMESTAMP() Encoder<Timestamp> = T.TimestampType()
 
 [RowFactory]
 ::create(any...) Row = Row(*rest)
@@ -119,12 +146,13 @@ getLong(int) long = java.require(this[a])
 getFloat(int) float = java.require(this[a])
 getDouble(int) double = java.require(this[a])
 getDecimal(int) BigDecimal? = this[a]
-getDate(int) Date? = this[a]
-getTimestamp(int) Timestamp? = this[a]
+getDate(int) Date?! = this[a]
+getTimestamp(int) Timestamp?! = this[a]
 getStruct(int) Row? = this[a]
 getList(int) List<T>? = this[a]
 getSeq(int) Seq<T>? = this[a]
-getJavaMap(int) Map<K,T>~ = this[a]
+getJavaMap(int) Map<K,T>~? = this[a]
+mkString(String) String = a.join(map(java.to_string, this)) ## cell_text
 isNullAt(int) boolean = this[a] is None
 anyNull() boolean = None in tuple(this)
 fieldIndex(String) int = this.__fields__.index(a)
@@ -145,8 +173,16 @@ size|length() int = len(this)
 [DataType]
 typeName() String = java.type_name(this)
 simpleString() String = this.simpleString()
+sameType(DataType) boolean = this.simpleString().lower() == a.simpleString().lower()
+
+[MapType]
+keyType() DataType = this.keyType
+valueType() DataType = this.valueType
 
 [DecimalType]
+::new() DecimalType = T.DecimalType()
+::new(int) DecimalType = T.DecimalType(a)
+::apply(int, int) DecimalType = T.DecimalType(a, b)
 ::new(int, int) DecimalType = T.DecimalType(a, b)
 precision() int = this.precision
 scale() int = this.scale
@@ -154,6 +190,9 @@ scale() int = this.scale
 [ArrayType]
 ::new(DataType, boolean) ArrayType = T.ArrayType(a, containsNull=b)
 elementType() DataType = this.elementType
+
+[StringType BooleanType BinaryType DateType TimestampType ByteType ShortType IntegerType LongType FloatType DoubleType]
+::new() DataType = T.OWNER()
 
 [Metadata]
 ::empty() Metadata = None
@@ -187,7 +226,9 @@ size|length() int = len(this)
 
 [Seq]
 asScala|toSeq|toList|seq|toIndexedSeq() Seq<E> = this
-apply(int) E? = this[a]
+head() E? = java.end_of(this, 0)
+mkString(String) String = a.join(map(java.to_string, this))
+apply(index) E? = this[a]
 size|length() int = len(this)
 isEmpty() boolean = not this
 nonEmpty() boolean = len(this) > 0

@@ -13,21 +13,22 @@ import java.util.Optional;
 public final class Discovery implements Pipeline {
     private final List<Binding> found = new ArrayList<>();
 
-    public List<Binding> search(List<String> classNames) throws ReflectiveOperationException {
-        for (String name : classNames) {
-            Class<?> type = Class.forName(name, false, getClass().getClassLoader());
-            if (Modifier.isAbstract(type.getModifiers())) {
-                continue;
-            }
-            if (PipelineDefiner.class.isAssignableFrom(type)) {
-                ((PipelineDefiner) create(type)).define(this);
-            }
-            Optional<Binding> binding = Binding.computeMethod(type).map(Binding::annotated);
-            if (binding.isPresent() && !binding.get().outputs().isEmpty()) {
-                binding.get().computeWith(create(type));
-                found.add(binding.get());
-            }
+    public void search(String className) throws ReflectiveOperationException {
+        Class<?> type = Class.forName(className, false, getClass().getClassLoader());
+        if (Modifier.isAbstract(type.getModifiers())) {
+            return;
         }
+        if (PipelineDefiner.class.isAssignableFrom(type)) {
+            ((PipelineDefiner) create(type)).define(this);
+        }
+        Optional<Binding> binding = Binding.computeMethod(type).map(Binding::annotated);
+        if (binding.isPresent() && !binding.get().outputs().isEmpty()) {
+            binding.get().computeWith(create(type));
+            found.add(binding.get());
+        }
+    }
+
+    public List<Binding> found() {
         return found;
     }
 

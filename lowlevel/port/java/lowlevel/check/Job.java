@@ -69,6 +69,8 @@ public final class Job {
     }
 
     private void run(Binding binding) throws ReflectiveOperationException {
+        // Some expressions take their settings from the thread's session, and not from their frame's.
+        SparkSession.setActiveSession(new Context().sparkSession());
         Object[] arguments = Arrays.stream(binding.method.getParameters()).map(this::argument).toArray();
         binding.method.setAccessible(true);
         Object result = binding.method.invoke(binding.instance, arguments);
