@@ -53,9 +53,8 @@ def test_a_write_with_no_mode_after_an_unprocessed_read(ported, original):
     assert naive.builds == 2
     assert "Only the Python failed: ContractError" in naive.fault
     assert check(original("Forgetful"), ported_transforms("differences"), SAMPLES, max_builds=2).fault is None
-    assert [(note.line, "drops all earlier rows" in note.message) for note in ported["differences"].notes] == [
-        (9, True)
-    ]
+    notes = [note for note in ported["differences"].notes if note.file.endswith("Forgetful.java")]
+    assert [(note.line, "drops all earlier rows" in note.message) for note in notes] == [(9, True)]
 
 
 def test_a_port_that_is_wrong_only_after_a_replaced_file_is_caught(original):

@@ -72,7 +72,7 @@ def test_a_ported_definer_builds(ported, spark, store):
     by_output = {path: each for each in Pipeline(AcmePipeline).transforms for path in each.output_paths}
     assert {"/Acme/Derived/open_orders", "/Acme/Derived/customers_us", "/Acme/Derived/unzipped"} <= by_output.keys()
     store.dataset("/Web/Raw/clicks").append(SAMPLES["/Web/Raw/clicks"])
-    build(store, by_output["/Acme/Derived/click_count"])
+    build(store, by_output["/Acme/Derived/click_count"], profiles={"foundry": {}})
     assert store.dataset("/Acme/Derived/click_count").read().to_pylist() == [{"count": 8}]
 
 

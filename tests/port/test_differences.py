@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+from pyspark import cloudpickle
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
@@ -120,6 +121,15 @@ def frame(spark):
     return spark.sql(f"SELECT * FROM VALUES {rows} AS t(n, m, s)")
 
 
+@pytest.fixture
+def sent_by_value(ported):
+    """Outside a build, nothing ships the package to Spark's workers."""
+    package = importlib.import_module("differences")
+    cloudpickle.register_pickle_by_value(package)
+    yield
+    cloudpickle.unregister_pickle_by_value(package)
+
+
 @pytest.mark.parametrize("name", methods("Language"))
 def test_language(ported, call_java, name):
     expected = call_java("differences.Language", name)
@@ -139,6 +149,17 @@ def test_frames(ported, call_java, spark, frame, name):
     expected = content(DataFrame(call_java("differences.Frames", name, frame._jdf), spark))
     assert content(ported_function("frames", name)(frame)) == expected
     assert outcome(lambda: content(NAIVE_FRAMES[name](frame))) != expected
+
+
+@pytest.mark.parametrize("name", methods("Library"))
+def test_library(ported, call_java, name):
+    assert ported_function("library", name)() == call_java("differences.Library", name)
+
+
+@pytest.mark.parametrize("name", methods("Datasets"))
+def test_datasets(sent_by_value, call_java, spark, frame, name):
+    expected = content(DataFrame(call_java("differences.Datasets", name, frame._jdf), spark))
+    assert content(ported_function("datasets", name)(frame)) == expected
 
 
 def test_each_naive_translation_has_an_original():

@@ -1,6 +1,16 @@
 """How a tree of classes becomes modules that import, and that read well."""
 
+import importlib
+import re
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
+from pyspark import cloudpickle
+
+from lowlevel.port import semantics
+from lowlevel.port.python.support import support_module
 
 
 def test_a_transform_reads_as_if_written_by_hand(translate):
@@ -25,13 +35,14 @@ def test_a_transform_reads_as_if_written_by_hand(translate):
         == '''\
 from typing import Annotated
 
-from lowlevel import FoundryInput, FoundryOutput, Input, Output, WriteMode, compute
+from lowlevel import FoundryInput, FoundryOutput, Input, Output, WriteMode, compute, transform_profiles
 from pyspark.sql import functions as F
 
 LIMIT = 30  # degrees
 
 
 @compute
+@transform_profiles("foundry")
 def warm_readings(
     my_input: Annotated[FoundryInput, Input("/in")], my_output: Annotated[FoundryOutput, Output("/out")]
 ) -> None:
@@ -132,3 +143,51 @@ def test_a_long_chain_is_translated(translate):
 def test_the_support_module_holds_only_what_is_used(translate):
     done = translate(A="static int f(int a, int b) { return a % b; }")
     assert [name for name in vars(done.load("java")) if not name.startswith("_")] == ["annotations", "div", "rem"]
+
+
+@pytest.mark.parametrize(
+    ("body", "python"),
+    [
+        ("int n = 0; for (String each : parts) { n++; } return n + 1;", "n += 1"),
+        ("long sum = 0; for (String each : parts) { sum += each.length(); } return sum;", "sum_ += java.length(each)"),
+        ("int i = number; while (i > 0) { i--; } return i;", "i -= 1"),
+        ("for (int i = 0; i < number; i++) { parts[i] = parts[i / 2]; } return 0;", "parts[i] = parts[i // 2]"),
+        ("return parts[parts.length - 2];", "return parts[-2]"),
+        ("return (long) number * number;", "return number * number"),
+        ('return text != null && text.equals("a");', 'text is not None and text == "a"'),
+        ("return text.toUpperCase();", "return text.upper()"),
+        ("Map<String, String> m = new HashMap<>(); m.put(text, text); return m.get(text);", "m: dict[str, str] = {}"),
+        ("return java.math.BigDecimal.valueOf(1.075);", 'return Decimal("1.075")'),
+        ("return java.time.LocalDate.of(2024, 1, 1).minusYears(1);", "minus(datetime.date(2024, 1, 1), years=1)"),
+    ],
+)
+def test_no_helper_is_called_where_the_plain_operation_agrees(translate, body, python):
+    assert python in translate(A=f"static Object f(int number, String text, String[] parts) {{ {body} }}").text("a")
+
+
+def test_a_class_with_no_state_is_only_its_functions(translate):
+    done = translate(
+        doubler="private final int factor = 2; int apply(int n) { return n * factor; }",
+        A="static int f() { doubler it = new doubler(); return it.apply(new doubler().apply(1)); }",
+    )
+    assert ("class" in done.text("doubler"), done.load("a").f()) == (False, 4)
+
+
+def test_every_helper_can_be_sent_to_a_worker(tmp_path, monkeypatch):
+    """A UDF takes the module `java` along whole."""
+    names = re.findall(
+        r"(?m)^(?:def|class) (\w+)", "".join(map(Path.read_text, Path(semantics.__file__).parent.glob("*.py")))
+    )
+    (tmp_path / "all_helpers.py").write_text(support_module(f"java.{name}" for name in names), encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("all_helpers")
+    cloudpickle.register_pickle_by_value(module)
+    try:
+        sent = cloudpickle.dumps((module, module.HashSet(["pear", "fig"]), module.date_of(10000, 1, 1)))
+    finally:
+        cloudpickle.unregister_pickle_by_value(module)
+    script = "import pickle, sys; java, items, day = pickle.load(sys.stdin.buffer); print(java.to_string(items), day)"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], input=sent).split()
+        == b"[pear, fig] +10000-01-01".split()
+    )

@@ -2,27 +2,31 @@
 
 import pytest
 
+from lowlevel.port.translate.grammar import GRAMMAR
+
+REGISTER = (
+    'SparkSession.active().udf().register("size", (UDF1<String, Integer>) String::length, DataTypes.IntegerType);'
+)
 REFUSED = {
     'return col("a").equals("b");': "is `equalTo` meant?",
     'return text == "a";': "`==` on String compares identity",
     "Integer a = 1000, b = 1000; return a == b;": "`==` on Integer compares identity",
     "return Long.valueOf(1).equals(1);": "always false in Java",
     "return List.of(1L).contains(1);": "List.contains(int) is not translated",
-    'return "" + 0.1f * text.length();': "Python spells float differently",
     'return "" + col("a");': "Python spells Column differently",
     'return "" + new int[0];': "Python spells int[] differently",
-    'return "" + new HashSet<>(List.of("a", "b"));': "hash order",
+    'return "" + Set.of("a", "b");': "hash order",
     'return text.matches("[a-z&&[^b]]");': "combines character sets",
     'return text.matches("\\\\p{L}+");': "has no Python form",
     'return String.format("%e", 1.0);': "the format %e is not translated",
     "return String.format(text, 1);": "not a constant",
-    "Object boxed = 1L; return lit(boxed);": "would change its column's type",
-    "try { return text.trim(); } catch (NullPointerException e) { return null; }": "cannot be caught",
-    "try { return Integer.parseInt(text); } catch (Exception e) { return e.getMessage(); }": "other messages",
+    "try { return text.trim(); } catch (ClassCastException e) { return null; }": "cannot be caught",
+    'return new java.text.SimpleDateFormat("G");': "the field G of a date pattern",
+    'Dataset<Row> d = null; return d.join(d, callUDF("f", col("a"), col("b")), "left");': "an outer, semi or anti join",
+    "record Pair(List<String> parts) {} return 1;": "record declaration",
     "out: for (;;) { for (;;) { break out; } } return null;": "more than one loop",
     "synchronized (text) { return text; }": "synchronized statement",
     "try { return text; } catch (RuntimeException e) { return 1; } catch (Exception e) { return 2; }": "tell apart",
-    "return new LinkedList<String>().remove();": "remove() is not translated",
     "return lit();": "functions.lit() is not translated",
     "return text.intern();": "String.intern() is not translated",
     'return no_such_function("a");': "is not in the sources",
@@ -30,10 +34,10 @@ REFUSED = {
     'return functions.upper(col("a"), 1, 2);': "functions.upper(Column, int, int) is not translated",
     "return Elsewhere.helper(text);": "Elsewhere.helper(String) is not translated",
     "return java.nio.file.Paths.get(text);": "java.nio.file.Paths.get(String) is not translated",
-    "Map<String, String> m = new HashMap<>(); return m.put(text, text);": "has no Python counterpart",
+    "List<String> l = new ArrayList<>(); return l.addAll(l);": "has no Python counterpart",
     "Map<String, String> m = new HashMap<>(); m.keySet().remove(text); return m;": "through its keys",
     'Object o = 0.1f; return "" + o;': "may hide a value that Python spells differently",
-    'List<Object> l = List.of(col("a")); return "" + l.get(0);': "may hide a value that Python spells differently",
+    'List<Object> l = List.of(new int[0]); return "" + l.get(0);': "may hide a value that Python spells differently",
     "Map<String, String> m = new HashMap<>(); Set<String> k = m.keySet(); k.clear(); return m;": "through its keys",
     "List<String> l = Arrays.asList(text); Collections.sort(l.subList(0, 1)); return l;": "through `subList`",
     'return List.of(col("a")).contains(col(text));': "compares its Column items by other rules",
@@ -66,7 +70,7 @@ def test_the_original_stays_beside_the_raise(translate):
     done = translate(
         A="""
         static int f(int n) {
-            n += 1;
+            n |= 1;
             // the odd one
             Thread.sleep(
                 n);
@@ -75,7 +79,7 @@ def test_the_original_stays_beside_the_raise(translate):
     )
     assert done.text("a") == (
         "def f(n: int) -> int:\n"
-        "    n += 1\n"
+        "    n |= 1\n"
         "    # the odd one\n"
         "    # TODO: port by hand.\n"
         "    # Thread.sleep(\n"
@@ -83,6 +87,24 @@ def test_the_original_stays_beside_the_raise(translate):
         '    raise NotImplementedError("A.java:5: Thread.sleep(int) is not translated")\n'
         "    return n\n"
     )
+
+
+def test_a_refused_declaration_leaves_no_name_undefined(translate):
+    done = translate(A="static int f() {\nint size = Mystery.size();\nreturn size; }")
+    assert 'size = java.to_do("A.java:3: ' in done.text("a")
+    with pytest.raises(NotImplementedError):
+        done.load("a").f()
+
+
+def test_a_fault_of_the_porter_does_not_pass_for_unsupported_java(translate, monkeypatch):
+    monkeypatch.setitem(GRAMMAR.expressions, "true", lambda *_: [][0])
+    with pytest.raises(IndexError):
+        translate(A="static boolean f() { return true; }")
+
+
+def test_only_a_catch_that_could_swallow_a_to_do_lets_it_by(translate):
+    done = translate(A="static void f() { Mystery.go(); } static void g() { try { g(); } catch (Exception e) {} }")
+    assert "except NotImplementedError" not in done.text("a")
 
 
 def test_a_catch_does_not_swallow_what_is_left_to_do(translate):
@@ -142,7 +164,30 @@ def test_an_unknown_superclass_stops_construction(translate):
         ("assert text != null;", "skips an `assert`"),
         ("Row row = null; lit(row.get(0));", "makes an int or a double literal"),
         ("text.split(text);", "made at run time"),
-        ('when(col("a").isNotNull(), callUDF("f", col("a")));', "on every row"),
+        (f'{REGISTER} expr("CASE WHEN a IS NULL THEN 0 ELSE size(a) END");', "on every row"),
+        (f'{REGISTER} Dataset<Row> d = null; d.select(coalesce(col("b"), callUDF("size", col("a"))));', "another name"),
+        (
+            "List<String> seen = new ArrayList<>(); Dataset<Row> d = null;"
+            " d = d.filter(row -> seen.isEmpty()); d.count(); seen.add(text);",
+            "may see this change in Java",
+        ),
+        ("try { Integer.parseInt(text); } catch (Exception e) { text = e.getMessage(); }", "other words"),
+        ("Row row = null; try { row.getLong(0); } catch (Exception e) {}", "ClassCastException"),
+        ("try { text.charAt(9); } catch (ArrayIndexOutOfBoundsException e) {}", "one IndexError"),
+        ('List<String> fixed = List.of("a"); fixed.add(text);', "immutable"),
+        ("List<String> l = new ArrayList<>(); for (String each : l) { l.remove(each); }", "changes the size"),
+        ("List<String> l = new ArrayList<>(); List<String> part = l.subList(0, 1); l.set(0, text);", "later"),
+        ("Set<Object> keys = new HashSet<>(); keys.add(1L);", "as one item"),
+        ("Object cell = 'c'; boolean is = cell instanceof String;", "counts as a String"),
+        ("Math.sin(1);", "last digit"),
+        ("f(text);", "recursive"),
+        ("System.out.println(new int[0]);", "as Python does"),
+        ("java.time.LocalDateTime.parse(text).plusDays(1);", "9999"),
+        (
+            "List<Stream<String>> l = new ArrayList<>();"
+            ' for (String each : text.split(",")) { l.add(Stream.of("a").map(it -> it + each)); }',
+            "later turn",
+        ),
     ],
 )
 def test_noted(translate, body, note):

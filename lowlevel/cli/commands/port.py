@@ -74,9 +74,8 @@ def _translate(sources: tuple[Path, ...], out: Path, force: bool, encoding: str)
         for finding in findings:
             click.echo(f"{click.style(word, fg=colour)}: {printable(str(finding))}")
     for name in done.kept:
-        click.echo(
-            f"{click.style('kept', fg='red')}: {printable(os.path.normpath(out / name))} was edited; --force overwrites it"
-        )
+        path = printable(os.path.normpath(out / name))
+        click.echo(f"{click.style('kept', fg='red')}: {path} was edited; --force overwrites it")
     click.echo(printable(f"Ported {count(len(done.modules), 'file')} into {out}. The report is {out / REPORT}."))
     if done.missing_settings:
         advice = f"\nBefore you build, add this to {done.settings}:\n\n{done.missing_settings}"

@@ -40,6 +40,8 @@ class Trait(enum.Flag):
     PEEKED = enum.auto()
     # Of a piece of code: it takes a value's class on trust, where Java would check it.
     TRUSTS_CLASS = enum.auto()
+    # Of a piece of code: it calls a method of what may be null, with an argument that may fail or change something.
+    FAILS_EARLY = enum.auto()
     # Of a piece of code: it may raise an IndexError for something other than an array; or other than a string.
     INDEXES_NO_ARRAY = enum.auto()
     INDEXES_NO_STRING = enum.auto()

@@ -21,6 +21,7 @@ from pyspark.sql import SparkSession
 from lowlevel.contract.errors import InvalidValueError, SetupError
 from lowlevel.port.checks.repairing import for_scala_213, with_typed_lambdas, without_lines
 from lowlevel.port.source.reading import read_text
+from lowlevel.port.source.repository import resources
 
 API = Path(__file__).parents[1] / "java"
 _MAX_MESSAGE_LINES = 12
@@ -57,6 +58,11 @@ class Classes:
         api = {source.relative_to(API).with_suffix("").as_posix() for source in API.rglob("*.java")}
         stems = (name.removesuffix(".class") for name in compiled)
         self.names = sorted(stem.replace("/", ".") for stem in stems if stem.partition("$")[0] not in api)
+        compiled |= {
+            name: path.read_bytes()
+            for name, path in resources(files, of_tests=False).items()
+            if not name.startswith("META-INF/")
+        }
         for jar in (*jars, self._pack(compiled)):
             self._context._jsc.addJar(jar.resolve().as_uri())
             self._loader.addURL(jvm.java.io.File(str(jar.resolve())).toURI().toURL())

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import gzip
+import io
+import zipfile
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
@@ -114,8 +118,25 @@ def _content(path: str, java: Scenario, python: Scenario, ignored: Collection[st
     expected, actual = _layout(java, path), _layout(python, path)
     if expected != actual:
         yield f"{path} has another schema or format.\n  Java:   {expected}\n  Python: {actual}"
-    elif found := difference(python.content(path), java.content(path), ignore_columns=ignored):
+    elif found := difference(_unpacked(python.content(path)), _unpacked(java.content(path)), ignore_columns=ignored):
         yield f"Compared with Java's, Python's {path} has\n{found}"
+
+
+def _unpacked(content: Any) -> Any:
+    """The files with what each archive holds in its place. Its own bytes differ by the time and the compressor."""
+    if not isinstance(content, Mapping):
+        return content
+    files = {}
+    for path, data in content.items():
+        try:
+            if data[:2] == b"PK":
+                with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                    files |= {f"{path}!/{name}": archive.read(name) for name in archive.namelist()}
+            else:
+                files[path] = b"gzip:" + gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
+        except (zipfile.BadZipFile, OSError, EOFError, zlib.error):
+            files[path] = data
+    return files
 
 
 def _layout(scenario: Scenario, path: str) -> str:

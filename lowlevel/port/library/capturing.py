@@ -89,7 +89,8 @@ def _may_move(ctx: Context, statement: Node, start: Node, moved: list[Node], pla
     if not passed or not all(each.type in _PLAIN for each in passed):
         return False
     own = {each.name for cls in ctx.program.classes.values() for each in cls.methods}
-    outside = [node for each in passed for node in syntax.walk(each, skip=syntax.FUNCTIONS)]
+    sent = set(syntax.walk(place.children[-1]))
+    outside = [node for each in passed for node in syntax.walk(each) if node not in sent]
     called = {syntax.name_of(node) for node in (*outside, *syntax.walk(statement)) if node.type == "method_invocation"}
     jumps = any(
         node.type in ("return_statement", "throw_statement", "break_statement", "continue_statement")

@@ -13,7 +13,8 @@ from lowlevel.port.findings import Untranslatable
 _OPPOSITE: dict[type[ast.cmpop], type[ast.cmpop]] = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
 
 _FOLDED = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
-_WITHOUT_EFFECT = ("len", "ord", "java.require", "java.index", "java.int32", "java.length", "java.rem", "java.div")
+_INERT = ("len", "ord", "float", "str", "java.require", "java.int32", "java.int64", "java.length", "java.to_string")
+_WITHOUT_EFFECT = (*_INERT, "java.index", "java.rem", "java.div")
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
 
 
@@ -146,6 +147,14 @@ def is_plain(expression: ast.expr) -> bool:
     """Whether evaluating it twice is the same as evaluating it once."""
     calls = (node for node in ast.walk(expression) if isinstance(node, ast.Call | ast.NamedExpr))
     return all(arguments_of(each, *_WITHOUT_EFFECT) is not None for each in calls)
+
+
+def is_inert(expression: ast.expr) -> bool:
+    """Whether it changes nothing, and can fail only on a null."""
+    nodes = list(ast.walk(expression))
+    divides = any(isinstance(node, ast.Subscript | ast.FloorDiv | ast.Mod | ast.NamedExpr) for node in nodes)
+    calls = (node for node in nodes if isinstance(node, ast.Call))
+    return not divides and all(arguments_of(each, *_INERT) is not None for each in calls)
 
 
 class _Fill(ast.NodeTransformer):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from lowlevel.port.python.code import dotted, unchecked
+from lowlevel.port.python.code import dotted, is_inert, unchecked
 from lowlevel.port.python.support import refuses_none
 from lowlevel.port.python.tree import Block
 
@@ -28,20 +28,24 @@ def _strict_places(node: ast.AST) -> Iterator[tuple[str, int | None]]:
     match node:
         case ast.Attribute() | ast.Starred() | ast.AugAssign() | ast.Subscript():
             yield "value", None
-        case ast.BinOp():
-            yield from (("left", None), ("right", None))
+        case ast.BinOp(right=right):
+            yield from [("left", None)] * is_inert(right)
+            yield "right", None
         case ast.UnaryOp(op=ast.USub() | ast.Invert()):
             yield "operand", None
         case ast.For() | ast.comprehension():
             yield "iter", None
         case ast.Compare(ops=[ast.In() | ast.NotIn()]):
             yield "comparators", 0
-        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
-            yield from (("left", None), ("comparators", 0))
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], comparators=[right]):
+            yield from [("left", None)] * is_inert(right)
+            yield "comparators", 0
         case ast.Call(func=function, args=arguments):
             yield "func", None
             name = dotted(function)
             is_strict = name in _STRICT.split() or name.startswith("math.") or name == "java.require"
             for position in range(1 if name == "java.require" else len(arguments)):
+                if not all(map(is_inert, arguments[position + 1 :])):
+                    continue
                 if is_strict or (name.startswith("java.") and refuses_none(name.removeprefix("java."), position)):
                     yield "args", position

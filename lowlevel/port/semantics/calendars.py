@@ -229,7 +229,7 @@ class SimpleDateFormat:
 
     def _regex(self, piece: str, abuts: bool) -> str:
         if _is_number(piece):
-            return rf"[ \t]*(-?\d{{1,{len(piece)}}})" if abuts else r"[ \t]*(-?\d+)"
+            return rf"[ \t]*(-\d{{1,{max(len(piece) - 1, 1)}}}|\d{{1,{len(piece)}}})" if abuts else r"[ \t]*(-?\d+)"
         offsets = {
             "Z": r"GMT[+-]\d\d?:\d\d|[+-]\d{4}|UTC|GMT",
             "X": "Z|[+-]" + ("", r"\d\d", r"\d{4}", r"\d\d:\d\d")[len(piece) % 4],

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, MutableSet
 from typing import Any, TypeVar
@@ -81,12 +80,12 @@ def stepping(has_next: Callable[[], bool], take: Callable[[], _K]) -> Lookahead[
 class AbstractIterator(OwnIterator):
     """Guava's, for a class that has `compute_next`."""
 
-    @functools.cached_property
     def _computed(self: Any) -> Lookahead[Any]:
-        return computing(self.compute_next)
+        items: Lookahead[Any] = vars(self).setdefault("_computing", computing(self.compute_next))
+        return items
 
     def has_next(self) -> bool:
-        return self._computed.has_next()
+        return self._computed().has_next()
 
     def next(self) -> Any:
-        return next(self._computed)
+        return next(self._computed())

@@ -9,7 +9,7 @@ from typing import Any
 
 from lowlevel.port.analysis.bounds import BITS, Bounds, fits, of_operation
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import arguments_of, call, code, mask
+from lowlevel.port.python.code import arguments_of, call, code, is_inert, mask
 from lowlevel.port.semantics import numbers
 from lowlevel.port.source.types import Type, promoted
 from lowlevel.port.translate.conversions import renumber, wrapped
@@ -33,6 +33,7 @@ _FLOATING = {**_EXACT, "/": numbers.divide, "%": numbers.fmod}
 def arithmetic(symbol: str, left: Value, right: Value) -> Value:
     if not (left.type.is_number and right.type.is_number):
         raise Untranslatable(f"`{symbol}` between {left.type} and {right.type} is not translated")
+    left = unboxed_first(left, right)
     if symbol in ("<<", ">>", ">>>"):
         return _shift(symbol, renumber(left, promoted(left.type).name), renumber(right, promoted(right.type).name))
     kind = promoted(left.type, right.type)
@@ -41,6 +42,11 @@ def arithmetic(symbol: str, left: Value, right: Value) -> Value:
     if kind.name == "float":
         left, right = renumber(left, "float"), renumber(right, "float")
     return renumber(_floating(symbol, as_number(left), as_number(right)), kind.name)
+
+
+def unboxed_first(left: Value, right: Value) -> Value:
+    """The left operand. Java fails on a null there before it works out the right one, and Python afterwards."""
+    return left if is_inert(right.code) else left.required()
 
 
 def as_number(value: Value) -> Value:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from lowlevel.port.analysis.traits import Trait, Traits, union
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import annotated, call, spread
+from lowlevel.port.python.code import annotated, call, is_inert, spread
 from lowlevel.port.python.comments import follows_code, inside_expression
 from lowlevel.port.python.tree import Comment
 from lowlevel.port.source import syntax
@@ -60,6 +60,8 @@ def _invocation(ctx: Context, node: Node, expected: Type | None) -> Value:
     else:
         receiver = ctx.expression(target) if target else _implicit_receiver(ctx, name)
     found = Call(node, receiver, name, items(ctx, syntax.child(node, "arguments")), expected)
+    if not all(is_inert(each.code) for each in found.arguments) and not ctx.is_a(receiver.type, "Column", "Dataset"):
+        ctx.facts.learn(ctx.effects, receiver.traits.implying(Trait.NULL, Trait.FAILS_EARLY))
     result = invoke(ctx, found)
     comments = syntax.parts(node, *syntax.COMMENTS)
     return _with_chain_comments(result, receiver, inside_expression(comments)) if comments else result

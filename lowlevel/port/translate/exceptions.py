@@ -72,6 +72,19 @@ def _handlers(ctx: Context, node: Node, effects: Traits) -> list[ast.ExceptHandl
         for trait, names, message in _DOUBTS:
             if trait in effects and any(kind.name in names for kind in kinds):
                 ctx.note(clause, message)
+    changes = any(
+        each.type in ("update_expression", "assignment_expression")
+        and any(outer.type == "argument_list" for outer in syntax.ancestors(each))
+        for each in syntax.walk(syntax.child(node, "body"))
+    )
+    if (
+        Trait.FAILS_EARLY in effects
+        and handlers
+        and (changes or {*caught} - {"Exception", "OSError", "java.ParseError"})
+    ):
+        ctx.note(
+            clauses[0][0], "a call on null fails before its arguments are worked out in Python, and afterwards in Java"
+        )
     if passing := _passing(ctx, node):
         handlers.insert(-1, _passing_on([atom(name) for name in passing], "Not a RuntimeException."))
     if Trait.INCOMPLETE in effects and "Exception" in caught:

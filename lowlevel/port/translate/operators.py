@@ -13,7 +13,7 @@ from lowlevel.port.findings import Untranslatable
 from lowlevel.port.python.code import Unfinished, arguments_of, call, code, is_plain, negate
 from lowlevel.port.source import syntax
 from lowlevel.port.source.types import BOOLEAN, CHAR, INFERRED, INT, NULL, OBJECT, STRING, Type, promoted
-from lowlevel.port.translate.arithmetic import arithmetic, as_double, as_number, narrowed
+from lowlevel.port.translate.arithmetic import arithmetic, as_double, as_number, narrowed, unboxed_first
 from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import coerce, convert, renumber
 from lowlevel.port.translate.hints import runtime_class
@@ -96,6 +96,7 @@ def _sum(ctx: Context, node: Node) -> Value:
 def _compare(symbol: str, left: Value, right: Value) -> ast.expr:
     if not (left.type.is_number and right.type.is_number):
         raise Untranslatable(f"`{symbol}` between {left.type} and {right.type} is not translated")
+    left = unboxed_first(left, right)
     if left.type.primitive != CHAR.name or right.type.primitive != CHAR.name:
         left, right = as_number(left), as_number(right)
     if promoted(left.type, right.type).name == "float":

@@ -184,5 +184,7 @@ def _exits(node: Node, sink: Sink | None) -> bool:
     if sink is None:
         found = syntax.walk(node, skip=(*syntax.LOOPS, *syntax.FUNCTIONS, "switch_expression"))
         return any(each.type == "break_statement" and not syntax.parts(each) for each in found)
-    found = syntax.walk(node, skip=(*syntax.FUNCTIONS, "yield_statement", "local_variable_declaration"))
+    found = syntax.walk(
+        node, skip=(*syntax.FUNCTIONS, "yield_statement", "variable_declarator", "assignment_expression")
+    )
     return not sink.leaves and any(each.type == "yield_statement" for each in found)

@@ -187,4 +187,6 @@ def _unsigned(value: Value) -> ast.expr:
     """`%x` shows a negative number as its bits."""
     if value.type.primitive not in BITS:
         raise Untranslatable(f"the format %x of {value.type} is not translated")
+    if value.may_be_null:
+        return code("java.if_present(a, lambda bits: bits & mask)", a=value.code, mask=mask(BITS[value.type.primitive]))
     return code("a & mask", a=value.code, mask=mask(BITS[value.type.primitive]))

@@ -25,7 +25,8 @@ LEAVES = {
     "box": "n | map.get(s) | queue.peek()",
     "date": "LocalDate.of(2024, 1, 31) | LocalDate.of(9999, 12, 31) | LocalDate.ofEpochDay(a % 30000)",
     "time": "LocalDateTime.of(2024, 3, 30, 2, 30) | LocalDateTime.of(2023, 12, 31, 23, 59, 58)",
-    "legacy": 'new Date(a * 1000L) | java.sql.Date.valueOf("2024-2-29") | java.sql.Timestamp.valueOf("2024-03-31 12:05:09.25")',
+    "legacy": 'new Date(a * 1000L) | java.sql.Date.valueOf("2024-2-29") | '
+    'java.sql.Timestamp.valueOf("2024-03-31 12:05:09.25")',
     "money": 'new BigDecimal("2.50") | BigDecimal.valueOf(b) | BigDecimal.valueOf(1.075) | BigDecimal.ZERO',
     "ints": "list.stream() | set.stream() | map.values().stream() | queue.stream() | Stream.of(5, -5, 12, 5, 33)",
     "words": 'Stream.of("pear", "fig", "Apple", "kiwi", "fig", "", "plum") | map.keySet().stream()',
@@ -37,7 +38,8 @@ LEAVES = {
     "dayPattern": '"yyyy-MM-dd" | "d/M/yy" | "yyyyMMdd" | "dd MMM yyyy" | "EEEE, MMMM d, yyyy" | "yyyy-DDD"',
     "timePattern": '"yyyy-MM-dd HH:mm:ss" | "d.M.yyyy h:mm a" | "yyyy-MM-dd\'T\'HH:mm:ss.SSS" | "yyyyMMddHHmm"',
     "legacyPattern": '"yyyy-MM-dd" | "dd MMM yyyy" | "yyyyMMdd" | "d/M/yyyy h:mm a" | "yyyy-MM-dd HH:mm:ss.SSS"',
-    "dayText": '"2024-02-30" | "2024-02-29 25:00:61.5" | "20241301" | "31 jan 2024" | "1/2/2024 12:30 AM" | "2024-1-5x"',
+    "dayText": '"2024-02-30" | "2024-02-29 25:00:61.5" | "20241301" | "31 jan 2024" | '
+    '"1/2/2024 12:30 AM" | "2024-1-5x"',
     "zone": 'ZoneId.of("Europe/Berlin") | ZoneOffset.UTC | ZoneId.of("America/New_York") | ZoneId.systemDefault()',
     "caught": "Exception | RuntimeException | NullPointerException | ArithmeticException | IndexOutOfBoundsException"
     " | NumberFormatException | IllegalArgumentException",
@@ -113,7 +115,7 @@ FORMS = {
         *('("" + <int> / 4.0)', "Integer.toHexString(<int>)", "new StringBuilder(<text>).reverse().toString()"),
         *("Optional.ofNullable(<text>).filter(<T> -> !<T>.isEmpty()).orElse(<text>)", "<money>.toPlainString()"),
         *('<words>.collect(Collectors.joining("+"))', "<ints>.collect(Collectors.toList()).toString()"),
-        *("<words>.collect(Collectors.toSet()).toString()", 'Map.of(<text>, 1, <text>, 2).get("a") + "".trim()'),
+        *("<words>.collect(Collectors.toSet()).toString()", '("" + Map.of(<text>, 1, <text>, 2).get("a"))'),
         "<words>.collect(Collectors.groupingBy(String::length, Collectors.counting())).toString()",
         "<ints>.collect(Collectors.groupingBy(<T> -> <T> % 17)).toString()",
         "<ints>.collect(Collectors.partitioningBy(<T> -> <T> > 2)).toString()",
@@ -142,7 +144,8 @@ FORMS = {
     "time": [
         *("<time>.plusHours(<small> * 13)", "<time>.minusMonths(<small>)", "<time>.truncatedTo(ChronoUnit.HOURS)"),
         *("<time>.plusSeconds(a)", "<time>.atZone(<zone>).withZoneSameInstant(<zone>).toLocalDateTime()"),
-        "LocalDateTime.parse(<time>.format(DateTimeFormatter.ofPattern(<timePattern>)), DateTimeFormatter.ofPattern(<timePattern>))",
+        "LocalDateTime.parse(<time>.format(DateTimeFormatter.ofPattern(<timePattern>)), "
+        "DateTimeFormatter.ofPattern(<timePattern>))",
     ],
     "legacy": ["new Date(<legacy>.getTime() + b)", "new SimpleDateFormat(<legacyPattern>).parse(<dayText>)"],
     "money": [
@@ -157,7 +160,8 @@ FORMS = {
     "words": [
         *("<words>.map(String::toUpperCase)", "<words>.sorted()", "<words>.filter(Objects::nonNull)"),
         "<words>.sorted(Comparator.comparing(String::length).reversed().thenComparing(Comparator.naturalOrder()))",
-        "<words>.sorted(Comparator.comparingInt(String::length).thenComparing(String::toLowerCase, Comparator.reverseOrder()))",
+        "<words>.sorted(Comparator.comparingInt(String::length)"
+        ".thenComparing(String::toLowerCase, Comparator.reverseOrder()))",
     ],
     "S": [
         *(
@@ -206,7 +210,8 @@ FORMS = {
         *('try { <S> <S> } catch (<caught> <T>) { out.append("!"); }',) * 6,
         "try { <S> } catch (Exception <T>) { <S> } finally { count++; }",
         "{ Calendar <T> = Calendar.getInstance(); <T>.setTime(<legacy>); <T>.add(<field>, <small>);"
-        " <T>.set(Calendar.DATE, <small> * 16); a = <T>.get(<field>); b = <T>.get(Calendar.WEEK_OF_YEAR); k = <T>.getTimeInMillis(); }",
+        " <T>.set(Calendar.DATE, <small> * 16); a = <T>.get(<field>);"
+        " b = <T>.get(Calendar.WEEK_OF_YEAR); k = <T>.getTimeInMillis(); }",
     ],
 }
 

@@ -235,6 +235,11 @@ ifPresent(Consumer<E>) void = java.if_present(this, a)
 ::rangeClosed(int, int) Stream<Integer> = range(a, b + 1)
 ::of(int...) Stream<Integer> = [*rest]
 
+[LongStream]
+::range(long, long) Stream<Long> = range(a, b)
+::rangeClosed(long, long) Stream<Long> = range(a, b + 1)
+::of(long...) Stream<Long> = [*rest]
+
 [StreamSupport]
 ::stream(items<T>, boolean) Stream<T> = a
 
