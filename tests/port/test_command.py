@@ -133,7 +133,7 @@ def test_a_check_before_a_port_says_what_to_do(folder):
 
 def test_control_characters_do_not_reach_the_terminal(folder):
     (folder / "src" / "Bad.java").write_text(
-        'class Bad { boolean f(String s) { return s.matches("\\033[2J\\\\p{L}"); } }'
+        'class Bad { boolean f(String s) { return s.matches("\\033[2J\\\\p{IsGreek}"); } }'
     )
     done = run()
     assert (done.exit_code, "\x1b" in done.output) == (1, False)

@@ -17,7 +17,7 @@ REFUSED = {
     'return "" + new int[0];': "Python spells int[] differently",
     'return "" + Set.of("a", "b");': "hash order",
     'return text.matches("[a-z&&[^b]]");': "combines character sets",
-    'return text.matches("\\\\p{L}+");': "has no Python form",
+    'return text.matches("\\\\p{IsGreek}+");': "has no Python form",
     'return String.format("%e", 1.0);': "the format %e is not translated",
     "return String.format(text, 1);": "not a constant",
     "try { return text.trim(); } catch (ClassCastException e) { return null; }": "cannot be caught",

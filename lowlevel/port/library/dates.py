@@ -1,4 +1,4 @@
-"""Date patterns and units, which are checked as they are ported."""
+"""Patterns and units of time, which are checked as they are ported."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library.members import Members
 from lowlevel.port.python.code import call, dotted
 from lowlevel.port.semantics.calendars import SimpleDateFormat
+from lowlevel.port.semantics.codecs import DecimalFormat
 from lowlevel.port.semantics.date_formats import DateTimeFormatter
 from lowlevel.port.semantics.objects import Unsupported
 from lowlevel.port.source.types import LONG
@@ -24,17 +25,19 @@ _SETTABLE = "YEAR MONTH DATE DAY_OF_MONTH DAY_OF_YEAR DAY_OF_WEEK HOUR HOUR_OF_D
 
 _MILLIS = {"Millis": 1, "Seconds": 1000, "Minutes": 60_000, "Hours": 3_600_000, "Days": 86_400_000}
 
+_FORMATS = {each.__name__: each for each in (DateTimeFormatter, SimpleDateFormat, DecimalFormat)}
 
-@MEMBERS.handle("DateTimeFormatter::ofPattern", "SimpleDateFormat::new", takes=(1, 2))
+
+@MEMBERS.handle("DateTimeFormatter::ofPattern", "SimpleDateFormat::new", "DecimalFormat::new", takes=(1, 2))
 def _pattern(ctx: Context, found: Call) -> None:
     pattern = found.arguments[0].constant
     if pattern is None:
         ctx.note(
-            found.node, "this date pattern is made at run time, and fails then if it has a field that is not translated"
+            found.node, "this pattern is made at run time, and fails then if it has a field that is not translated"
         )
         return
     try:
-        (SimpleDateFormat if found.name == "new" else DateTimeFormatter)(str(pattern))
+        _FORMATS[found.receiver.type.name](str(pattern))
     except Unsupported as error:
         raise Untranslatable(str(error).replace("The", "the", 1)) from error
 

@@ -18,6 +18,7 @@ from lowlevel.port.translate.values import NOTHING, Call, Value
 
 MEMBERS = Members()
 _LEVELS = {"trace": "debug", "debug": "debug", "info": "info", "warn": "warning", "error": "error"}
+_LEVELS |= {"fine": "debug", "warning": "warning", "severe": "error"}
 
 
 @MEMBERS.handle(*(f"Logger.{level}" for level in _LEVELS), takes=(1, ANY))

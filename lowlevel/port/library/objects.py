@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from attrs import evolve
 
@@ -10,7 +11,7 @@ from lowlevel.port.analysis.traits import Trait, Traits
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library import table
 from lowlevel.port.library.members import ANY, Members
-from lowlevel.port.python.code import Unfinished, arguments_of, call, code, is_same, spread, unchecked
+from lowlevel.port.python.code import Unfinished, arguments_of, atom, call, code, is_same, spread, unchecked
 from lowlevel.port.source import syntax
 from lowlevel.port.source.model import Field, Parameter
 from lowlevel.port.source.types import BOOLEAN, INFERRED, INT, NULL, OBJECT, STRING, VOID, Type, array_of
@@ -76,7 +77,7 @@ def _equals(ctx: Context, found: Call) -> Value | None:
 
 @MEMBERS.handle("Object.toString")
 def _to_string(ctx: Context, found: Call) -> Value | None:
-    if found.arguments or ctx.is_a(found.receiver.type, "StringWriter", "ByteArrayOutputStream"):
+    if found.arguments or ctx.is_a(found.receiver.type, "StringWriter", "StringJoiner", "ByteArrayOutputStream"):
         return None
     return Value(text_of(ctx, found.receiver, found.node), STRING)
 
@@ -239,7 +240,7 @@ def _ordinal(ctx: Context, found: Call) -> Value | None:
 
 @MEMBERS.handle("Object::getClass", "Object.getClass", "Class.getName", "Class.getSimpleName", takes=0)
 def _get_class(ctx: Context, found: Call) -> Value:
-    """Good for naming a logger and for finding a resource, and for nothing else."""
+    """Good for naming a logger, for finding a resource and for `equals`, and for nothing else."""
     named = found.receiver.type.arguments if found.receiver.type.name == "Class" else ()
     if (
         found.name == "getSimpleName"
@@ -249,6 +250,14 @@ def _get_class(ctx: Context, found: Call) -> Value:
     ):
         name = named[0].name.rpartition(".")[2]
         return Value(ast.Constant(name), STRING, constant=name)
+    outer = found.node.parent
+    if (
+        found.name == "getClass"
+        and outer
+        and re.fullmatch(r"(this\.)?getClass\(\) [!=]= \w+\.getClass\(\)", syntax.text(outer))
+    ):
+        subject = atom("self") if found.receiver.is_class else found.receiver.code
+        return Value(code("a.__class__", a=subject), Type("Class"))
     return Value(Unfinished(), Type("Class", (ctx.cls.type,)))
 
 

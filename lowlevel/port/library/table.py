@@ -59,7 +59,7 @@ _MARKS = {"?": Trait.NULL, "~": Trait.UNORDERED, "!": Trait.CELL}
 _STANDING_FOR = {"regex": STRING, "algorithm": STRING, "index": INT, "count": INT}
 _CHARSETS = {"UTF-8": "utf-8", "UTF8": "utf-8", "ISO-8859-1": "latin-1", "US-ASCII": "ascii", "WINDOWS-1252": "cp1252"}
 _DIGESTS = {"MD5": "md5", "SHA-1": "sha1", "SHA-256": "sha256", "SHA-512": "sha512"}
-_FILLING = ("add", "put", "set", "merge", "compute", "push", "offer")
+_FILLING = ("add", "put", "set", "merge", "compute", "push", "offer", "replace")
 
 
 @frozen
@@ -256,7 +256,11 @@ def _traits(ctx: Context, row: Row, kinds: list[Type], values: list[Value], call
     pairs = [(kind, value) for kind, value in zip(kinds, values, strict=True) if kind.arguments or _is_variable(kind)]
     own = ~(Trait.NULL | OF_ONE_COLLECTION)
     added = union(value.container_traits if _is_variable(kind) else value.traits & own for kind, value in pairs)
-    if call.name.startswith(_FILLING) and call.receiver.type.arguments:
+    if call.name == "arraycopy":
+        fill(ctx.facts, values[2], values[0].traits & own)
+    elif call.name == "fill" and call.receiver.is_class:
+        fill(ctx.facts, values[0], added)
+    elif call.name.startswith(_FILLING) and call.receiver.type.arguments:
         fill(ctx.facts, call.receiver, added)
     added |= Trait.HOLDS_NULL if call.receiver.type.name == "Row" else Trait.NONE
     held = evolve(call.receiver, traits=call.receiver.traits & own | added)

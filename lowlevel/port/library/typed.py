@@ -103,6 +103,12 @@ def _takes_function(ctx: Context, found: Call) -> bool:
     return LAMBDA in kinds or any(map(functional, kinds))
 
 
+@MEMBERS.handle("Dataset.encoder", "Dataset.exprEnc", takes=0)
+def _own_encoder(ctx: Context, found: Call) -> Value:
+    encoder = _encoder(ctx, found.receiver) or [code("a.schema", a=found.receiver.code)]
+    return Value(encoder[0], Type("Encoder", found.receiver.type.arguments))
+
+
 @MEMBERS.handle("Encoders::bean", takes=1)
 def _bean(ctx: Context, found: Call) -> Value:
     item = found.arguments[0].type.element

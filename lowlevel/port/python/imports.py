@@ -8,7 +8,7 @@ from lowlevel.port.python.code import names_in
 from lowlevel.port.python.tree import Block
 
 _MODULES = """abc base64 calendar contextlib dataclasses datetime decimal enum functools gzip io itertools logging math
-posixpath pytest shutil sys time uuid"""
+posixpath pytest random shutil sys time unicodedata uuid"""
 _FROM = {
     "collections.abc": "Callable Collection Iterable Iterator",
     "decimal": "Decimal",

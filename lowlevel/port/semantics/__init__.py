@@ -2,6 +2,17 @@
 
 # In the order in which they build on each other.
 MODULES = (
-    *("objects", "numbers", "strings", "patterns", "ordering", "containers", "hashing", "iterators", "streams"),
+    *(
+        "objects",
+        "numbers",
+        "strings",
+        "patterns",
+        "codecs",
+        "ordering",
+        "containers",
+        "hashing",
+        "iterators",
+        "streams",
+    ),
     *("dates", "date_formats", "calendars", "frames", "udfs", "typed"),
 )

@@ -69,11 +69,27 @@ def same_items(first: Iterable[_K], second: Iterable[_K]) -> bool:
     return all(remove(left, item) for item in first) and not left
 
 
-def insert(items: list[_K], position: int, item: _K) -> None:
+def insert(items: list[_K], position: int, *added: _K) -> None:
     """`List.add` at a position, which throws where `insert` would settle for an end."""
     if not 0 <= position <= len(items):
         raise IndexError(f"Index {position} out of bounds for length {len(items)}")
-    items.insert(position, item)
+    items[position:position] = added
+
+
+def replace_each(items: list[_K], function: Callable[[_K], _K]) -> None:
+    """`List.replaceAll`."""
+    for position, item in enumerate(items):
+        items[position] = function(item)
+
+
+def fill(items: list[_K], item: _K) -> None:
+    items[:] = [item] * len(items)
+
+
+def array_copy(source: list[_K], start: int, target: list[_K], position: int, count: int) -> None:
+    """`System.arraycopy`, which never makes its target longer."""
+    sub_list(target, position, position + count)
+    target[position : position + count] = sub_list(source, start, start + count)
 
 
 def replace(items: Any, place: Any, item: _V) -> _V | None:
@@ -92,6 +108,10 @@ def compute(mapping: MutableMapping[_K, _V], key: _K, make: Callable[[_K, Any], 
     else:
         getattr(mapping, "put_first", mapping.__setitem__)(key, value)
     return value
+
+
+def compute_if_present(mapping: MutableMapping[_K, _V], key: _K, make: Callable[[_K, _V], _V | None]) -> Any:
+    return None if mapping.get(key) is None else compute(mapping, key, make)
 
 
 def compute_if_absent(mapping: MutableMapping[_K, _V], key: _K, make: Callable[[_K], _V]) -> Any:

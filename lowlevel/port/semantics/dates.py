@@ -7,11 +7,11 @@ import datetime
 import enum
 import re
 import zoneinfo
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from lowlevel.port.semantics.numbers import compare, div, rem
-from lowlevel.port.semantics.objects import Unsupported, or_else
+from lowlevel.port.semantics.objects import Unsupported, or_else, size
 
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
 # The calendar repeats itself every 400 years, which are so many days.
@@ -195,6 +195,11 @@ def period(start: datetime.date, end: datetime.date) -> Period:
     elif months < 0 < days:
         months, days = months + 1, days - length_of_month(end)
     return Period(div(months, 12), rem(months, 12), days)
+
+
+def dates_until(start: datetime.date, end: datetime.date) -> Iterator[datetime.date]:
+    count = size(end.toordinal() - start.toordinal(), ValueError)
+    return map(day_of, range(start.toordinal(), start.toordinal() + count))
 
 
 def truncated(value: Any, unit: str) -> Any:

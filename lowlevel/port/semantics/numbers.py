@@ -24,6 +24,15 @@ class NumberFormatError(ValueError):
     """The text is not a number."""
 
 
+class _OfNumbers(type):
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+class Number(metaclass=_OfNumbers):
+    """For `instanceof Number`, which a boolean is not."""
+
+
 def div(dividend: int, divisor: int) -> int:
     """Integer `/`, which rounds towards zero where `//` rounds down."""
     quotient = abs(dividend) // abs(divisor)
@@ -258,6 +267,12 @@ def divide_exactly(dividend: Decimal, divisor: Decimal) -> Decimal:
 
 def scale_of(number: Decimal) -> int:
     return -int(number.as_tuple().exponent)
+
+
+def move_point(number: Decimal, places: int) -> Decimal:
+    """`movePointRight`, whose result never has an exponent."""
+    moved = EXACT.scaleb(number, places)
+    return moved if scale_of(moved) >= 0 else EXACT.quantize(moved, 1)
 
 
 def divide_to_scale(dividend: Decimal, divisor: Decimal, rounding: str) -> Decimal:

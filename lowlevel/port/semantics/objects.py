@@ -84,6 +84,14 @@ def if_present(value: _K | None, function: Callable[[_K], _V]) -> _V | None:
     return None if value is None else function(value)
 
 
+def present_or_else(value: _K | None, action: Callable[[_K], object], otherwise: Callable[[], object]) -> None:
+    """`Optional.ifPresentOrElse`."""
+    if value is None:
+        otherwise()
+    else:
+        action(value)
+
+
 def only_if(value: _K | None, test: Callable[[_K], bool]) -> _K | None:
     """`Optional.filter`."""
     return value if value is not None and test(value) else None

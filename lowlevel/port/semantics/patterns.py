@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import re
+import unicodedata
 
 from lowlevel.port.semantics.strings import length
 
@@ -23,6 +25,7 @@ _SETS = {
     r"\p{ASCII}": r"\x00-\x7f",
     r"\p{Cntrl}": r"\x00-\x1f\x7f",
     r"\p{Print}": " -~",
+    r"\p{InCombiningDiacriticalMarks}": r"\u0300-\u036f",
 }
 _END = r"(?=(?:\r\n|(?<!\r)\n|[\r\x85\u2028\u2029])?\Z)"
 _OUTSIDE_SETS = {
@@ -56,6 +59,8 @@ def _compile(regex: str) -> re.Pattern[str]:
             converted += re.escape(token[2:].removesuffix(r"\E"))
         elif token.startswith(r"\0") and len(token) > 2:
             converted += re.escape(chr(int(token[2:], 8)))
+        elif re.fullmatch(r"\\[pP]\{[LMNPSZ][a-z]?}", token):
+            converted += _category(token) if in_set else f"[{_category(token)}]"
         elif token in _SETS:
             converted += _SETS[token] if in_set else f"[{_SETS[token]}]"
         elif in_set and (token[0] == "[" or token == "&&"):
@@ -73,6 +78,16 @@ def _compile(regex: str) -> re.Pattern[str]:
         return re.compile(converted, re.ASCII)
     except re.error as error:
         raise NotImplementedError(f"The regex {regex} has no Python form ({error.msg})") from error
+
+
+def _category(token: str) -> str:
+    """The ranges of a Unicode category such as `\\p{L}`, or with a capital P of all others."""
+
+    def belongs(point: int) -> bool:
+        return unicodedata.category(chr(point)).startswith(token[3:-1]) == (token[1] == "p")
+
+    runs = (list(run) for is_inside, run in itertools.groupby(range(0x110000), belongs) if is_inside)
+    return "".join(f"\\U{run[0]:08x}-\\U{run[-1]:08x}" for run in runs)
 
 
 def matches(text: str, regex: str) -> bool:
@@ -141,6 +156,9 @@ class Matcher:
 
     def group(self, group: int | str = 0) -> str:
         return self._last()[group]
+
+    def group_count(self) -> int:
+        return pattern(self._regex).groups
 
     def start(self) -> int:
         return length(self._text[: self._last().start()])

@@ -246,6 +246,12 @@ class StringBuilder:
         self._chars[offset:offset] = chars(text)
         return self
 
+    def replace(self, start: int, end: int, text: str) -> StringBuilder:
+        if not 0 <= start <= min(end, len(self)):
+            raise IndexError(f"start {start}, end {end}, length {len(self)}")
+        self._chars[start:end] = chars(text)
+        return self
+
     def set_length(self, size: int) -> None:
         self._chars = self._chars[: index(size)] + ["\0"] * (size - len(self))
 
@@ -272,3 +278,16 @@ class Splitter:
         spaces = re.sub("[\x1c-\x1f]", "", _WHITESPACE) + "\x85\xa0\u2007\u202f" if self._trims else ""
         parts = (part.strip(spaces) for part in text.split(self._separator))
         return [part for part in parts if part or not self._omits]
+
+
+class StringJoiner:
+    def __init__(self, separator: str, prefix: str = "", suffix: str = "") -> None:
+        self._separator, self._prefix, self._suffix = separator, prefix, suffix
+        self._parts: list[str] = []
+
+    def add(self, part: str) -> StringJoiner:
+        self._parts.append(part)
+        return self
+
+    def __str__(self) -> str:
+        return self._prefix + self._separator.join(self._parts) + self._suffix

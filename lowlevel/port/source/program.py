@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tree_sitter import Node
 
@@ -30,14 +30,21 @@ _LIBRARIES = (
         "org.apache.spark.storage.",
         "org.apache.spark.TaskContext",
     ),
-    *("org.apache.commons.io.", "org.apache.commons.lang3.", "org.apache.commons.lang.", "org.junit.", "org.assertj."),
+    *(
+        "org.apache.commons.io.",
+        "org.apache.commons.codec.",
+        "org.apache.commons.lang3.",
+        "org.apache.commons.lang.",
+        "org.junit.",
+        "org.assertj.",
+    ),
     *("org.apache.log4j.", "org.apache.logging.log4j.", "org.apache.spark.broadcast.", "org.apache.spark.util."),
 )
 # These share a simple name with a type that is translated, and behave differently.
 _NAMESAKES = (
-    *("java.util.Date", "java.util.logging.", "java.nio.file.", "com.google.common.base.Optional"),
+    *("java.util.Date", "java.nio.file.", "com.google.common.base.Optional"),
     *("scala.collection.Map", "scala.collection.immutable.Map", "scala.collection.immutable.List"),
-    *("org.apache.spark.sql.catalyst.expressions.", "org.apache.spark.sql.DataFrameWriter"),
+    *("org.apache.spark.sql.catalyst.expressions.Window", "org.apache.spark.sql.DataFrameWriter"),
 )
 _BOXING, _TO_OBJECT = 10, 9
 
@@ -158,17 +165,21 @@ class Program:
         yield module.package
         yield from module.wildcards
 
-    def type_at(self, node: Node, module: Module, within: JavaClass | None) -> Type:
-        """The type that a piece of syntax spells."""
+    def type_at(
+        self, node: Node, module: Module, within: JavaClass | None, given: Mapping[str, Type] | None = None
+    ) -> Type:
+        """The type that a piece of syntax spells. A type variable is what is `given` for it, or else its bound."""
+        if given and syntax.text(node) in given:
+            return given[syntax.text(node)]
         inner = syntax.parts(node)
         match node.type:
             case "array_type":
-                return with_dimensions(self.type_at(inner[0], module, within), node)
+                return with_dimensions(self.type_at(inner[0], module, within, given), node)
             case "generic_type":
-                arguments = tuple(self.type_at(each, module, within) for each in syntax.parts(inner[1]))
+                arguments = tuple(self.type_at(each, module, within, given) for each in syntax.parts(inner[1]))
                 return Type(self.type_at(inner[0], module, within).name, arguments)
             case "wildcard" | "annotated_type":
-                return self.type_at(inner[-1], module, within) if inner else OBJECT
+                return self.type_at(inner[-1], module, within, given) if inner else OBJECT
             case "type_identifier" if variable := _type_variable(node):
                 bounds = [each for bound in syntax.parts(variable, "type_bound") for each in syntax.parts(bound)]
                 plain = bounds and bounds[0].type == "type_identifier"

@@ -52,15 +52,20 @@ _CHILDREN = {
     "DataType": "StructType ArrayType MapType StringType BooleanType BinaryType DateType TimestampType NumericType",
     "NumericType": "ByteType ShortType IntegerType LongType FloatType DoubleType DecimalType",
     "Encoder": "ExpressionEncoder",
+    "Row": "GenericRow GenericRowWithSchema",
+    "JavaSparkContext": "SparkContext",
+    "Logger": "SafeLogger",
+    "NumberFormat": "DecimalFormat",
     "SparkSession": "SQLContext",
     "Transform": "LowLevelTransform HighLevelTransform",
     "Throwable": "Exception AssertionError",
     "Exception": "RuntimeException IOException AnalysisException ParseException",
     "RuntimeException": "IllegalArgumentException IllegalStateException UnsupportedOperationException "
-    "NullPointerException "
+    "NullPointerException SafeRuntimeException "
     "UncheckedIOException ArithmeticException IndexOutOfBoundsException NoSuchElementException DateTimeException",
+    "IllegalStateException": "SafeIllegalStateException",
     "DateTimeException": "DateTimeParseException",
-    "IllegalArgumentException": "NumberFormatException",
+    "IllegalArgumentException": "NumberFormatException SafeIllegalArgumentException",
     "IndexOutOfBoundsException": "ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException",
 }
 LIBRARY_PARENTS = {

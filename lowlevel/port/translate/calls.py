@@ -17,6 +17,7 @@ from lowlevel.port.source.model import JavaClass, Method
 from lowlevel.port.source.types import INFERRED, NULL, OBJECT, VOID, Type, functional
 from lowlevel.port.translate.context import Context, Rules
 from lowlevel.port.translate.conversions import coerce
+from lowlevel.port.translate.generics import result_type
 from lowlevel.port.translate.names import instance_of, read_field, static_owners
 from lowlevel.port.translate.values import Call, Value, class_name, fill
 
@@ -88,7 +89,7 @@ def _implicit_receiver(ctx: Context, name: str) -> Value:
         if methods := ctx.program.methods(cls, name):
             is_bound = cls is ctx.cls and ctx.frame.has_self
             return instance_of(ctx, cls) if is_bound or not any(m.is_global for m in methods) else class_name(cls.type)
-        if cls.kind in ("enum", "record") and (name in cls.fields or name in ("name", "ordinal")):
+        if cls.kind in ("enum", "record") and (name in cls.fields or name in ("name", "ordinal", "compareTo")):
             return instance_of(ctx, cls)
         if cls.kind == "enum" and name in ("values", "valueOf"):
             return class_name(cls.type)
@@ -208,17 +209,7 @@ def _call_own(ctx: Context, found: Call, method: Method) -> Value:
     else:
         function = ast.Attribute(found.receiver.code, method.python_name)
     result = call(function, *passed(ctx, method, found.arguments))
-    return Value(result, _result_type(method, found), ctx.facts.of(method.original))
-
-
-def _result_type(method: Method, found: Call) -> Type:
-    spelled = method.node.child_by_field_name("type")
-    if method.result != OBJECT or spelled is None or syntax.text(spelled) == "Object":
-        return method.result
-    # A type variable, as in `<T> T firstOf(T a, T b)`.
-    pairs = zip(method.parameters, found.arguments, strict=False)
-    kinds = {value.type.boxed for p, value in pairs if syntax.text(p.node).startswith(f"{syntax.text(spelled)} ")}
-    return kinds.pop() if len(kinds) == 1 else INFERRED
+    return Value(result, result_type(ctx, method, found), ctx.facts.of(method.original))
 
 
 def constructor_of(ctx: Context, cls: JavaClass, arguments: list[Value]) -> Method | None:

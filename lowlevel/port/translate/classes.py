@@ -31,6 +31,8 @@ _LIBRARY_BASES = {
     "AbstractIterator": ["java.AbstractIterator"],
     "Iterable": [],
     "Comparable": [],
+    "AutoCloseable": [],
+    "Closeable": [],
 }
 
 

@@ -23,8 +23,8 @@ RULES = Rules()
 _CATCHABLE = """Throwable Exception RuntimeException IOException IllegalArgumentException NumberFormatException
 ArithmeticException IndexOutOfBoundsException ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException
 DateTimeException DateTimeParseException ParseException NullPointerException AnalysisException"""
-# Only known names of charsets and digests are translated.
-_NEVER_THROWN = ("NoSuchAlgorithmException", "UnsupportedEncodingException")
+# Only known names of charsets and digests are translated, and no threads.
+_NEVER_THROWN = ("NoSuchAlgorithmException", "UnsupportedEncodingException", "InterruptedException")
 _CLOSEABLE = ("InputStream", "OutputStream", "Reader", "Writer", "Stream")
 
 _ANY_INDEX = "Python has one IndexError for arrays, lists and strings, so this also catches the others'"
@@ -150,9 +150,11 @@ def _named(ctx: Context, clauses: list[Node]) -> list[Type]:
 def _open(ctx: Context, resource: Node) -> ast.withitem:
     name = resource.child_by_field_name("name")
     value = ctx.expression(syntax.child(resource, "value") if name else syntax.parts(resource)[0])
-    if not ctx.is_a(value.type, *_CLOSEABLE):
+    is_own = ctx.is_a(value.type, "AutoCloseable", "Closeable") and ctx.program.class_of(value.type)
+    if not is_own and not ctx.is_a(value.type, *_CLOSEABLE):
         raise Untranslatable(f"{value.type} is not translated as a resource")
     manager = call("contextlib.nullcontext", value.code) if value.type.name == "Stream" else value.code
+    manager = call("contextlib.closing", manager) if is_own else manager
     if name is None:
         return ast.withitem(manager)
     declared = ctx.type_at(syntax.child(resource, "type"))

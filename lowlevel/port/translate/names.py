@@ -129,6 +129,8 @@ def _field_access(ctx: Context, node: Node, expected: Type | None) -> Value:
         )
     elif owner.type.name == "Tuple2" and not owner.is_class:
         return ctx.unit.library.call(ctx, Call(node, owner, name, []))
+    elif dotted.endswith("Normalizer.Form"):
+        return class_name(Type("Normalizer.Form"))
     elif dotted == "Map.Entry":
         return class_name(Type("Entry"))
     elif owner.is_class and (constant := ctx.unit.library.constant(owner.type, name)):

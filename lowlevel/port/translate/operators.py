@@ -25,6 +25,8 @@ RULES = Rules()
 # Python holds these as values, or converts them, so it has no identity that matches Java's.
 _NO_IDENTITY = ("String", "Path", "Optional", "BigDecimal", "Temporal", "java.util.Date", "Duration", "Object", "?")
 
+_CLASSES = {"Number": "java.Number", "Map": "dict", "Timestamp": "datetime.datetime", "java.util.Date": "datetime.date"}
+
 
 def symbol_of(node: Node) -> str:
     return syntax.text(syntax.child(node, "operator"))
@@ -190,7 +192,8 @@ def _instanceof(ctx: Context, node: Node, expected: Type | None) -> Value:
         raise Untranslatable("a lambda is no instance of its interface in Python")
     if kind == STRING and Trait.BOXED_WIDTH in value.traits:
         ctx.note(node, "a char in this Object counts as a String in Python")
-    test = Value(call("isinstance", value.code, runtime_class(ctx, kind)), BOOLEAN)
+    classes = code(_CLASSES[kind.name]) if kind.name in _CLASSES else runtime_class(ctx, kind)
+    test = Value(call("isinstance", value.code, classes), BOOLEAN)
     if name := node.child_by_field_name("name"):
         if any(ctx.program.field(cls, syntax.text(name)) for cls in ctx.cls.enclosing):
             raise Untranslatable("a pattern variable that hides a field is not translated")
@@ -200,5 +203,5 @@ def _instanceof(ctx: Context, node: Node, expected: Type | None) -> Value:
         else:
             target = ctx.declare(name, kind).code
             assert isinstance(target, ast.Name)
-            return evolve(test, code=call("isinstance", ast.NamedExpr(target, value.code), runtime_class(ctx, kind)))
+            return evolve(test, code=call("isinstance", ast.NamedExpr(target, value.code), classes))
     return test

@@ -40,6 +40,7 @@ LEAVES = {
     "legacyPattern": '"yyyy-MM-dd" | "dd MMM yyyy" | "yyyyMMdd" | "d/M/yyyy h:mm a" | "yyyy-MM-dd HH:mm:ss.SSS"',
     "dayText": '"2024-02-30" | "2024-02-29 25:00:61.5" | "20241301" | "31 jan 2024" | '
     '"1/2/2024 12:30 AM" | "2024-1-5x"',
+    "numberPattern": '"#,##0.00" | "0.#" | "#.##" | "#.00" | "000" | "#" | "#,###"',
     "zone": 'ZoneId.of("Europe/Berlin") | ZoneOffset.UTC | ZoneId.of("America/New_York") | ZoneId.systemDefault()',
     "caught": "Exception | RuntimeException | NullPointerException | ArithmeticException | IndexOutOfBoundsException"
     " | NumberFormatException | IllegalArgumentException",
@@ -105,7 +106,7 @@ FORMS = {
         *(
             "(<int> + <int> + <text>)",
             "(<bool> ? <text> : <text>)",
-            "(<bool> ? null : <text>)",
+            "(<bool> ? (String) null : <text>)",
             "String.valueOf(<int>)",
         ),
         *("<text>.trim()", "<text>.toUpperCase()", "<text>.substring(<small>)", "<text>.substring(<small>, <small>)"),
@@ -116,6 +117,11 @@ FORMS = {
         *("Optional.ofNullable(<text>).filter(<T> -> !<T>.isEmpty()).orElse(<text>)", "<money>.toPlainString()"),
         *('<words>.collect(Collectors.joining("+"))', "<ints>.collect(Collectors.toList()).toString()"),
         *("<words>.collect(Collectors.toSet()).toString()", '("" + Map.of(<text>, 1, <text>, 2).get("a"))'),
+        *(
+            "new DecimalFormat(<numberPattern>).format(<int> / 200.0)",
+            "new DecimalFormat(<numberPattern>).format(<money>)",
+        ),
+        "<date>.getMonth().getDisplayName(TextStyle.SHORT, Locale.US)",
         "<words>.collect(Collectors.groupingBy(String::length, Collectors.counting())).toString()",
         "<ints>.collect(Collectors.groupingBy(<T> -> <T> % 17)).toString()",
         "<ints>.collect(Collectors.partitioningBy(<T> -> <T> > 2)).toString()",
@@ -130,7 +136,7 @@ FORMS = {
         ),
         *("<time>.atZone(<zone>).toInstant().toString()", "YearMonth.from(<date>).minusMonths(<small>).toString()"),
     ],
-    "box": ["map.put(<text>, <int>)", "map.remove(<text>)", "queue.poll()", "(<bool> ? <box> : null)"],
+    "box": ["map.put(<text>, <int>)", "map.remove(<text>)", "queue.poll()", "(<bool> ? <box> : (Integer) null)"],
     "date": [
         *(f"<date>.{verb}{unit}(<small>)" for verb in ("plus", "minus") for unit in ("Days", "Months", "Years")),
         *("<date>.plus(<small>, <unit>)", "<date>.withDayOfMonth(<small> * 15)", "LocalDate.parse(<dayText>)"),
@@ -151,6 +157,7 @@ FORMS = {
     "money": [
         *(f"<money>.{name}(<money>)" for name in ("add", "subtract", "multiply", "max", "divide")),
         *("<money>.setScale(<small>, <rounding>)", "<money>.divide(<money>, 3, <rounding>)", "<money>.negate()"),
+        *("<money>.movePointLeft(<small>)", "<money>.movePointRight(<small>)"),
         *("<money>.stripTrailingZeros()", "<money>.divide(<money>, MathContext.DECIMAL32)"),
     ],
     "ints": [
@@ -190,6 +197,11 @@ FORMS = {
             "queue.push(<int>);",
             "queue.add(<box>);",
             "b = queue.removeLast();",
+        ),
+        *("System.arraycopy(array, <small>, array, <small>, <small>);", "out.delete(<small>, <small>);"),
+        *(
+            "map.computeIfPresent(<text>, (<T>, old<T>) -> <T> == null ? null : old<T> + 1);",
+            "list.replaceAll(<T> -> -<T>);",
         ),
         "for (int <T> = 0; <T> < 14; <T>++) { set.add(<T> * <int>); map.merge(s + <T>, 1, Integer::sum); }",
         *("if (<bool>) { <S> <S> }", "if (<bool>) { <S> } else if (<bool>) { <S> } else { <S> }"),

@@ -75,7 +75,9 @@ def test_no_difference_goes_unreported(tmp_path, monkeypatch):
     (sources / "Arguments.java").write_text(
         f"class Arguments {{ static Object[][] ROWS = {{{', '.join(map(java_row, ROWS))}}}; }}"
     )
-    compiled = subprocess.run(["javac", "-nowarn", *sources.glob("*.java")], capture_output=True, text=True)
+    compiled = subprocess.run(
+        ["javac", "-nowarn", *sources.glob("*.java")], cwd=tmp_path, capture_output=True, text=True
+    )
     assert compiled.returncode == 0, compiled.stderr[:5000]
     command = ["java", "-Duser.language=en", "-Duser.country=US", "-cp", sources, "Runner", *classes]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()

@@ -111,6 +111,7 @@ ceilingEntry(K) Entry<K,V>? = java.nearest_entry(this, a, "ceiling")
 ::asList(T...) List<T> = [*rest]
 ::stream(T[]) Stream<T> = a
 ::equals(any, any) boolean = a == b
+::fill(T[], T) void = java.fill(a, b)
 
 [[]]
 clone() E[] = this[:]
@@ -154,6 +155,8 @@ set(index, E) E = java.replace(this, a, b) || this.__setitem__(a, b)
 add(E) boolean = java.add(this, a) || this.append(a)
 add(int, E) void = java.insert(this, a, b)
 addAll(items<E>) void = this.extend(a)
+addAll(int, items<E>) void = java.insert(this, a, *b)
+replaceAll(UnaryOperator<E>) void = java.replace_each(this, a)
 indexOf(E) int = java.position(this, a)
 subList(int, int) List<E> = java.sub_list(this, a, b)
 
@@ -207,6 +210,7 @@ put(K, V) V? = java.replace(this, a, b) || this.__setitem__(a, b)
 compute(K, BiFunction<K,V,V>) V? = java.compute(this, a, b)
 putAll(Map<K,V>) void = this.update(a)
 putIfAbsent(K, V) V? = java.put_if_absent(this, a, b)
+computeIfPresent(K, BiFunction<K,V,V>) V? = java.compute_if_present(this, a, b)
 computeIfAbsent(K, Function<K,V>) V = java.compute_if_absent(this, a, b)
 merge(K, V, BinaryOperator<V>) V = java.merge(this, a, b, c)
 remove(K) V? = this.pop(a, None)
@@ -228,6 +232,7 @@ orElse(E) E = java.or_else(this, a)
 orElseGet(Supplier<E>) E = java.or_else_get(this, a)
 map(Function<E,R>) Optional<R> = java.if_present(this, a)
 filter(Predicate<E>) Optional<E> = java.only_if(this, a)
+ifPresentOrElse(Consumer<E>, Runnable) void = java.present_or_else(this, a, b)
 ifPresent(Consumer<E>) void = java.if_present(this, a)
 
 [IntStream]
@@ -262,6 +267,7 @@ count() long = len(list(this))
 findFirst|findAny() Optional<E> = next(iter(this), None)
 reduce(BinaryOperator<E>) Optional<E> = java.reduce(a, this)
 reduce(E, BinaryOperator<E>) E = functools.reduce(b, this, a)
+reduce(R, BiFunction<R,E,R>, BinaryOperator<R>) R = functools.reduce(b, this, a)
 
 [Iterator]
 next() E = next(this)

@@ -114,6 +114,7 @@ isLeapYear() boolean = calendar.isleap(this.year)
 ::now() LocalDate = datetime.date.today()
 ::now(ZoneId) LocalDate = datetime.datetime.now(a).date()
 toEpochDay() long = java.between(datetime.date(1970, 1, 1), this, "days")
+datesUntil(LocalDate) Stream<LocalDate> = java.dates_until(this, a)
 until(LocalDate) Period = java.period(this, a)
 atStartOfDay() LocalDateTime = java.at(this)
 atStartOfDay(ZoneId) ZonedDateTime = java.at(this, zone=a)
@@ -189,7 +190,21 @@ getDays() int = this.days
 [Month]
 ::JANUARY|FEBRUARY|MARCH|APRIL|MAY|JUNE|JULY|AUGUST|SEPTEMBER|OCTOBER|NOVEMBER|DECEMBER Month = java.Month.NAME
 
+[TextStyle]
+::FULL TextStyle = None
+::SHORT TextStyle = 3
+
+[Year]
+::now() Year = datetime.date.today().year
+getValue() int = this
+
+[WeekFields]
+::ISO WeekFields = None
+weekOfWeekBasedYear() TemporalField = lambda day: java.week_of(day, 1, 4)[1]
+weekBasedYear() TemporalField = lambda day: java.week_of(day, 1, 4)[0]
+
 [DayOfWeek Month]
+getDisplayName(TextStyle, Locale) String = this.name.title()[:a]
 getValue() int = this.value
 
 [ChronoUnit]
@@ -248,6 +263,12 @@ before(java.util.Date) boolean = java.moment(this) < java.moment(a)
 after(java.util.Date) boolean = java.moment(this) > java.moment(a)
 compareTo(java.util.Date) int = java.compare(java.moment(this), java.moment(a))
 toInstant() Instant = java.instant(this)
+getYear() int = this.year - 1900
+getMonth() int = this.month - 1
+getDate() int = this.day
+getDay() int = this.isoweekday() % 7
+getHours() int = this.hour
+getMinutes() int = this.minute
 
 [TimeZone]
 ::getTimeZone(String) TimeZone = java.time_zone(a)

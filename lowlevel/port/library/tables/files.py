@@ -49,6 +49,7 @@ isDirectory() boolean = this.is_dir()
 
 [InputStream]
 readAllBytes() byte[] = this.read()
+read() int = next(iter(this.read(1)), -1)
 read(byte[]) int = java.read_into(this, a)
 transferTo(OutputStream) void = shutil.copyfileobj(this, a)
 
@@ -133,6 +134,10 @@ digest(byte[]) byte[] = this.digest(a)
 
 [Base64]
 ::getEncoder() Base64.Encoder = base64
+::getDecoder() Base64.Decoder = None
+
+[Base64.Decoder]
+decode(String) byte[] = java.base64_decode(a)
 
 [Base64.Encoder]
 encodeToString(byte[]) String = this.b64encode(a).decode()

@@ -3,9 +3,14 @@
 TABLE = r"""
 [UUID]
 ::randomUUID() UUID = uuid.uuid4()
+::nameUUIDFromBytes(byte[]) UUID = uuid.UUID(bytes=java.Digest("md5").digest(a), version=3)
+
+[SafeArg UnsafeArg]
+::of(String, any) String = "{}={}".format(a, b)
 
 [Enum]
 name() String = this.name
+compareTo(any) int = java.natural_order(this) - java.natural_order(java.require(a))
 
 [Objects]
 ::isNull(any) boolean = a is None
@@ -20,6 +25,7 @@ name() String = this.name
 [System]
 ::currentTimeMillis() long = time.time_ns() // 1_000_000
 ::nanoTime() long = time.monotonic_ns()
+::arraycopy(any, int, any, int, int) void = java.array_copy(a, b, c, d, e)
 ::lineSeparator() String = "\n"
 
 [System.out]
@@ -32,9 +38,9 @@ name() String = this.name
 [Throwable]
 printStackTrace() void = logging.getLogger(__name__).error("%s", this, exc_info=True)
 
-[LoggerFactory LogManager Logger]
-::getLogger(String) Logger = logging.getLogger(a)
-::getLogger(Class) Logger = logging.getLogger(__name__)
+[LoggerFactory LogManager Logger SafeLoggerFactory]
+::getLogger|get(String) Logger = logging.getLogger(a)
+::getLogger|get(Class) Logger = logging.getLogger(__name__)
 
 [SparkSessionExtension SparkSessionResource]
 ::get() SparkSession = SparkSession.active()

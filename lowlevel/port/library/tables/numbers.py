@@ -7,6 +7,7 @@ TABLE = """
 ::parseBoolean|valueOf(String) boolean = java.equals_ignore_case("true", a)
 ::valueOf(boolean) Boolean = a
 ::toString(text) String = a
+::compare(boolean, boolean) int = java.compare(a, b)
 booleanValue() boolean = this
 
 [Integer]
@@ -94,6 +95,7 @@ floatValue() float = java.float32(float(this))
 [Math]
 ::PI double = math.pi
 ::E double = math.e
+::random() double = random.random()
 ::abs(float) float = abs(a)
 ::abs(double) double = abs(a)
 ::max(float, float) float = java.fmax(a, b)
@@ -146,6 +148,8 @@ divide(BigDecimal, int, RoundingMode) BigDecimal = java.divide_decimals(this, a,
 divide(BigDecimal, RoundingMode) BigDecimal = java.divide_to_scale(this, a, b)
 divide(BigDecimal) BigDecimal = java.divide_exactly(this, a)
 divide(BigDecimal, MathContext) BigDecimal = java.EXACT.plus(b.divide(this, a))
+movePointLeft(int) BigDecimal = java.move_point(this, -a)
+movePointRight(int) BigDecimal = java.move_point(this, a)
 round(MathContext) BigDecimal = a.plus(this)
 scale() int = java.scale_of(this)
 setScale(int, RoundingMode) BigDecimal = java.set_scale(this, a, b)

@@ -57,6 +57,7 @@ join(Dataset) Dataset<Row> = this.crossJoin(a)
 sqlContext() SparkSession = this.sparkSession
 na() DataFrameNaFunctions = this.na
 stat() DataFrameStatFunctions = this.stat
+toJSON() Dataset<String> = this.select(F.to_json(F.struct("*")).alias("value"))
 dtypes() Tuple2<String,String>[] = java.dtypes(this)
 show(boolean) void = this.show(truncate=a)
 show(int, boolean) void = this.show(a, truncate=b)
@@ -87,6 +88,7 @@ partitionId() int = this.partitionId()
 [DataFrameStatFunctions]
 approxQuantile(String, double[], double) double[] = this.approxQuantile(a, b, c)
 corr(String, String) double = this.corr(a, b)
+crosstab(String, String) Dataset<Row> = this.crosstab(a, b)
 cov(String, String) double = this.cov(a, b)
 
 [DataFrameNaFunctions]
@@ -111,6 +113,7 @@ table(String) Dataset<Row> = this.table(a)
 createDataFrame(List<Row>, StructType) Dataset<Row> = this.createDataFrame(a, b)
 createDataFrame(JavaRDD<Row>, StructType) Dataset<Row> = this.createDataFrame(a, b)
 read() DataFrameReader = this.read
+sparkContext() SparkContext = this.sparkContext
 emptyDataFrame() Dataset<Row> = this.createDataFrame([], T.StructType())
 range(number...) Dataset<Long> = this.range(*rest)
 conf() RuntimeConfig = this.conf
@@ -118,6 +121,15 @@ conf() RuntimeConfig = this.conf
 [SparkSession.Builder]
 appName|master(String) SparkSession.Builder = this
 getOrCreate() SparkSession = SparkSession.active()
+
+[JavaSparkContext]
+::new|fromSparkContext(SparkContext) JavaSparkContext = a
+broadcast(T) Broadcast<T> = this.broadcast(a)
+parallelize(List<T>) JavaRDD<T> = this.parallelize(a)
+emptyRDD() JavaRDD<Row> = this.emptyRDD()
+
+[Broadcast]
+value|getValue() E = this.value
 
 [RuntimeConfig]
 set(String, text) void = this.set(a, b)
@@ -137,7 +149,21 @@ get(String...) String = this.get(*rest)
 [RowFactory]
 ::create(any...) Row = Row(*rest)
 
+[GenericRow]
+::new(any) Row = Row(*a)
+
+[GenericRowWithSchema]
+::new(any, StructType) Row = Row(*b.fieldNames())(*a)
+::new(any, RowSchema) Row = Row(*b)(*a)
+
+[RowSchema]
+fieldNames|names() String[] = list(this)
+fieldIndex(String) int = this.index(a)
+size|length() int = len(this)
+
 [Row]
+schema() RowSchema = this.__fields__
+toSeq() Seq<Object>! = list(this)
 getString(int) String? = this[a]
 getBoolean(int) boolean = java.require(this[a])
 getShort(int) short = java.require(this[a])
@@ -172,7 +198,7 @@ size|length() int = len(this)
 
 [DataType]
 typeName() String = java.type_name(this)
-simpleString() String = this.simpleString()
+simpleString|catalogString() String = this.simpleString()
 sameType(DataType) boolean = this.simpleString().lower() == a.simpleString().lower()
 
 [MapType]
@@ -223,6 +249,9 @@ size|length() int = len(this)
 ::asScalaBufferConverter|asScalaIteratorConverter|collectionAsScalaIterableConverter(items<T>) Seq<T> = list(a)
 ::iterableAsScalaIterableConverter|ListHasAsScala|IterableHasAsScala|CollectionHasAsScala(items<T>) Seq<T> = list(a)
 ::seqAsJavaList|seqAsJavaListConverter|asJava|asJavaCollection|asJavaIterable(Seq<T>) List<T> = a
+
+[Predef]
+::wrapRefArray(T[]) Seq<T> = a
 
 [Seq]
 asScala|toSeq|toList|seq|toIndexedSeq() Seq<E> = this

@@ -64,7 +64,38 @@ indexOf(String) int = java.index_of(str(this), a)
 charAt(int) char = java.char_at(str(this), a)
 deleteCharAt(int) StringBuilder = this.delete_char_at(a)
 insert(int, text) StringBuilder = this.insert(a, b)
+delete(int, int) StringBuilder = this.replace(a, b, "")
+replace(int, int, String) StringBuilder = this.replace(a, b, c)
 setLength(int) void = this.set_length(a)
+
+[StringJoiner]
+::new(String...) StringJoiner = java.StringJoiner(*rest)
+add(text) StringJoiner = this.add(a)
+toString() String = str(this)
+
+[Normalizer]
+::normalize(String, Normalizer.Form) String = unicodedata.normalize(b, a)
+
+[Normalizer.Form]
+::NFC|NFD|NFKC|NFKD Normalizer.Form = "NAME"
+
+[URLEncoder]
+::encode(String, charset) String = java.url_encode(a, b)
+
+[URLDecoder]
+::decode(String, charset) String = java.url_decode(a, b)
+
+[DigestUtils]
+::md5Hex(any) String = java.hex_digest("md5", a)
+::sha1Hex(any) String = java.hex_digest("sha1", a)
+::sha256Hex(any) String = java.hex_digest("sha256", a)
+
+[DecimalFormat]
+::new(String) DecimalFormat = java.DecimalFormat(a)
+
+[NumberFormat]
+format(number) String = this.format(a)
+format(BigDecimal) String = this.format(a)
 
 [Strings]
 ::isNullOrEmpty(String) boolean = not a
@@ -95,6 +126,10 @@ setLength(int) void = this.set_length(a)
 ::substringAfter(String, String) String? = java.part_of(a, b, "after")
 ::substringBeforeLast(String, String) String? = java.part_of(a, b, "before last")
 ::substringAfterLast(String, String) String? = java.part_of(a, b, "after last")
+::strip(String) String? = java.if_present(a, java.strip)
+::stripToEmpty(String) String = java.strip(a or "")
+::contains(String, String) boolean = None not in (a, b) and b in a
+::equalsIgnoreCase(String, String) boolean = b is None if a is None else java.equals_ignore_case(a, b)
 ::capitalize(String) String? = java.capitalize(a)
 ::isNumeric(String) boolean = (a or "").isdecimal()
 ::trimToEmpty(String) String = java.trim(a or "")
@@ -138,6 +173,7 @@ pattern() String = this
 find() boolean = this.find()
 matches() boolean = this.matches()
 lookingAt() boolean = this.looking_at()
+groupCount() int = this.group_count()
 group() String = this.group()
 group(any) String? = this.group(a)
 start() int = this.start()

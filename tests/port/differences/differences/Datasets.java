@@ -18,7 +18,7 @@ public class Datasets {
     public static Dataset<Row> skippedRows(Dataset<Row> df) {
         UserDefinedFunction size = udf((UDF1<String, Integer>) text -> text.length(), DataTypes.IntegerType);
         df.sparkSession().udf().register("isEven", (UDF1<Integer, Boolean>) number -> number % 2 == 0, DataTypes.BooleanType);
-        return df.filter(col("m").isNull().or(callUDF("isEven", col("m"))))
+        return df.repartition(1).filter(col("m").isNull().or(callUDF("isEven", col("m"))))
                 .withColumn("size", size.apply(col("s")))
                 .withColumn("size", when(col("s").isNotNull(), col("size")).otherwise(-1));
     }

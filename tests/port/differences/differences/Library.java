@@ -106,6 +106,40 @@ public class Library {
         return 0.1f * 3 + " " + 1e10f + " " + String.format("%s %c", 1 / 3f, 'x');
     }
 
+    public static String codecs() throws Exception {
+        String text = "Größe ~*+ 1";
+        String plain = Normalizer.normalize(text, Normalizer.Form.NFD).replaceAll("\\p{M}", "").replaceAll("[^\\p{L}\\d]", "_");
+        String url = java.net.URLEncoder.encode(text, "UTF-8");
+        return new StringJoiner("|", "<", ">").add(plain).add(url).add(java.net.URLDecoder.decode(url, "UTF-8"))
+                .add(new String(Base64.getDecoder().decode("YWI"))).add(UUID.nameUUIDFromBytes(plain.getBytes("UTF-8")).toString())
+                .add(org.apache.commons.codec.digest.DigestUtils.md5Hex(text)).toString();
+    }
+
+    public static String generics() {
+        List<Long> numbers = twice(List.of(-7L));
+        numbers.replaceAll(number -> number * 3);
+        return twice(numbers).get(3) / 2 + " " + new Box<>(7.0).equals(new Box<>(7.0)) + (twice(List.of(true)).get(0) instanceof Boolean);
+    }
+
+    private static <T> List<T> twice(List<T> items) {
+        List<T> all = new ArrayList<>(items);
+        all.addAll(0, items);
+        return all;
+    }
+
+    static final class Box<T> {
+        private final T item;
+
+        Box(T item) {
+            this.item = item;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other != null && getClass() == other.getClass();
+        }
+    }
+
     static final class Version implements Comparable<Version> {
         final int major;
         final String name;
