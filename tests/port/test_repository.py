@@ -36,8 +36,8 @@ def test_the_project_has_every_transform_under_a_name_of_its_own(tmp_path):
     assert transforms(tmp_path) == {
         "/Fleet/clean": ("trips_summary", "foundry", "EXECUTOR_MEMORY_MEDIUM"),
         "/Fleet/depots": ("depots_summary", "foundry"),
-        "/Fleet/depot_N": ("PerDepot", "foundry", "DRIVER_MEMORY_MEDIUM"),
-        "/Fleet/depot_S": ("PerDepot", "foundry", "DRIVER_MEMORY_MEDIUM"),
+        "/Fleet/depot_N": ("PerDepot:/Fleet/depot_N", "foundry", "DRIVER_MEMORY_MEDIUM"),
+        "/Fleet/depot_S": ("PerDepot:/Fleet/depot_S", "foundry", "DRIVER_MEMORY_MEDIUM"),
         "/Fleet/totals": ("totals", "foundry"),
     }
     assert Project(tmp_path).config.profiles == {

@@ -15,6 +15,7 @@ from lowlevel.port.library import (
     dates,
     foundry,
     hashing,
+    immutables,
     iterators,
     logs,
     numbers,
@@ -32,20 +33,9 @@ from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.values import Call, Value
 
 _MODULES = (
-    objects,
-    numbers,
-    dates,
-    logs,
-    hashing,
-    iterators,
-    streams,
-    collecting,
-    comparators,
-    spark,
-    typed,
-    udfs,
-    foundry,
-    assertions,
+    *(objects, numbers, dates, logs, assertions),
+    *(immutables, hashing, iterators, streams, collecting, comparators),
+    *(spark, typed, udfs, foundry),
 )
 # Python's None stands for an empty or a meaningless one of these, or else a null one is sure to fail soon.
 _UNCHECKED = ("Optional", "Column", "Dataset", "Locale")

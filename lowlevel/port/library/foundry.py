@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from attrs import evolve
+from tree_sitter import Node
 
 from lowlevel.contract.formats import FORMATS
 from lowlevel.port.findings import Untranslatable
 from lowlevel.port.library import table
 from lowlevel.port.library.members import Members
-from lowlevel.port.python.code import code
+from lowlevel.port.python.code import call, code
 from lowlevel.port.python.naming import common_package, subpackage
 from lowlevel.port.source import syntax
-from lowlevel.port.source.types import STRING
+from lowlevel.port.source.changes import declaration_of
+from lowlevel.port.source.types import STRING, Type
 from lowlevel.port.translate.annotations import name_profiles
 from lowlevel.port.translate.context import Context
 from lowlevel.port.translate.values import NOTHING, Call, Value
@@ -83,6 +86,27 @@ def _instance(ctx: Context, found: Call) -> Value | None:
         return None
     function = ctx.unit.references.to(cls.module, methods[0].python_name, qualified=False, on_import=False)
     return evolve(found.receiver, code=code("a.compute_function_instance(b)", a=found.receiver.code, b=function))
+
+
+@MEMBERS.handle("LowLevelTransform.Builder.build", "HighLevelTransform.Builder.build", takes=0)
+def _build(ctx: Context, found: Call) -> Value | None:
+    """A transform keeps the bare name of its class only where the class is sure to make no other."""
+    method = ctx.frame.node
+    is_once = method.type == "method_declaration" and syntax.name_of(method) == "define" and not ctx.repeats
+    instances = [_instance_given(each) for each in syntax.walk(found.node)]
+    everywhere = [_instance_given(each) for each in syntax.walk(ctx.cls.node)]
+    if is_once and [everywhere.count(each) for each in instances if each] == [1]:
+        return None
+    return Value(call("java.named_after_output", found.receiver.code), Type(found.receiver.type.name.partition(".")[0]))
+
+
+def _instance_given(node: Node) -> str | None:
+    """The class, as it is spelled, if this is a call of `computeFunctionInstance`."""
+    if node.type != "method_invocation" or syntax.name_of(node) != "computeFunctionInstance":
+        return None
+    given = syntax.text(node.children[-1])
+    declarator = declaration_of(given.strip("()"), node)
+    return re.sub(r"(?s).*?new ([\w.]+).*", r"\1", syntax.text(declarator) if declarator else given)
 
 
 @MEMBERS.handle("DatasetFormatSettings.Builder.format", takes=1)

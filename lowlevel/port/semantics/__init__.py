@@ -14,5 +14,5 @@ MODULES = (
         "iterators",
         "streams",
     ),
-    *("dates", "date_formats", "calendars", "frames", "udfs", "typed"),
+    *("dates", "date_formats", "calendars", "frames", "udfs", "typed", "pipelines"),
 )

@@ -9,7 +9,7 @@ import re
 import urllib.parse
 from decimal import ROUND_HALF_EVEN, Decimal
 
-from lowlevel.port.semantics.numbers import scale_of, set_scale
+from lowlevel.port.semantics.decimals import scale_of, set_scale
 from lowlevel.port.semantics.objects import Unsupported, require
 
 

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Mapping, Set, ValuesView
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
-from lowlevel.port.semantics.numbers import EXACT, float32, int32, parse_decimal
+from lowlevel.port.semantics.decimals import parse_decimal
+from lowlevel.port.semantics.numbers import EXACT, float32, int32
 from lowlevel.port.semantics.objects import index
 
 _WHITESPACE = "\t\n\v\f\r\x1c\x1d\x1e\x1f \u1680\u2028\u2029\u205f\u3000" + "".join(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from lowlevel.port.python.code import atom, dotted
+from lowlevel.port.python.code import arguments_of, atom, call, dotted
 from lowlevel.port.python.comments import follows_code
 from lowlevel.port.python.tree import Blank, Block, assign
 from lowlevel.port.source import syntax
@@ -81,7 +81,10 @@ def store(ctx: Context, container: ast.expr, key: ast.expr, item: ast.expr) -> B
     )
     if key_first and not isinstance(item, ast.Constant):
         name = ctx.fresh_name("position")
-        return [assign(name, key), assign(ast.Subscript(container, atom(name)), item)]
+        # Java checks the position only once it has the item.
+        checked = arguments_of(key, "java.index")
+        place = call("java.index", atom(name)) if checked else atom(name)
+        return [assign(name, checked[0] if checked else key), assign(ast.Subscript(container, place), item)]
     return [assign(ast.Subscript(container, key), item)]
 
 

@@ -132,6 +132,7 @@ def _passing(ctx: Context, node: Node) -> list[str]:
     around = _named(ctx, clauses)
     thrown += [each for each in around if each.name in ("AnalysisException", "ParseException")]
     thrown += [Type("IOException")] * any(each.name in ("IOException", "Exception") for each in around)
+    thrown += [Type("ParseException")] * ("parse" in called and "DateFormat" in syntax.text(ctx.unit.module.root))
     handled = [each.name for each in caught]
     checked = [each for each in thrown if ctx.is_a(each, "Throwable") and not ctx.is_a(each, *handled)]
     if any(each.name in ("Exception", "Throwable") for each in checked):

@@ -59,6 +59,8 @@ def text_of(ctx: Context, value: Value, node: Node) -> ast.expr:
         raise Untranslatable("the result of this call has no Python counterpart")
     if kind in STRINGS and not value.may_be_null:
         return value.code
+    if value.constant is not None and kind != "float" and is_literal(value.code):
+        return ast.Constant(to_string(value.constant))
     if ctx.is_a(value.type, "Enum") and not value.may_be_null and not spells_itself(ctx, value.type):
         return code("a.name", a=value.code)
     if not value.may_be_null and (kind in SAME_IN_PYTHON or spells_itself(ctx, value.type)):
