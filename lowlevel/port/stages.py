@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from attrs import frozen
 
 from lowlevel.port.analysis.facts import Facts
-from lowlevel.port.findings import Finding, Untranslatable
+from lowlevel.port.findings import Finding, as_refusal
 from lowlevel.port.library.dispatch import KnownLibrary
 from lowlevel.port.python.naming import name_program
 from lowlevel.port.python.printing import source_of
@@ -54,24 +54,15 @@ def _ported(unit: Unit) -> Ported:
         source = source_of(tree)
         compile(source, unit.module.label, "exec", dont_inherit=True)
     except (SyntaxError, RecursionError) as error:
-        source = source_of(refused_module(unit, _too_much(error)))
+        source = source_of(refused_module(unit, as_refusal(error)))
     return Ported(unit.module, source, sorted(unit.findings), unit.profiles)
 
 
 def _tree(unit: Unit) -> Block:
     try:
         return module_tree(unit)
-    except Untranslatable as error:
-        return refused_module(unit, error)
-    except RecursionError as error:
-        return refused_module(unit, _too_much(error))
     except Exception as error:
-        error.__dict__.setdefault("__notes__", []).append(f"This is a fault in lowlevel, met in {unit.module.label}.")
-        raise
-
-
-def _too_much(error: Exception) -> Untranslatable:
-    return Untranslatable(f"Python cannot hold this file's translation ({type(error).__name__})")
+        return refused_module(unit, as_refusal(error))
 
 
 @contextmanager

@@ -191,3 +191,17 @@ def test_every_helper_can_be_sent_to_a_worker(tmp_path, monkeypatch):
         subprocess.check_output([sys.executable, "-c", script], input=sent).split()
         == b"[pear, fig] +10000-01-01".split()
     )
+
+
+def test_every_helper_that_a_rule_names_exists():
+    rules = "".join(
+        path.read_text()
+        for part in ("library", "translate")
+        for path in Path(semantics.__file__).parents[1].glob(f"{part}/**/*.py")
+    )
+    named = set(re.findall(r"\bjava\.(\w+)\b(?![{.\\])", rules)) - {"sql", "util", "f"}
+    defined = {
+        each.strip()
+        for each in re.findall(r"(?m)^(?:def |class )?(\w+)", support_module(f"java.{name}" for name in named))
+    }
+    assert named - defined == set()

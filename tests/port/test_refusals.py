@@ -98,8 +98,10 @@ def test_a_refused_declaration_leaves_no_name_undefined(translate):
 
 def test_a_fault_of_the_porter_does_not_pass_for_unsupported_java(translate, monkeypatch):
     monkeypatch.setitem(GRAMMAR.expressions, "true", lambda *_: [][0])
-    with pytest.raises(IndexError):
-        translate(A="static boolean f() { return true; }")
+    done = translate(A="static boolean f() { return true; } static int g() { return 1; }")
+    assert "IndexError at test_refusals.py" in done.problems[0].message
+    assert "a fault in lowlevel" in done.problems[0].message
+    assert done.load("a").g() == 1
 
 
 def test_only_a_catch_that_could_swallow_a_to_do_lets_it_by(translate):

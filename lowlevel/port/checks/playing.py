@@ -126,7 +126,7 @@ def _unpacked(content: Any) -> Any:
     """The files with what each archive holds in its place. Its own bytes differ by the time and the compressor."""
     if not isinstance(content, Mapping):
         return content
-    files = {}
+    files: dict[str, bytes] = {}
     for path, data in content.items():
         try:
             if data[:2] == b"PK":

@@ -2,17 +2,7 @@
 
 # In the order in which they build on each other.
 MODULES = (
-    *(
-        "objects",
-        "numbers",
-        "strings",
-        "patterns",
-        "codecs",
-        "ordering",
-        "containers",
-        "hashing",
-        "iterators",
-        "streams",
-    ),
+    *("objects", "numbers", "decimals", "strings", "patterns", "codecs"),
+    *("ordering", "containers", "hashing", "iterators", "streams"),
     *("dates", "date_formats", "calendars", "frames", "udfs", "typed", "pipelines"),
 )

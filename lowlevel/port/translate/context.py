@@ -13,7 +13,7 @@ from tree_sitter import Node
 from lowlevel.port.analysis.bounds import Bounds
 from lowlevel.port.analysis.facts import Facts
 from lowlevel.port.analysis.traits import Trait, Traits
-from lowlevel.port.findings import Finding, Untranslatable
+from lowlevel.port.findings import Finding, Untranslatable, as_refusal
 from lowlevel.port.python.code import atom, call, finished
 from lowlevel.port.python.comments import Comments, original_text
 from lowlevel.port.python.naming import claim, snake
@@ -188,8 +188,8 @@ class Context:
         try:
             body = translate(inner)
             finished(*inner.prelude, *body)
-        except Untranslatable as error:
-            return self.refuse(node, error)
+        except Exception as error:
+            return self.refuse(node, as_refusal(error))
         return [*self.unit.comments.within(node), *inner.prelude, *body]
 
     def refuse(self, node: Node, error: Untranslatable) -> Block:

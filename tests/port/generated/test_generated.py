@@ -101,6 +101,7 @@ def test_no_difference_goes_unreported(tmp_path, monkeypatch):
         sep="\n",
     )
     assert not differences, "\n".join(sorted(differences.values(), key=len)[:15])
+    assert [str(each) for each in done.problems if "a fault in lowlevel" in each.message] == []
     # Neither reporting everything nor failing everywhere may pass.
     assert len(reported) < COUNT / 10
     assert sum(line.endswith("throws") for line in lines) < len(lines) / 2
