@@ -139,9 +139,11 @@ def test_language(ported, call_java, name):
         assert isinstance(naive, Exception) or not expected.startswith(naive)
 
 
-@pytest.mark.parametrize("name", methods("Idioms"))
-def test_idioms(ported, call_java, name):
-    assert ported_function("idioms", name)() == call_java("differences.Idioms", name)
+@pytest.mark.parametrize(
+    ("owner", "name"), [(owner, name) for owner in ("Idioms", "Library") for name in methods(owner)]
+)
+def test_idioms(ported, call_java, owner, name):
+    assert ported_function(owner.lower(), name)() == call_java(f"differences.{owner}", name)
 
 
 @pytest.mark.parametrize("name", methods("Frames"))
@@ -149,11 +151,6 @@ def test_frames(ported, call_java, spark, frame, name):
     expected = content(DataFrame(call_java("differences.Frames", name, frame._jdf), spark))
     assert content(ported_function("frames", name)(frame)) == expected
     assert outcome(lambda: content(NAIVE_FRAMES[name](frame))) != expected
-
-
-@pytest.mark.parametrize("name", methods("Library"))
-def test_library(ported, call_java, name):
-    assert ported_function("library", name)() == call_java("differences.Library", name)
 
 
 @pytest.mark.parametrize("name", methods("Datasets"))

@@ -33,7 +33,7 @@ class Udf:
 
     def __init__(self, function: Callable[..., Any], result: T.DataType, *, is_deterministic: bool = True) -> None:
         has_map = "map<" in result.simpleString()
-        self._function = (lambda *values: for_spark(function(*values))) if has_map else function
+        self._function: Callable[..., Any] = (lambda *values: for_spark(function(*values))) if has_map else function
         self._result, self._is_deterministic = result, is_deterministic
 
     def __call__(self, *columns: Column) -> Column:

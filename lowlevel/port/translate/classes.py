@@ -171,6 +171,8 @@ def _bases(ctx: Context) -> tuple[list[ast.expr], Block]:
         elif not functional(base):
             clause = syntax.parts(cls.node, "superclass", "super_interfaces", "extends_interfaces")[0]
             problems += ctx.refuse(clause, Untranslatable(f"the supertype {base.name} is not translated"))
+    for second in [each for each in cls.methods if each.python_name == "__call__"][1:]:
+        problems += ctx.refuse(second.node, Untranslatable("a class that is two kinds of function is not translated"))
     # An enum cannot mix in a class of another metaclass, so interfaces are left as plain classes.
     return bases + [atom("abc.ABC")] * (
         not bases and cls.kind == "class" and "abstract" in syntax.keywords(cls.node)

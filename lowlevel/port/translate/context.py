@@ -288,6 +288,8 @@ def effects_of(member: Field | Method) -> Hashable:
 
 def _set_by(statement: Node) -> list[str]:
     """The variables that a statement declares, or gives their first value."""
+    if statement.type == "explicit_constructor_invocation":
+        return ["this"]
     if statement.type == "local_variable_declaration":
         return [syntax.name_of(each) for each in syntax.parts(statement, "variable_declarator")]
     declarators = (declaration_of(name, statement) for name in sorted(syntax.assigned_names(statement)))

@@ -139,6 +139,8 @@ def constructor(ctx: Context, method: Method, docstring: Block) -> Block:
         if method.python_name != "__init__":
             inner = evolve(inner, returns=None)
         if method.delegation is not None:
+            # If the call is refused, `self` is still what the statements after it use.
+            inner.frame.names["this"] = "self"
             lines = sequence(inner, nodes)
             return (
                 [ast.Return(lines[0].value)]
