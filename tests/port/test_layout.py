@@ -205,3 +205,9 @@ def test_every_helper_that_a_rule_names_exists():
         for each in re.findall(r"(?m)^(?:def |class )?(\w+)", support_module(f"java.{name}" for name in named))
     }
     assert named - defined == set()
+
+
+def test_a_char_source_gives_lines(translate):
+    """The Guava that PySpark 3.5 ships is too old to compare this with."""
+    done = translate(A="static List<String> f(String text) { return CharSource.wrap(text).readLines(); }")
+    assert done.load("a").f("a\r\nb\rc\n") == ["a", "b", "c"]

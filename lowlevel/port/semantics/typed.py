@@ -69,7 +69,8 @@ def filter_rows(frame: DataFrame, test: Callable[[Any], bool], encoder: Any = No
     """`Dataset.filter` with a function."""
     # Spark must not move the test ahead of an earlier filter that guards it.
     keeps = F.udf(lambda row: test(_item(row, encoder)), T.BooleanType(), useArrow=False).asNondeterministic()
-    return frame.filter(keeps(_column(frame, encoder)))
+    # Spark 3.5 allows no `*` in a filter.
+    return frame.withColumn("__keeps", keeps(_column(frame, encoder))).filter("__keeps").drop("__keeps")
 
 
 def flat_map_rows(

@@ -3,8 +3,9 @@ package differences;
 import static org.apache.spark.sql.functions.*;
 
 import com.google.common.collect.AbstractIterator;
-import com.google.common.io.CharSource;
+import com.google.common.io.CharStreams;
 import java.io.Serializable;
+import java.io.StringReader;
 import java.util.*;
 import org.apache.spark.api.java.function.*;
 import org.apache.spark.sql.*;
@@ -97,7 +98,7 @@ public class Datasets {
 
     public static Dataset<Row> parsedLines(Dataset<Row> df) {
         Dataset<String> lines = df.flatMap(
-                (FlatMapFunction<Row, String>) row -> CharSource.wrap(row.getInt(0) + ";a\r\n0;b").readLines().iterator(),
+                (FlatMapFunction<Row, String>) row -> CharStreams.readLines(new StringReader(row.getInt(0) + ";a\r\n0;b")).iterator(),
                 Encoders.STRING());
         return df.sparkSession().read().option("sep", ";").option("inferSchema", true).csv(lines);
     }
