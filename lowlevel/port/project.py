@@ -100,8 +100,9 @@ class Needs:
 
 
 def settings_file(folder: Path) -> Path:
-    """The `lowlevel.toml` of the project that a package is in, or the place for a new one."""
-    candidates = [each / CONFIG_FILE for each in folder.parents]
+    """The nearest `lowlevel.toml` between a package and the working folder, or else a new one beside the package."""
+    below = (each for each in folder.parents if each.is_relative_to(Path.cwd()))
+    candidates = [each / CONFIG_FILE for each in (folder.parent, *below)]
     return next((each for each in candidates if each.exists()), candidates[0])
 
 

@@ -210,7 +210,8 @@ def _argument(ctx: Context, kind: Type, value: Value, bound: dict[str, Type], ca
             count = coerce(ctx, value, INT)
             return count if count.span[0] >= 0 else evolve(count, code=code("java.size(a, ValueError)", a=count.code))
         case "text":
-            return Value(text_of(ctx, value, call.node), STRING)
+            is_printed = call.receiver.type.name.startswith("System.") and call.node.type == "method_invocation"
+            return Value(text_of(ctx, value, call.node.children[-1] if is_printed else call.node), STRING)
         case "literal":
             return evolve(value, code=literal(ctx, value, call.node))
         case "items":
