@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import gzip
+import io
+import zipfile
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
@@ -53,7 +57,12 @@ def play(
                 return Played(number, "\n".join([f"After {count(number, 'build')}:", *story, "", *faults]))
             has_written |= any(len(java_side.content(path) or ()) for path in java.output_paths)
     if not has_written:
-        reason = f"Both fail. The Java says: {failures[0]}" if failures else "Neither wrote a row or a file."
+        often = "EVERY build" if len(failures) == len(history) else count(len(failures), "build")
+        reason = (
+            f"Both fail. They failed in {often}. The Java says: {failures[0]}"
+            if failures
+            else "Neither wrote a row or a file."
+        )
         return Played(len(history), f"The samples prove nothing. {reason}")
     return Played(len(history), None, len(failures))
 
@@ -109,8 +118,25 @@ def _content(path: str, java: Scenario, python: Scenario, ignored: Collection[st
     expected, actual = _layout(java, path), _layout(python, path)
     if expected != actual:
         yield f"{path} has another schema or format.\n  Java:   {expected}\n  Python: {actual}"
-    elif found := difference(python.content(path), java.content(path), ignore_columns=ignored):
+    elif found := difference(_unpacked(python.content(path)), _unpacked(java.content(path)), ignore_columns=ignored):
         yield f"Compared with Java's, Python's {path} has\n{found}"
+
+
+def _unpacked(content: Any) -> Any:
+    """The files with what each archive holds in its place. Its own bytes differ by the time and the compressor."""
+    if not isinstance(content, Mapping):
+        return content
+    files: dict[str, bytes] = {}
+    for path, data in content.items():
+        try:
+            if data[:2] == b"PK":
+                with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                    files |= {f"{path}!/{name}": archive.read(name) for name in archive.namelist()}
+            else:
+                files[path] = b"gzip:" + gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
+        except (zipfile.BadZipFile, OSError, EOFError, zlib.error):
+            files[path] = data
+    return files
 
 
 def _layout(scenario: Scenario, path: str) -> str:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-_MODULES = """abc base64 contextlib dataclasses datetime decimal enum functools gzip io itertools logging math
-posixpath shutil sys time uuid"""
+import ast
+
+from lowlevel.port.python.code import names_in
+from lowlevel.port.python.tree import Block
+
+_MODULES = """abc base64 calendar contextlib dataclasses datetime decimal enum functools gzip io itertools logging math
+posixpath pytest random shutil sys time unicodedata uuid"""
 _FROM = {
     "collections.abc": "Callable Collection Iterable Iterator",
     "decimal": "Decimal",
     "typing": "Annotated Any BinaryIO NoReturn TextIO",
-    "pyspark": "StorageLevel",
+    "pyspark": "StorageLevel TaskContext",
     "pyspark.errors": "AnalysisException",
     "pyspark.sql": "Column DataFrame GroupedData Row SparkSession Window WindowSpec",
     "lowlevel": "DatasetFormatSettings FoundryFiles FoundryInput FoundryOutput HighLevelTransform IncrementalOptions "
@@ -23,3 +28,9 @@ IMPORTS = {
     "T": "from pyspark.sql import types as T",
     "java": "from {package} import java",
 }
+
+
+def library_imports(body: Block, package: str) -> Block:
+    """The imports of the library names that the code uses."""
+    used = names_in(*body)
+    return [ast.parse(line.format(package=package)).body[0] for name, line in IMPORTS.items() if name in used]

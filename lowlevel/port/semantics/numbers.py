@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
 import struct
+from collections.abc import Callable
 from decimal import MAX_PREC, Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 INT_MIN = -(2**31)
 INT_MAX = 2**31 - 1
@@ -18,6 +21,15 @@ EXACT = Context(prec=MAX_PREC)
 
 class NumberFormatError(ValueError):
     """The text is not a number."""
+
+
+class _OfNumbers(type):
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+class Number(metaclass=_OfNumbers):
+    """For `instanceof Number`, which a boolean is not."""
 
 
 def div(dividend: int, divisor: int) -> int:
@@ -38,7 +50,7 @@ def divide(dividend: float, divisor: float) -> float:
 
 def fmod(dividend: float, divisor: float) -> float:
     """Floating-point `%`."""
-    return math.fmod(dividend, divisor) if divisor and math.isfinite(dividend) else math.nan
+    return math.fmod(dividend, divisor) if math.isfinite(dividend) & (abs(divisor) > 0) else math.nan
 
 
 def wrap(number: int, bits: int) -> int:
@@ -59,6 +71,9 @@ def int64(number: int) -> int:
 
 def float32(number: float) -> float:
     """The nearest number that a `float` holds."""
+    if isinstance(number, int) and abs(number) > 2**53:
+        # One bit stands for all that a double would lose, so that the number is rounded only once.
+        number = math.copysign(abs(number) >> 12 << 12 | 2048 * (number % 4096 > 0), number)
     try:
         return float(struct.unpack("<f", struct.pack("<f", number))[0])
     except OverflowError:
@@ -122,6 +137,20 @@ def acos(number: float) -> float:
     return math.acos(number) if abs(number) <= 1 else math.nan
 
 
+def of_angle(function: Callable[[float], float], angle: float) -> float:
+    """`Math.sin`, `cos` or `tan`, which give NaN for infinity."""
+    return function(angle) if math.isfinite(angle) else math.nan
+
+
+def signum(number: float) -> float:
+    return math.copysign(1.0, number) if abs(number) > 0 else float(number)
+
+
+def rint(number: float) -> float:
+    """`Math.rint`, which gives a double."""
+    return math.copysign(round(number), number) if math.isfinite(number) else number
+
+
 def exp(number: float) -> float:
     """`Math.exp`, which overflows to infinity."""
     try:
@@ -132,7 +161,7 @@ def exp(number: float) -> float:
 
 def power(base: float, exponent: float) -> float:
     """`Math.pow`, which gives infinity or NaN where `math.pow` raises."""
-    if math.isnan(exponent) or (abs(base) == 1 and math.isinf(exponent)):
+    if (abs(base) == 1 and math.isinf(exponent)) or math.isnan(exponent):
         return math.nan
     try:
         return math.pow(base, exponent)
@@ -144,7 +173,7 @@ def power(base: float, exponent: float) -> float:
 
 def fmax(first: float, second: float) -> float:
     """`Math.max` of doubles, which is NaN if either is."""
-    if math.isnan(first) or math.isnan(second):
+    if math.isnan(first) | math.isnan(second):
         return math.nan
     return max(first, second, key=lambda each: (each, math.copysign(1, each)))
 
@@ -159,11 +188,14 @@ def compare(first: float | Decimal, second: float | Decimal) -> int:
     return (first > second) - (first < second)
 
 
-def parse_int(text: str | None, bits: int = 32) -> int:
+def parse_int(text: str | None, bits: int = 32, radix: int = 10) -> int:
     """`Integer.parseInt`, which takes no spaces or underscores and nothing out of range."""
-    if text is None or not re.fullmatch(r"[+-]?\d+", text) or wrap(int(text), bits) != int(text):
-        raise NumberFormatError(f'For input string: "{text}"')
-    return int(text)
+    digit = rf"[\d{'abcdefghijklmnopqrstuvwxyz'[: max(radix - 10, 0)]}]"
+    if text is not None and re.fullmatch(rf"(?i)[+-]?{digit}+", text):
+        with contextlib.suppress(ValueError):
+            if wrap(number := int(text, radix), bits) == number:
+                return number
+    raise NumberFormatError(f'For input string: "{text}"')
 
 
 def parse_double(text: str) -> float:
@@ -178,31 +210,6 @@ def parse_double(text: str) -> float:
     return float.fromhex(found[1] + found[4]) if found[4] else float(found[1] + (found[2] or found[3]))
 
 
-def parse_decimal(text: str) -> Decimal:
-    """`new BigDecimal(text)`, which takes no spaces, underscores or NaN."""
-    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text):
-        raise NumberFormatError(f'For input string: "{text}"')
-    return Decimal(text) or Decimal(text).copy_abs()
-
-
-def multiply(first: Decimal, second: Decimal) -> Decimal:
-    """The exact product. BigDecimal has no negative zero."""
-    return EXACT.plus(EXACT.multiply(first, second))
-
-
-def set_scale(number: Decimal | Fraction, scale: int, rounding: str) -> Decimal:
-    """The number rounded to so many decimal places."""
-    tenths, rest = divmod(abs(Fraction(number)) * Fraction(10) ** (scale + 1), 1)
-    # One more digit stands for all that follow, so that the number is rounded only once.
-    digits = Decimal(f"{'-' * (number < 0)}{tenths}{int(rest > 0)}E{-scale - 2}")
-    return EXACT.plus(digits.quantize(Decimal(1).scaleb(-scale), rounding, EXACT))
-
-
-def divide_decimals(dividend: Decimal, divisor: Decimal, scale: int, rounding: str) -> Decimal:
-    """The quotient rounded to so many decimal places."""
-    return set_scale(Fraction(dividend) / Fraction(divisor), scale, rounding)
-
-
 def compare_doubles(first: float, second: float) -> int:
     """`Double.compare`, in which -0.0 is below 0.0 and NaN is above all."""
     mine, its = (
@@ -211,9 +218,14 @@ def compare_doubles(first: float, second: float) -> int:
     return (mine > its) - (mine < its)
 
 
-def to_int_exact(number: int) -> int:
-    """`Math.toIntExact`."""
-    if int32(number) != number:
+def same_number(first: Any, second: Any) -> bool:
+    """`equals`, to which NaN is itself, and 0.0 and -0.0 differ, as do 1.0 and 1.00."""
+    return repr(first) == repr(second)
+
+
+def exact(number: int, bits: int) -> int:
+    """`Math.addExact` and its like, which throw where the plain operator overflows."""
+    if wrap(number, bits) != number:
         raise OverflowError("integer overflow")
     return number
 
@@ -221,12 +233,18 @@ def to_int_exact(number: int) -> int:
 class Counter:
     """An `AtomicInteger` or `AtomicLong`, as a number that a lambda can change."""
 
-    def __init__(self, value: int = 0) -> None:
-        self.value = value
+    def __init__(self, value: int = 0, *, bits: int = 32) -> None:
+        self.value, self._bits = value, bits
 
     def set(self, value: int) -> None:
         self.value = value
 
     def add(self, amount: int) -> int:
-        self.value += amount
+        self.value = wrap(self.value + amount, self._bits)
         return self.value
+
+    def step(self, amount: int) -> int:
+        """Adds, and gives the value from before."""
+        before = self.value
+        self.add(amount)
+        return before

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Iterator, Mapping
 
 from tree_sitter import Node
 
@@ -11,7 +12,7 @@ from lowlevel.port.source.model import Field, JavaClass, Method, Module
 from lowlevel.port.source.types import (
     INFERRED,
     LAMBDA,
-    LIBRARY_PARENT,
+    LIBRARY_PARENTS,
     NULL,
     NUMBERS,
     OBJECT,
@@ -23,14 +24,27 @@ from lowlevel.port.source.types import (
 
 _LIBRARIES = (
     *("java.", "javax.annotation.", "scala.", "org.slf4j.", "com.palantir.", "com.google.common."),
-    *("org.apache.spark.sql.", "org.apache.spark.api.java.function.", "org.apache.spark.storage."),
-    *("org.apache.commons.io.", "org.apache.commons.lang3.", "org.apache.commons.lang."),
+    *(
+        "org.apache.spark.sql.",
+        "org.apache.spark.api.java.",
+        "org.apache.spark.storage.",
+        "org.apache.spark.TaskContext",
+    ),
+    *(
+        "org.apache.commons.io.",
+        "org.apache.commons.codec.",
+        "org.apache.commons.lang3.",
+        "org.apache.commons.lang.",
+        "org.junit.",
+        "org.assertj.",
+    ),
+    *("org.apache.log4j.", "org.apache.logging.log4j.", "org.apache.spark.broadcast.", "org.apache.spark.util."),
 )
 # These share a simple name with a type that is translated, and behave differently.
 _NAMESAKES = (
-    *("java.util.Date", "java.util.logging.", "java.nio.file.", "com.google.common.base.Optional"),
+    *("java.util.Date", "java.nio.file.", "com.google.common.base.Optional"),
     *("scala.collection.Map", "scala.collection.immutable.Map", "scala.collection.immutable.List"),
-    *("org.apache.spark.sql.catalyst.expressions.", "org.apache.spark.sql.DataFrameWriter"),
+    *("org.apache.spark.sql.catalyst.expressions.Window", "org.apache.spark.sql.DataFrameWriter"),
 )
 _BOXING, _TO_OBJECT = 10, 9
 
@@ -40,6 +54,15 @@ class Program:
         self.modules = modules
         self.classes = {cls.qualified: cls for module in modules for cls in module.classes}
         self._packages = {module.package for module in modules}
+
+    @functools.cached_property
+    def called_names(self) -> set[str]:
+        """The name of every method and constructor that the sources call or refer to."""
+        names = {cls.name for cls in self.classes.values()}
+        for node in (node for module in self.modules for node in syntax.walk(module.root)):
+            if node.type in ("method_invocation", "method_reference"):
+                names.add(syntax.text(node.child_by_field_name("name") or node.children[-1]))
+        return names
 
     def class_of(self, type_: Type) -> JavaClass | None:
         return self.classes.get(type_.name)
@@ -51,8 +74,7 @@ class Program:
             if cls := self.class_of(current):
                 parents = cls.bases
             else:
-                parent = LIBRARY_PARENT.get(current.name)
-                parents = [Type(parent, current.arguments)] if parent else []
+                parents = [Type(parent, current.arguments) for parent in LIBRARY_PARENTS.get(current.name, [])]
             found += [each for each in parents if each not in found]
         return found
 
@@ -123,6 +145,8 @@ class Program:
                 break
         if head in module.imports:
             return self.qualified_type(".".join((module.imports[head], *rest)))
+        if name == "Date" and "java.util" in module.wildcards:
+            return Type("java.util.Date")
         return Type(name.removeprefix("Map."))
 
     def qualified_type(self, name: str) -> Type:
@@ -132,7 +156,7 @@ class Program:
         if not name.startswith(_LIBRARIES) or name.startswith(_NAMESAKES):
             return Type(name)
         outer = package.rpartition(".")[2]
-        return Type(f"{outer}.{simple}" if outer[0].isupper() and outer != "Map" else simple)
+        return Type(f"{outer}.{simple}" if outer[:1].isupper() and outer != "Map" else simple)
 
     def _prefixes(self, module: Module, within: JavaClass | None) -> Iterator[str]:
         for cls in within.enclosing if within else []:
@@ -141,17 +165,21 @@ class Program:
         yield module.package
         yield from module.wildcards
 
-    def type_at(self, node: Node, module: Module, within: JavaClass | None) -> Type:
-        """The type that a piece of syntax spells."""
+    def type_at(
+        self, node: Node, module: Module, within: JavaClass | None, given: Mapping[str, Type] | None = None
+    ) -> Type:
+        """The type that a piece of syntax spells. A type variable is what is `given` for it, or else its bound."""
+        if given and syntax.text(node) in given:
+            return given[syntax.text(node)]
         inner = syntax.parts(node)
         match node.type:
             case "array_type":
-                return with_dimensions(self.type_at(inner[0], module, within), node)
+                return with_dimensions(self.type_at(inner[0], module, within, given), node)
             case "generic_type":
-                arguments = tuple(self.type_at(each, module, within) for each in syntax.parts(inner[1]))
+                arguments = tuple(self.type_at(each, module, within, given) for each in syntax.parts(inner[1]))
                 return Type(self.type_at(inner[0], module, within).name, arguments)
             case "wildcard" | "annotated_type":
-                return self.type_at(inner[-1], module, within) if inner else OBJECT
+                return self.type_at(inner[-1], module, within, given) if inner else OBJECT
             case "type_identifier" if variable := _type_variable(node):
                 bounds = [each for bound in syntax.parts(variable, "type_bound") for each in syntax.parts(bound)]
                 plain = bounds and bounds[0].type == "type_identifier"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ast
 
+from lowlevel.port.analysis.traits import Trait, Traits
 from lowlevel.port.findings import Untranslatable
-from lowlevel.port.python.code import atom, render
+from lowlevel.port.python.code import atom, code, dotted
 from lowlevel.port.source.model import JavaClass
-from lowlevel.port.source.types import LIBRARY_PARENT, Type
+from lowlevel.port.source.types import LIBRARY_PARENTS, Type
 from lowlevel.port.translate.context import Context
-from lowlevel.port.translate.values import Trait
 
 _SAME = """Column Row SparkSession WindowSpec FoundryInput FoundryOutput FoundryFiles TransformContext Pipeline
 PipelineDefiner ReadRange WriteMode IncrementalOptions PortableFile ReadOnlyLogicalFileSystem WriteOnlyLogicalFileSystem
@@ -18,7 +18,10 @@ _EXCEPTIONS = {
     "Exception": "Throwable Exception",
     "RuntimeError": "RuntimeException IllegalStateException UnsupportedOperationException UncheckedIOException",
     "ValueError": "IllegalArgumentException",
+    "TypeError": "NullPointerException",
+    "java.DateTimeError": "DateTimeException",
     "java.DateTimeParseError": "DateTimeParseException",
+    "java.ParseError": "ParseException",
     "java.NumberFormatError": "NumberFormatException",
     "OSError": "IOException",
     "ArithmeticError": "ArithmeticException",
@@ -32,25 +35,31 @@ _RENAMED = {
     "bool": "boolean",
     "int": "byte short int long",
     "float": "float double Number",
-    "str": "char String Path Pattern Charset DateTimeFormatter",
+    "str": "char String Path Pattern Charset",
     "Decimal": "BigDecimal",
-    "datetime.date": "LocalDate Date",
-    "datetime.datetime": "Timestamp",
+    "datetime.date": "LocalDate Date YearMonth java.util.Date",
+    "datetime.datetime": "Timestamp LocalDateTime ZonedDateTime Instant",
+    "datetime.time": "LocalTime",
+    "datetime.timedelta": "Duration",
+    "datetime.tzinfo": "ZoneId TimeZone",
+    "java.DateTimeFormatter": "DateTimeFormatter",
+    "java.SimpleDateFormat": "DateFormat",
+    "java.Calendar": "Calendar",
     "BinaryIO": "InputStream OutputStream",
     "TextIO": "Reader Writer",
     "DataFrame": "Dataset",
     "GroupedData": "RelationalGroupedDataset",
     "ModificationType": "DataFrameModificationType FilesModificationType",
-    "Callable[..., Column]": "UserDefinedFunction",
+    "java.Udf": "UserDefinedFunction",
     "logging.Logger": "Logger",
     "T.StructField": "StructField",
     "java.StringBuilder": "StringBuilder",
     "java.Matcher": "Matcher",
     "java.ZipInputStream": "ZipInputStream",
-    "list[0]": "[] List Seq",
+    "list[0]": "[] List Seq Queue",
     "set[0]": "Set",
     "dict[0, 1]": "Map",
-    "tuple[0, 1]": "Entry",
+    "tuple[0, 1]": "Entry Tuple2",
     "Collection[0]": "Collection",
     "Iterable[0]": "Iterable Stream",
     "Iterator[0]": "Iterator",
@@ -61,10 +70,10 @@ _PYTHON = {name: name for name in _SAME.split()} | {
 }
 
 
-def hint(ctx: Context, type_: Type, traits: Trait = Trait.NONE) -> str:
+def hint(ctx: Context, type_: Type, traits: Traits | Trait = Trait.NONE) -> ast.expr:
     plain = _hint(ctx, type_)
     is_optional = Trait.NULL in traits and not type_.is_primitive and plain != "Any" and not plain.endswith("None")
-    return f"{plain} | None" if is_optional else plain
+    return code(f"{plain} | None" if is_optional else plain)
 
 
 def _hint(ctx: Context, type_: Type) -> str:
@@ -75,7 +84,7 @@ def _hint(ctx: Context, type_: Type) -> str:
     if signature:
         return "Callable[..., Any]"
     if cls := ctx.program.class_of(type_):
-        return render(own_class(ctx, cls, on_import=False)) if cls.has_instances else "Any"
+        return dotted(own_class(ctx, cls, on_import=False)) if cls.has_instances else "Any"
     if ctx.is_a(type_, "DataType"):
         return f"T.{type_.name}"
     if type_.name == "[]" and type_.element.name == "byte":
@@ -83,8 +92,8 @@ def _hint(ctx: Context, type_: Type) -> str:
     if type_.name == "Dataset" and type_.element.name == "PortableFile":
         return "Any"
     if type_.primitive not in _PYTHON:
-        parent = LIBRARY_PARENT.get(type_.name)
-        return _hint(ctx, Type(parent, type_.arguments)) if parent else "Any"
+        parents = LIBRARY_PARENTS.get(type_.name)
+        return _hint(ctx, Type(parents[0], type_.arguments)) if parents else "Any"
     template = _PYTHON[type_.primitive]
     return "".join(_hint(ctx, type_.argument(int(char))) if char.isdigit() else char for char in template)
 

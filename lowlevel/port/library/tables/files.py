@@ -32,12 +32,24 @@ toString(charset) String = this.getvalue().decode(a, "replace")
 getNextEntry() ZipEntry? = this.next_entry()
 closeEntry() void = this.close_entry()
 
+[GZIPOutputStream]
+::new(OutputStream) OutputStream = java.GzipOutputStream(a) ## packed_bytes
+finish() void = this.finish()
+
+[ZipOutputStream]
+::new(OutputStream) ZipOutputStream = java.ZipOutputStream(a) ## packed_bytes
+putNextEntry(ZipEntry) void = this.put_next_entry(a)
+closeEntry() void = this.close_entry()
+finish() void = this.finish()
+
 [ZipEntry]
+::new(String) ZipEntry = java.new_entry(a)
 getName() String = java.entry_name(this)
 isDirectory() boolean = this.is_dir()
 
 [InputStream]
 readAllBytes() byte[] = this.read()
+read() int = next(iter(this.read(1)), -1)
 read(byte[]) int = java.read_into(this, a)
 transferTo(OutputStream) void = shutil.copyfileobj(this, a)
 
@@ -59,6 +71,25 @@ flush() void = this.flush()
 [OutputStreamWriter PrintWriter]
 ::new(OutputStream) PrintWriter = java.Text(a)
 ::new(OutputStream, charset) Writer = java.Text(a, b)
+
+[StringWriter]
+::new() StringWriter = java.StringWriter()
+toString() String = this.getvalue()
+
+[CharSource]
+::wrap(chars) CharSource = functools.partial(io.StringIO, a, newline="")
+openBufferedStream() BufferedReader = this()
+read() String = this().read()
+readLines() List<String> = list(java.lines(this()))
+readFirstLine() String? = java.read_line(this())
+lines() Stream<String> = java.lines(this())
+
+[Closeables IOUtils]
+::closeQuietly(any) void = java.close_quietly(a)
+
+[Resources]
+::toString(Resource, charset) String = java.Text(a, b).read()
+::readLines(Resource, charset) List<String> = list(java.lines(java.Text(a, b)))
 
 [StringReader]
 ::new(String) Reader = io.StringIO(a, newline="")
@@ -92,6 +123,7 @@ write|append(char) void = this.write(a)
 
 [CharStreams]
 ::toString(Reader) String = a.read()
+::readLines(Reader) List<String> = list(java.lines(a))
 
 [MessageDigest]
 ::getInstance(algorithm) MessageDigest = java.Digest(a)
@@ -102,6 +134,10 @@ digest(byte[]) byte[] = this.digest(a)
 
 [Base64]
 ::getEncoder() Base64.Encoder = base64
+::getDecoder() Base64.Decoder = None
+
+[Base64.Decoder]
+decode(String) byte[] = java.base64_decode(a)
 
 [Base64.Encoder]
 encodeToString(byte[]) String = this.b64encode(a).decode()
