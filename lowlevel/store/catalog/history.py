@@ -23,10 +23,13 @@ _COLUMNS = """
     t.id, t.dataset, t.branch, t.type, t.committed_at, t.files_added, t.files_removed, t.rows_added, t.by_retention,
     t.job, t.parent, t.line, t.view_after, t.last_job, t.last_built, t.plain, t.spec, t.rows_removed"""
 
+# Given an equality, PostgreSQL may scan a whole primary key that was small when it last took statistics. So these
+# statements join by a range of one value, or add zero to the other side's key.
 LINEAGE = f"""WITH RECURSIVE lineage (ancestor, last_txn) AS (
     SELECT CAST(:line AS BIGINT), CAST({2**62} AS BIGINT)
     UNION ALL
-    SELECT n.parent, n.forked_at FROM lineage l CROSS JOIN lines n WHERE n.id = l.ancestor AND n.forked_at > :after
+    SELECT n.parent, n.forked_at FROM lineage l CROSS JOIN lines n
+    WHERE n.id BETWEEN l.ancestor AND l.ancestor AND n.forked_at > :after
 )"""
 """The line `:line` and those that it descends from, back to the transaction `:after`, each with where it was left."""
 
@@ -69,7 +72,7 @@ def all_heads(session: Session) -> list[Head]:
 def find_head(session: Session, dataset: str, candidates: Sequence[str]) -> Head | None:
     """The head of the first of these branches that the dataset has."""
     sql = f"""SELECT b.name, {_COLUMNS} FROM branches b CROSS JOIN transactions t
-        WHERE t.id = b.head AND b.dataset = :dataset AND b.name"""
+        WHERE t.id BETWEEN b.head AND b.head AND b.dataset = :dataset AND b.name"""
     rows = {row[0]: row[1:] for row in query_where_in(session, sql, candidates, dataset=dataset)}
     branch = branch_read(candidates, rows)
     return None if branch is None else Head(branch, _transaction(session, rows[branch]))
@@ -99,20 +102,22 @@ def of_dataset(session: Session, dataset: str) -> list[Transaction]:
     return _select(session, source, dataset=dataset)
 
 
-def log(session: Session, last: Transaction, *, after: int = 0, through: int | None = None) -> list[Transaction]:
-    """The history that ends in `last`, oldest first, or its part in `(after, through]`."""
+def log(session: Session, last: Transaction, *, after: int = 0) -> list[Transaction]:
+    """The history that ends in `last`, oldest first, or its part after the transaction `after`."""
     sql = f"""{LINEAGE} SELECT {_COLUMNS} FROM lineage l CROSS JOIN transactions t
         WHERE t.line = l.ancestor AND t.id > :after AND t.id <= {LAST_OF_LINE}
         ORDER BY t.id"""
-    bound = last.id if through is None else min(through, last.id)
-    return [_transaction(session, row) for row in session.query(sql, line=last.line, after=after, through=bound)]
+    return [_transaction(session, row) for row in session.query(sql, line=last.line, after=after, through=last.id)]
 
 
 def ancestor(session: Session, last: Transaction, transaction_id: int) -> Transaction | None:
     """That transaction, if it is in the history that ends in `last`."""
     if transaction_id == last.id:
         return last
-    return next(iter(log(session, last, after=transaction_id - 1, through=transaction_id)), None)
+    sql = f"""{LINEAGE} SELECT {_COLUMNS} FROM transactions t WHERE t.id = :id
+        AND EXISTS (SELECT 1 FROM lineage l WHERE l.ancestor = t.line AND t.id <= {LAST_OF_LINE})"""
+    rows = session.query(sql, id=transaction_id, line=last.line, after=transaction_id - 1, through=last.id)
+    return _transaction(session, rows[0]) if rows else None
 
 
 def lines_of(session: Session, last: Transaction, after: int = 0) -> dict[int, int]:

@@ -20,11 +20,12 @@ _FILE_COLUMNS = """f.id, f.txn, f.path, f.spec, f.row_count, f.size, f.blob_key,
 
 # CROSS JOIN fixes SQLite's join order, so that the plan does not hang on statistics.
 _UP_TO_HEAD = "r.txn <= :head AND rl.ancestor = r.line AND r.txn <= rl.last_txn"
-_NOT_REMOVED = f"NOT EXISTS (SELECT 1 FROM removals r CROSS JOIN lineage rl WHERE r.file = f.id AND {_UP_TO_HEAD})"
+_NOT_REMOVED = f"""NOT EXISTS (
+    SELECT 1 FROM removals r CROSS JOIN lineage rl WHERE r.file = f.id + 0 AND {_UP_TO_HEAD})"""
 _ON_LINE = f"f.line = l.ancestor AND f.txn > :after AND f.txn <= {history.LAST_OF_LINE} AND {_NOT_REMOVED}"
 _IN_VIEW = f"FROM lineage l CROSS JOIN files f WHERE {_ON_LINE}"
 REPLACED_ROWS = f"""COALESCE(
-    (SELECT SUM(r.row_count) FROM row_removals r CROSS JOIN lineage rl WHERE r.file = f.id AND {_UP_TO_HEAD}), 0)"""
+    (SELECT SUM(r.row_count) FROM row_removals r CROSS JOIN lineage rl WHERE r.file = f.id + 0 AND {_UP_TO_HEAD}), 0)"""
 """How many rows of the file `f` had been replaced at the transaction `:head` of the line `:line`."""
 _SELECT_FILES = f"{LINEAGE} SELECT {_FILE_COLUMNS}, {REPLACED_ROWS}"
 
@@ -44,16 +45,15 @@ def swept_files(session: Session, view: Transaction) -> list[DataFile]:
 def files_at(session: Session, view: Transaction, paths: Collection[str]) -> dict[str, DataFile]:
     """Those of these paths that a view holds."""
     # Only a path's newest file can be in the view. No other index than that of paths gives this order.
-    newest = f"""SELECT x.id FROM files x
+    newest = f"""SELECT CASE WHEN x.path = w.column1 AND x.txn > :after THEN x.id END FROM files x
         WHERE x.line = l.ancestor AND (x.path, x.txn) <= (w.column1, {history.LAST_OF_LINE})
         ORDER BY x.path DESC, x.txn DESC LIMIT 1"""
-    rows = []
+    found = []
     for chunk in in_chunks(list(paths)):
         wanted = ", ".join(f"(CAST(:{name} AS TEXT))" for name in chunk)
-        sql = f"""{_SELECT_FILES} FROM (VALUES {wanted}) w CROSS JOIN lineage l CROSS JOIN files f
-            WHERE f.id = ({newest}) AND f.path || '' = w.column1 AND f.txn + 0 > :after AND {_NOT_REMOVED}"""
-        rows += session.query(sql, **bounds_of(view), **chunk)
-    return {file.path: file for file in _as_in_view(session, view, rows)}
+        sql = f"{LINEAGE} SELECT (SELECT MAX(({newest})) FROM lineage l) FROM (VALUES {wanted}) w"
+        found += [file for (file,) in session.query(sql, **bounds_of(view), **chunk) if file]
+    return {file.path: file for file in files_among(session, view, found)}
 
 
 def files_among(session: Session, view: Transaction, file_ids: Collection[int]) -> list[DataFile]:
