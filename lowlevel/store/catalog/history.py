@@ -24,10 +24,13 @@ _COLUMNS = """
     t.job, t.parent, t.line, t.view_after, t.last_job, t.last_built, t.plain, t.spec, t.rows_removed"""
 _NAMES = _COLUMNS.replace("t.", "").replace(",", "").split()
 
+# Given an equality, PostgreSQL may scan a whole primary key that was small when it last took statistics. So these
+# statements join by a range of one value, or add zero to the other side's key.
 LINEAGE = f"""WITH RECURSIVE lineage (ancestor, last_txn) AS (
     SELECT CAST(:line AS BIGINT), CAST({2**62} AS BIGINT)
     UNION ALL
-    SELECT n.parent, n.forked_at FROM lineage l CROSS JOIN lines n WHERE n.id = l.ancestor AND n.forked_at > :after
+    SELECT n.parent, n.forked_at FROM lineage l CROSS JOIN lines n
+    WHERE n.id BETWEEN l.ancestor AND l.ancestor AND n.forked_at > :after
 )"""
 """The line `:line` and those that it descends from, back to the transaction `:after`, each with where it was left."""
 
@@ -76,7 +79,7 @@ def find_heads(session: Session, lookups: Sequence[Lookup]) -> list[Head | None]
     names = {f"b{place}": name for place, name in enumerate(candidates)}
     sql = f"""SELECT b.name, b.line, d.repacks, {_COLUMNS}
         FROM datasets d CROSS JOIN branches b CROSS JOIN transactions t
-        WHERE b.dataset = d.name AND b.name IN (:{", :".join(names)}) AND t.id = b.head AND d.name"""
+        WHERE b.dataset = d.name AND b.name IN (:{", :".join(names)}) AND t.id BETWEEN b.head AND b.head AND d.name"""
     rows: dict[str, dict[str, Row]] = {dataset: {} for dataset, _ in lookups}
     for row in query_where_in(session, sql, list(rows), **names):
         rows[row[4]][row[0]] = row
@@ -118,10 +121,9 @@ def of_dataset(session: Session, dataset: str) -> list[Transaction]:
     return _select(session, source, dataset=dataset)
 
 
-def log(session: Session, last: Transaction, *, after: int = 0, through: int | None = None) -> list[Transaction]:
-    """The history that ends in `last`, oldest first, or its part in `(after, through]`."""
-    bound = last.id if through is None else min(through, last.id)
-    rows = session.query(f"{_LOG} ORDER BY t.id", line=last.line, after=after, through=bound)
+def log(session: Session, last: Transaction, *, after: int = 0) -> list[Transaction]:
+    """The history that ends in `last`, oldest first, or its part after the transaction `after`."""
+    rows = session.query(f"{_LOG} ORDER BY t.id", line=last.line, after=after, through=last.id)
     return [_transaction(session, row) for row in rows]
 
 
@@ -137,7 +139,10 @@ def ancestor(session: Session, last: Transaction, transaction_id: int) -> Transa
     """That transaction, if it is in the history that ends in `last`."""
     if transaction_id == last.id:
         return last
-    return next(iter(log(session, last, after=transaction_id - 1, through=transaction_id)), None)
+    sql = f"""{LINEAGE} SELECT {_COLUMNS} FROM transactions t WHERE t.id = :id
+        AND EXISTS (SELECT 1 FROM lineage l WHERE l.ancestor = t.line AND t.id <= {LAST_OF_LINE})"""
+    rows = session.query(sql, id=transaction_id, line=last.line, after=transaction_id - 1, through=last.id)
+    return _transaction(session, rows[0]) if rows else None
 
 
 def lines_of(session: Session, last: Transaction, after: int = 0) -> dict[int, int]:
