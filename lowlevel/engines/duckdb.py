@@ -53,17 +53,6 @@ _SQL_TYPES = {
 }
 
 
-def connect(spill_folder: str, files: Files) -> Connection:
-    """A new in-memory connection, set to UTC, that can read the store's files."""
-    connection = duckdb.connect(config={"temp_directory": spill_folder})
-    # A transform's result should not depend on the machine that builds it.
-    connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-    if not files.is_local:
-        # DuckDB's own client is an extension, which it would have to download.
-        connection.register_filesystem(files.filesystem)
-    return connection
-
-
 class _DuckDBEngine(Engine[Relation]):
     def read(self, sessions: EngineSessions, scan: Scan) -> Relation:
         parts = [_scan(scan.files, group, scan.schema) for group in file_groups(scan.slices)]

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import secrets
-import shutil
-import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrs import field, frozen
@@ -83,12 +79,9 @@ class EngineSessions:
 
     def _start_duckdb(self) -> DuckDBPyConnection:
         engines.DUCKDB.load()  # This explains a missing library.
-        from lowlevel.engines.duckdb import connect
+        from lowlevel.engines.duckdb_connections import connected
 
-        # DuckDB makes the folder if it has to spill, by default in the user's own.
-        spill = Path(tempfile.gettempdir()) / f"lowlevel-duckdb-{secrets.token_hex(8)}"
-        self._cleanup.callback(shutil.rmtree, spill, ignore_errors=True)
-        return self._cleanup.enter_context(connect(str(spill), self._files))
+        return self._cleanup.enter_context(connected(self._files))
 
     @contextmanager
     def _starting(self) -> Iterator[None]:

@@ -17,7 +17,7 @@ def write_parquet(storage: Storage, name: str, schema: pa.Schema, batches: Itera
     from lowlevel.engines.arrow.writing import write_file
 
     try:
-        return write_file(storage, name, schema, batches).rows
+        return write_file(storage, name, schema, batches, for_any_reader=True).rows
     except StoreError as error:
         if not str(error).startswith(f"Cannot write {name}"):
             raise

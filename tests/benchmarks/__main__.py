@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -54,11 +55,21 @@ def run_case(case, python, quick):
         command = [python, "-m", "tests.benchmarks", case, "--inside", folder, *["--quick"] * quick]
         environment = {**os.environ, "LOWLEVEL_SPARK_STATE": f"{folder}/spark-state"}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
-        if subprocess.run(command, cwd=CHECKOUT, env=environment, stdout=sys.stderr).returncode:
+        environment["PYTHONPATH"] = str(CHECKOUT)
+        code = copy_of_benchmarks(Path(folder, "code"))
+        if subprocess.run(command, cwd=code, env=environment, stdout=sys.stderr).returncode:
             return None
         rows = [Row(**row) for row in json.loads(Path(folder, "rows.json").read_text())]
     click.echo("\n".join([f"{case}: {time.monotonic() - started:.0f} s", *map(Row.as_markdown, rows)]), err=True)
     return rows
+
+
+def copy_of_benchmarks(folder):
+    """Each build looks at the data files in its transforms' package, which here would be all the tests' fixtures."""
+    shutil.copytree(CHECKOUT / "tests/benchmarks", folder / "tests/benchmarks")
+    for name in ("__init__.py", "support.py"):
+        shutil.copy(CHECKOUT / "tests" / name, folder / "tests")
+    return folder
 
 
 def machine():

@@ -334,3 +334,21 @@ def test_after_gc_the_old_values_are_in_no_file_on_disk(store, compacts):
     assert on_disk() == []
     assert ids_in(read_by(table, "arrow", matching=pa.table({"email": ["z7"]}))) == [15]
     store.check()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_rising_columns_that_later_leap_and_have_nulls_are_read_and_matched_exactly(store, engine, blocks):
+    """The first rows decide how a column is encoded."""
+    columns = {}
+    for bits in (16, 32, 64):
+        ends = [2 ** (bits - 1) - 1, -(2 ** (bits - 1)), None, 0] * 50
+        columns[f"int{bits}"] = pa.array([*range(-9_000, 9_000), *ends], f"int{bits}")
+    times = pa.array([*range(18_000), *[2**57, -(2**55), None, 0] * 50])
+    table = pa.table({**columns, "at": times.cast(pa.timestamp("us", "UTC"))})
+    store.dataset("/in").append(table)
+    build(store, copier(engine=engine))
+    order = [(name, "ascending") for name in table.column_names]
+    assert store.dataset("/out").read().sort_by(order) == table.sort_by(order)
+    keys = pa.table({"int64": [-(2**63), -5, 2**16 - 5, 7]})
+    found = blocks.enter_context(store.dataset("/in").view()).as_arrow().read(matching=keys)
+    assert sorted(found["int64"].to_pylist()) == [-(2**63)] * 50 + [-5, 7]

@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lowlevel.contract.errors import InvalidValueError
+from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.engines import partitions
+from lowlevel.engines.arrow.keys import distinct
 from lowlevel.engines.arrow.sizes import bounded, rows_that_fit
 from lowlevel.engines.arrow.types import conform, large_type
 from lowlevel.engines.arrow.writing import gather, write_file
@@ -29,28 +31,38 @@ def write_arranged(destination: Destination, schema: pa.Schema, batches: Iterabl
     folder = destination.new_folder()
     written: list[Written] = []
     for table in gather(widened, float("inf") if needs_all_rows else _HELD_BYTES):
-        keys = [_as_text(name, table[name]) for name in settings.partition_columns]
-        if settings.bucket_columns:
-            keys.append(_buckets(table.select(list(settings.bucket_columns)), settings.num_buckets))
-        table = table.combine_chunks()
-        step = rows_that_fit(table.num_rows, table.nbytes)
-        for values, rows in _groups(keys, _order(table, settings.sort_columns)):
+        for values, rows in _arranged(table, settings):
             tokens = list(map(partitions.token_for, settings.partition_columns, values))
             key = f"{folder}/{partitions.folders(tokens)}part-{len(written)}.parquet"
-            taken = _taken(table, rows, step)
-            written.append(write_file(destination.files, key, wide, taken, settings.arranging_columns))
+            parts = (part for batch in rows for part in bounded(batch))
+            written.append(write_file(destination.files, key, wide, parts, settings.arranging_columns))
     return written
+
+
+def _arranged(
+    table: pa.Table, settings: DatasetFormatSettings
+) -> Iterator[tuple[list[str | None], Iterable[pa.RecordBatch]]]:
+    """Each partition and bucket's values, with its rows in their order."""
+    partition = table.select(list(settings.partition_columns))
+    if not (settings.bucket_columns or settings.sort_columns) and len(only := distinct([partition])) == 1:
+        yield [_as_text(name, only[name])[0].as_py() for name in only.column_names], table.to_batches()
+        return
+    keys = [_as_text(name, partition[name]) for name in partition.column_names]
+    if settings.bucket_columns:
+        keys.append(_buckets(table.select(list(settings.bucket_columns)), settings.num_buckets))
+    table = table.combine_chunks()
+    step = rows_that_fit(table.num_rows, table.nbytes)
+    for values, rows in _groups(keys, _order(table, settings.sort_columns)):
+        yield values, _taken(table, rows, step)
 
 
 def _counted(batches: Iterable[pa.RecordBatch], columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
     """The batches, until they have too many partitions."""
-    names = [str(position) for position in range(len(columns))]
     seen: set[tuple[object, ...]] = set()
     for batch in batches:
         if columns:
-            keys = pa.table([batch.column(name) for name in columns], names=names)
-            distinct = keys.group_by(names, use_threads=False).aggregate([])
-            seen.update(zip(*(key.cast(pa.string()).to_pylist() for key in distinct.columns), strict=True))
+            keys = distinct([pa.Table.from_batches([batch.select(list(columns))])])
+            seen.update(zip(*(key.cast(pa.string()).to_pylist() for key in keys.columns), strict=True))
             partitions.check_count(columns, len(seen))
         yield batch
 
@@ -98,5 +110,4 @@ def _groups(keys: Sequence[pa.ChunkedArray], order: pa.Array) -> Iterator[tuple[
 
 def _taken(table: pa.Table, rows: pa.Array, step: int) -> Iterator[pa.RecordBatch]:
     for start in range(0, len(rows), step):
-        for batch in table.take(rows.slice(start, step)).to_batches():
-            yield from bounded(batch)
+        yield from table.take(rows.slice(start, step)).to_batches()

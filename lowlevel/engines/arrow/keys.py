@@ -18,6 +18,8 @@ from lowlevel.engines.arrow.types import conform, convert, from_arrow, large_typ
 from lowlevel.engines.arrow.values import canonical_text
 from lowlevel.engines.bounds import Bounds
 
+_MANY_ROWS = 2**14
+
 
 class Keys:
     """Rows of key values, in the types of a table's columns."""
@@ -78,7 +80,24 @@ class _Column:
         self.is_ordered = not (pa.types.is_floating(values.type) or pa.types.is_nested(values.type))
 
     def holds(self, column: pa.ChunkedArray) -> pa.ChunkedArray:
-        return pc.is_in(column, self.distinct)
+        if len(column) < _MANY_ROWS or self._by_low_bits is None:
+            return pc.is_in(column, self.distinct)
+        # Looking up the low bits is thirty times as fast as hashing, and leaves few rows to hash.
+        low_bits = column.cast(pa.uint16(), safe=False)
+        maybe = pc.take(self._by_low_bits, low_bits, boundscheck=False).cast(pa.bool_()).combine_chunks()
+        maybe = pc.and_kleene(maybe, maybe.is_valid()) if maybe.null_count else maybe
+        found = pc.is_in(column.filter(maybe), self.distinct).combine_chunks()
+        return pa.chunked_array([pc.replace_with_mask(maybe, maybe, found)])
+
+    @cached_property
+    def _by_low_bits(self) -> pa.Array | None:
+        """For each value of an integer's lowest 16 bits, whether a key has it. None unless that rules out most."""
+        if self.has_null or len(self.distinct) > 2**14 or not pa.types.is_integer(self.distinct.type):
+            return None
+        table = bytearray(2**16)
+        for key in self.distinct.to_pylist():
+            table[key & 0xFFFF] = 1
+        return pa.Array.from_buffers(pa.uint8(), len(table), [None, pa.py_buffer(table)])
 
     def codes_of(self, column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
         return pc.index_in(column, self.distinct)

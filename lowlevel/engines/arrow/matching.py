@@ -46,9 +46,10 @@ def find_rows(files: Files, slices: Sequence[FileSlice], keys: Keys, workers: Wo
         if not found[file.key]
         for start in range(0, file.total_rows, step)
     ]
-    tasks = _worth_running(files, tasks, keys)
-    for task, rows in zip(tasks, workers(partial(_search, files, keys), tasks), strict=True):
-        found[task.file.key].append(rows)
+    shares = list(_shares(_worth_running(files, tasks, keys), step // 2 if files.is_local else 1))
+    for share, results in zip(shares, workers(partial(_search_all, files, keys), shares), strict=True):
+        for task, rows in zip(share, results, strict=True):
+            found[task.file.key].append(rows)
     return [row_sets.union(found[file.key]) for file in slices]
 
 
@@ -90,6 +91,24 @@ def _worth_running(files: Files, tasks: list[_Task], keys: Keys) -> list[_Task]:
             numbers = {footer.starts[group] // own[0].stop for group in groups}
         kept += [own[number] for number in sorted(numbers)]
     return kept
+
+
+def _shares(tasks: Sequence[_Task], rows: int) -> Iterator[list[_Task]]:
+    """Runs of tasks for one worker each. Threads would only get in each other's way over small local files."""
+    share: list[_Task] = []
+    taken = 0
+    for task in tasks:
+        share.append(task)
+        taken += min(task.stop, task.file.total_rows) - task.start
+        if taken >= rows:
+            yield share
+            share, taken = [], 0
+    if share:
+        yield share
+
+
+def _search_all(files: Files, keys: Keys, tasks: Sequence[_Task]) -> list[RowSet]:
+    return [_search(files, keys, task) for task in tasks]
 
 
 def _groups(footer: footers.Footer, task: _Task, keys: Keys) -> Iterator[int]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lowlevel.engines.arrow import footers
@@ -18,20 +20,24 @@ _SAMPLE_ROWS = 16_384
 
 
 def write_file(
-    files: Files, key: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], first: Sequence[str] = ()
+    files: Files,
+    key: str,
+    schema: pa.Schema,
+    batches: Iterable[pa.RecordBatch],
+    first: Sequence[str] = (),
+    *,
+    for_any_reader: bool = False,
 ) -> Written:
-    """Stream batches into one file. The columns in `first` are sure to get bounds."""
+    """Stream batches into one file. The columns in `first` are sure to get bounds.
+
+    With `for_any_reader`, it has only Parquet's oldest encodings.
+    """
     summarised = [field.name for field in schema if not may_hold_nan(field.type)]
     groups = gather(batches, _ROW_GROUP_BYTES)
     with files.create(key) as stream:
         group = next(groups, None)
-        with pq.ParquetWriter(
-            stream,
-            schema,
-            store_schema=False,
-            write_statistics=summarised,
-            use_dictionary=_repeating_columns(group),
-        ) as writer:
+        encodings = _encodings(group, for_any_reader=for_any_reader)
+        with pq.ParquetWriter(stream, schema, store_schema=False, write_statistics=summarised, **encodings) as writer:
             while group is not None:
                 writer.write_table(group, row_group_size=_ROW_GROUP_ROWS)
                 group = next(groups, None)
@@ -39,12 +45,26 @@ def write_file(
     return footers.written(key, writer.writer.metadata, first)
 
 
-def _repeating_columns(rows: pa.Table | None) -> list[str] | bool:
-    """The columns worth a dictionary, or True for all. Parquet would try one anew in each row group."""
-    if rows is None or rows.num_rows < 4 * _SAMPLE_ROWS or any(map(pa.types.is_nested, rows.schema.types)):
-        return True
-    sample = rows.slice(0, _SAMPLE_ROWS)
-    return [name for name in rows.column_names if len(sample[name].unique()) < 0.95 * _SAMPLE_ROWS]
+def _encodings(rows: pa.Table | None, *, for_any_reader: bool) -> dict[str, Any]:
+    """Parquet would try a dictionary anew in each row group, also for a column that repeats nothing."""
+    if rows is None or rows.num_rows < _SAMPLE_ROWS or any(map(pa.types.is_nested, rows.schema.types)):
+        return {}
+    sample = dict(zip(rows.column_names, rows.slice(0, _SAMPLE_ROWS).columns, strict=True))
+    # Ids and times that rise are read ten times as fast as differences.
+    rising = [] if for_any_reader else [name for name, values in sample.items() if _rises(values)]
+    tested = sample.keys() - rising if rows.num_rows >= 4 * _SAMPLE_ROWS else ()
+    distinct = {*rising, *(name for name in tested if len(sample[name].unique()) >= 0.95 * _SAMPLE_ROWS)}
+    return {
+        "use_dictionary": [name for name in sample if name not in distinct],
+        "column_encoding": dict.fromkeys(rising, "DELTA_BINARY_PACKED") or None,
+    }
+
+
+def _rises(values: pa.ChunkedArray) -> bool:
+    if not (pa.types.is_integer(values.type) or pa.types.is_timestamp(values.type)):
+        return False
+    steps = pc.less(values[:-1], values[1:])
+    return bool((pc.sum(steps).as_py() or 0) >= 0.95 * len(values))
 
 
 def gather(batches: Iterable[pa.RecordBatch], max_bytes: float) -> Iterator[pa.Table]:

@@ -70,7 +70,8 @@ def _bins(files: list[DataFile], sizes: dict[str, int], target_bytes: int) -> It
         run: list[list[Part]] = []
         size = 0
         for parts in alike:
-            own = sizes[parts[0].extent.key]
+            # A row counts for a bit at least, since row numbers have 32 bits.
+            own = max(sizes[parts[0].extent.key], sum(part.count for part in parts) // 8)
             if run and size + own > target_bytes:
                 yield run
                 run, size = [], 0
