@@ -10,15 +10,17 @@ import pyarrow as pa
 
 from lowlevel.contract.schema import Schema, unstorable
 from lowlevel.engines.arrow.frames import ArrowRows, adopt
-from lowlevel.engines.arrow.masks import mask_of
+from lowlevel.engines.arrow.masks import mask_of, numbers_of
 from lowlevel.engines.arrow.types import from_arrow, may_hold_nan, to_arrow
 from lowlevel.engines.arrow.values import holds_nan
 from lowlevel.engines.files import Destination, Files, Scan, Written
 from lowlevel.engines.protocol import Counted, Engine
-from lowlevel.engines.row_sets import RowSet
+from lowlevel.engines.row_sets import RowSet, row_range
 from lowlevel.engines.scans import FileGroup, file_groups
 from lowlevel.engines.sessions import EngineSessions
 
+# Beyond this, a call into Python for each batch costs less than the set of rows.
+_MOST_LISTED_ROWS = 2**19
 _AnyFrame = TypeVar("_AnyFrame", pl.LazyFrame, pl.DataFrame)
 
 
@@ -91,11 +93,14 @@ def _without_maps(kind: Any) -> Any:
 def _selected(frame: pl.LazyFrame, rows: RowSet, unused_name: str) -> pl.LazyFrame:
     first, last, number = rows.min(), rows.max(), pl.col(unused_name)
     frame = frame.with_row_index(unused_name).filter(number.is_between(first, last))
-    if len(rows) <= last - first:
+    gaps = row_range(first, last) - rows
+    if len(fewer := min(rows, gaps, key=len)) > _MOST_LISTED_ROWS:
         mask = pl.Series(mask_of(rows, last + 1))
         # Polars may test a row here before it tests its range.
-        kept = number.clip(upper_bound=last).map_batches(mask.gather, pl.Boolean, is_elementwise=True)
-        frame = frame.filter(kept)
+        frame = frame.filter(number.clip(upper_bound=last).map_batches(mask.gather, pl.Boolean, is_elementwise=True))
+    elif gaps:
+        is_listed = number.is_in(pl.Series(numbers_of(fewer)).cast(pl.get_index_type()).implode())
+        frame = frame.filter(is_listed if fewer is rows else ~is_listed)
     return frame.drop(unused_name)
 
 

@@ -37,7 +37,7 @@ class Row:
         shown, target = f"{ratio:.2f}x", ""
         if self.at_most:
             target = f"at most {self.at_most:g}x: {'met' if ratio <= self.at_most else '**missed**'}"
-        elif ratio < 1:
+        elif ratio < 1 and self.unit == "s":
             shown = f"{1 / ratio:.1f}x faster"
         if self.faster:
             target = f"{self.faster:g}x faster: {'met' if 1 / ratio >= self.faster else '**missed**'}"

@@ -23,6 +23,11 @@ def mask_of(rows: RowSet, length: int) -> pa.BooleanArray:
     return pc.run_end_decode(pa.RunEndEncodedArray.from_arrays(run_ends, values)).slice(0, length)
 
 
+def numbers_of(rows: RowSet) -> pa.UInt32Array:
+    """The rows' numbers, ascending."""
+    return pa.Array.from_buffers(pa.uint32(), len(rows), [None, pa.py_buffer(rows.to_array())])
+
+
 def rows_of(mask: pa.Array | pa.ChunkedArray) -> RowSet:
     """The rows at which a boolean array is true."""
     found = pc.indices_nonzero(mask).cast(pa.uint32())

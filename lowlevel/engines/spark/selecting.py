@@ -16,7 +16,7 @@ from lowlevel.engines.scans import group_alike
 
 # Finding a row's file costs more than reading the row, so the largest files get a scan of their own.
 _LARGE_ROWS = 2**19
-_MAX_OWN_SCANS = 8
+_MAX_OWN_SCANS = 32
 _SELECTIONS = "array<struct<file: string, first: long, last: long, gaps_from: long, gaps_to: long, bits: array<long>>>"
 
 

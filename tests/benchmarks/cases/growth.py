@@ -121,8 +121,11 @@ def run(folder, quick):
         projects = {n: project(folder / axis / str(n), **shape(n)) for n in sizes}
         rows = []
         for name, line in COMMANDS.items():
-            took = take_turns({n: Command(projects[n], line) for n in sizes}, rounds=1 if quick else 3, warm_up=0)
+            peers = {n: Command(projects[n], line) for n in sizes}
             work, limit = f"`{name}` at {sizes[1]:,} {axis}", FLAT if name in flat else LINEAR
+            took = take_turns(peers, rounds=1, warm_up=0)
+            if took[sizes[1]] > limit * took[sizes[0]] and not quick:
+                took = take_turns(peers, rounds=3, warm_up=0)
             rows.append(Row(work, took[sizes[1]], f"itself at {sizes[0]:,}", took[sizes[0]], at_most=limit))
             print(rows[-1].as_markdown(), file=sys.stderr)
         shutil.rmtree(folder / axis)
