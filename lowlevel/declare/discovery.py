@@ -41,7 +41,7 @@ def transforms_in(package: str) -> Iterator[Any]:
 
 def _transforms_of(module: ModuleType, methods_of: Callable[[type], list[str]]) -> Iterator[Any]:
     values: list[Any] = []
-    for name, member in list(vars(module).items()):
+    for name, member in [item for item in vars(module).items() if item[0] != "__builtins__"]:
         _check_not_hidden(name, member)
         values += (
             member.values() if isinstance(member, dict) else member if isinstance(member, list | tuple) else [member]

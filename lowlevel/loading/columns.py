@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -96,8 +97,12 @@ class ColumnProfile:
         """The profile of a field, or of a list's "item". It is a blank one if none was scanned."""
         if name in self.children:
             return self.children[name]
-        stored = None if self.stored is None else parts_of(self.stored).get(name)
+        stored = self._stored_parts.get(name)
         return ColumnProfile(f"{self.name}.{name}" if self.name else name, stored, self.options, self._source)
+
+    @cached_property
+    def _stored_parts(self) -> dict[str, pa.DataType]:
+        return {} if self.stored is None else parts_of(self.stored)
 
     def _scan_text(self, values: pa.Array, lines: pa.Array) -> None:
         telling, kinds = values, self._fitting_kinds()

@@ -34,12 +34,12 @@ def command(dataset: str, before: str, after: str, key: tuple[str, ...], limit: 
 
     FROM and TO are each a branch or a transaction.
     """
-    target = current_store().dataset(dataset)
-    names = target.branches()
-    versions = (
-        int(word) if re.fullmatch("[0-9]{1,18}", word) and word not in names else word for word in (before, after)
-    )
-    found = target.diff(*versions, key=key)
+    store = current_store()
+
+    def version(word: str) -> str | int:
+        return int(word) if re.fullmatch("[0-9]{1,18}", word) and not store.dataset(dataset, word).exists() else word
+
+    found = store.dataset(dataset).diff(version(before), version(after), key=key)
     if output_format == "json":
         print_json(_as_json(found, limit or None))
     else:

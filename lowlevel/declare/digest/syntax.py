@@ -25,6 +25,7 @@ _DIFFERS_EACH_TIME = {
 _ONLY_CONVERTS = {"str", "int", "Path", "timedelta", "isoformat", "strftime", "timestamp", "replace"}
 _WRITES = {"write_text", "write_bytes", "touch"}
 _WRITE_MODES = {"a", "ab", "a+", "w", "wb", "w+"}
+_NAMED, _IMPORTS = (ast.Name, ast.Attribute), (ast.Import, ast.ImportFrom)
 _QUERY = re.compile(r"\b(from|join)\s|@\w", re.IGNORECASE)
 
 
@@ -39,11 +40,11 @@ class Syntax:
         names: set[str] = set()
         tree = _compiled(text, ast.PyCF_ONLY_AST) or ast.Module([], [])
         for node in ast.walk(tree):
-            if isinstance(node, ast.Name | ast.Attribute):
+            if isinstance(node, _NAMED):
                 names.add(_last_name(node))
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 self.strings.add(node.value)
-            elif isinstance(node, ast.Import | ast.ImportFrom):
+            elif isinstance(node, _IMPORTS):
                 self.imports.update(_imported(node, package))
         self.imports_by_name = not names.isdisjoint(_IMPORTS_BY_NAME)
         self.finds_own_folder = not names.isdisjoint(_FINDS_OWN_FOLDER)

@@ -50,7 +50,7 @@ TITLES = {"arrow": "Arrow", "polars": "Polars", "pandas": "pandas", "duckdb": "D
 def run(folder, quick):
     found = {engine: [] for engine in BY_ITSELF}
     for shape, make in SHAPES.items():
-        for rows in (400,) if quick else (400_000, 4_000_000):
+        for rows in (400,) if quick else (200_000, 2_000_000):
             with Store.create(folder / "store") as store:
                 store.dataset("/in").append(table := make(rows))
                 [source] = data_files(store, "/in")
