@@ -50,7 +50,7 @@ def _as_json(found: Diff, limit: int | None) -> dict[str, Any]:
     from lowlevel.engines.arrow.rendering import json_value
 
     def rows(table: Any, side: Transaction) -> list[Any]:
-        return [json_value(row, _schema(side)) for row in table[:limit].to_pylist()]
+        return [json_value(row, _schema(side)) for row in _rows(table[:limit])]
 
     pairs = zip(rows(found.changed_from, found.before), rows(found.changed_to, found.after), strict=True)
     tables = {"added": found.added, "removed": found.removed, "changed": found.changed_to}
@@ -74,7 +74,7 @@ def _show(found: Diff, key: tuple[str, ...], limit: int | None) -> None:
         say(str(change))
     for kind, table in (("added", found.added), ("removed", found.removed)):
         if _heading(f"Rows {kind}", table.num_rows, limit):
-            print_table(table.column_names, (list(map(shortened, row.values())) for row in table[:limit].to_pylist()))
+            print_table(table.column_names, (list(map(shortened, row.values())) for row in _rows(table[:limit])))
     if _heading("Rows changed", found.changed_to.num_rows, limit):
         _show_changes(found, key, limit)
     for kind, paths in _files(found).items():
@@ -92,7 +92,7 @@ def _show_changes(found: Diff, key: tuple[str, ...], limit: int | None) -> None:
     differs = differing_columns(old, new, columns)
     lines = (
         [*(shortened(after[name]) for name in key), column, shortened(before[column]), shortened(after[column])]
-        for row, (before, after) in enumerate(zip(old.to_pylist(), new.to_pylist(), strict=True))
+        for row, (before, after) in enumerate(zip(_rows(old), _rows(new), strict=True))
         for column in columns
         if differs[column][row].as_py()
     )
@@ -113,3 +113,9 @@ def _files(found: Diff) -> dict[str, tuple[str, ...]]:
 
 def _schema(side: Transaction) -> Schema:
     return side.schema or Schema(())
+
+
+def _rows(table: Any) -> list[dict[str, Any]]:
+    from lowlevel.engines.arrow.far_dates import to_pylist
+
+    return to_pylist(table)
