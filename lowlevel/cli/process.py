@@ -29,8 +29,18 @@ def silence_pyspark() -> None:
 def do_without(*modules: str) -> None:
     """Make these modules look as if they were not installed, unless the command runs inside someone else's program."""
     if click.get_current_context().obj == OWN_PROCESS:
-        for name in modules:
-            sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, _Missing(modules))
+
+
+class _Missing:
+    """None in `sys.modules` would not do: pyarrow's compiled code takes that for the module."""
+
+    def __init__(self, modules: tuple[str, ...]) -> None:
+        self._modules = modules
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name in self._modules:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
 def show_project_logging() -> None:

@@ -69,3 +69,16 @@ def test_drop_names_the_consumers_first_and_can_be_undone(project, data):
     assert "/in" not in project.run("ls")
     assert project.run(*undo.partition(": lowlevel ")[2].split()) == "/in is back on master.\n"
     assert data.size().rows == 60
+
+
+def test_times_go_in_and_out_in_a_process_that_does_without_pandas(tmp_path):
+    def run(*arguments):
+        command = [sys.executable, "-m", "lowlevel", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+
+    (tmp_path / "lowlevel.toml").touch()
+    (tmp_path / "in.csv").write_text("at,n\n2026-01-02T03:04:05Z,1\n")
+    run("put", "/in", "in.csv", "--mode", "update", "--key", "at")
+    run("export", "/in", "out.jsonl")
+    assert "2026-01-02 03:04:05" in run("sql", 'FROM "/in"')
+    assert "2026-01-02T03:04:05" in (tmp_path / "out.jsonl").read_text()

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from lowlevel.cli import process
 from lowlevel.cli.options import branch_option, location_options
 from lowlevel.cli.project import existing_dataset
 from lowlevel.cli.terminal import say
@@ -27,4 +28,5 @@ def command(dataset: str, destination: str, branch: str, **options: Any) -> None
     DESTINATION ends in .parquet, .csv or .jsonl for a table, and is a folder for plain files. With --format delta it
     is a folder or s3://BUCKET/FOLDER, and each run sends only what has changed.
     """
+    process.do_without("numpy", "pandas")
     say(str(export(existing_dataset(dataset, branch), destination, **options)))

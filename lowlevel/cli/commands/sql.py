@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from lowlevel.cli import process
 from lowlevel.cli.csv_output import print_csv
 from lowlevel.cli.options import TABLE_ROWS, Count, branch_option, fallback_option, rows_format_option
 from lowlevel.cli.project import current_store
@@ -23,6 +24,7 @@ def command(query: str, limit: int | None, branch: str, fallback: tuple[str, ...
     A dataset's path goes in double quotes: 'SELECT * FROM "/Clean/orders"'. With - for QUERY, it is read from standard
     input. A query cannot change the store.
     """
+    process.do_without("numpy", "pandas")
     from lowlevel.engines.arrow.types import conform, from_arrow, to_arrow
 
     if query == "-":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,7 +18,7 @@ from lowlevel.engines.arrow.masks import mask_of
 from lowlevel.engines.arrow.readers import BatchReader
 from lowlevel.engines.arrow.sizes import BATCH_ROWS, read_without_overflow, rows_that_fit, size_of
 from lowlevel.engines.arrow.types import conform, to_arrow
-from lowlevel.engines.files import FileBounds, Files, FileSlice, Scan
+from lowlevel.engines.files import FileBounds, Files, FileSlice, Scan, local_workers
 from lowlevel.engines.row_sets import RowSet, row_range
 
 _SAMPLE_ROWS = 1024
@@ -26,7 +26,11 @@ _SAMPLE_ROWS = 1024
 
 def read_table(scan: Scan) -> pa.Table:
     """The rows of a scan, in memory."""
-    return pa.Table.from_batches(stream(scan), to_arrow(scan.schema))
+    # Threads would only get in each other's way over small local files.
+    if scan.files.is_local and sum(file.total_rows for file in scan.slices) < BATCH_ROWS * len(scan.slices):
+        return pa.Table.from_batches(stream(scan), to_arrow(scan.schema))
+    parts = local_workers(scan.files)(lambda file: list(stream(evolve(scan, slices=[file]))), scan.slices)
+    return pa.Table.from_batches(chain.from_iterable(parts), to_arrow(scan.schema))
 
 
 def read_batches(scan: Scan, columns: Sequence[str] | None = None) -> pa.RecordBatchReader:

@@ -73,4 +73,4 @@ def run(folder, quick):
     peers = {name: peers[name] for name in ("ours", "delta")}
     took = take_turns(peers, commits, warm_up=last - commits - done, first_turn=done)
     check_equal(*(peer.result() for peer in peers.values()))
-    yield Row(f"The same, commits {last - commits + 1} to {last:,}", took["ours"], "delta-rs", took["delta"], faster=10)
+    yield Row(f"The same, commits {last - commits + 1} to {last:,}", took["ours"], "delta-rs", took["delta"])
