@@ -352,3 +352,10 @@ def test_rising_columns_that_later_leap_and_have_nulls_are_read_and_matched_exac
     keys = pa.table({"int64": [-(2**63), -5, 2**16 - 5, 7]})
     found = blocks.enter_context(store.dataset("/in").view()).as_arrow().read(matching=keys)
     assert sorted(found["int64"].to_pylist()) == [-(2**63)] * 50 + [-5, 7]
+
+
+def test_a_file_that_several_threads_read_keeps_its_rows_and_their_order(store):
+    data = store.dataset("/in")
+    data.append(pa.table({"id": pa.array(range(2_500_000))}))
+    replace(data, ids(), ids(0, 2**20, 2_499_999))
+    assert data.read()["id"].to_pylist() == [n for n in range(1, 2_499_999) if n != 2**20]

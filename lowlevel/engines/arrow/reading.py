@@ -22,6 +22,7 @@ from lowlevel.engines.files import FileBounds, Files, FileSlice, Scan, local_wor
 from lowlevel.engines.row_sets import RowSet, row_range
 
 _SAMPLE_ROWS = 1024
+_SHARE_ROWS = 2**20
 
 
 def read_table(scan: Scan) -> pa.Table:
@@ -29,8 +30,19 @@ def read_table(scan: Scan) -> pa.Table:
     # Threads would only get in each other's way over small local files.
     if scan.files.is_local and sum(file.total_rows for file in scan.slices) < BATCH_ROWS * len(scan.slices):
         return pa.Table.from_batches(stream(scan), to_arrow(scan.schema))
-    parts = local_workers(scan.files)(lambda file: list(stream(evolve(scan, slices=[file]))), scan.slices)
+    shares = [share for file in scan.slices for share in _shares_of(scan.files, file)]
+    parts = local_workers(scan.files)(lambda share: list(stream(evolve(scan, slices=[share]))), shares)
     return pa.Table.from_batches(chain.from_iterable(parts), to_arrow(scan.schema))
+
+
+def _shares_of(files: Files, file: FileSlice) -> list[FileSlice]:
+    """A large file in runs of whole row groups, for one thread each."""
+    if file.total_rows < 2 * _SHARE_ROWS:
+        return [file]
+    with footers.opened(files, file.key) as (_, footer):
+        starts = {start // _SHARE_ROWS: start for start in reversed(footer.starts[:-1])}
+    runs = (file.row_set & row_range(*ends) for ends in pairwise([*sorted(starts.values()), file.total_rows]))
+    return [evolve(file, rows=rows) for rows in runs if rows]
 
 
 def read_batches(scan: Scan, columns: Sequence[str] | None = None) -> pa.RecordBatchReader:

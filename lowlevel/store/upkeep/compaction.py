@@ -24,6 +24,9 @@ from lowlevel.store.records import Blob
 
 TARGET_BYTES = 128 * 2**20
 
+_FEWEST_ROWS_IN_A_GROUP = 16_384
+_FILES_IN_A_GROUP = 32
+
 
 @frozen
 class Compaction:
@@ -127,5 +130,8 @@ def _merge(lease: Lease, sources: Sequence[Sequence[Part]]) -> Blob:
     else:
         key = lease.new_file()
     batches = read_batches(Scan(lease.storage, slices, slices[0].schema))
-    written = write_file(lease.storage, key, batches.schema, batches)
+    # Opening one logical file decodes its whole row group, so small files get small row groups.
+    counts = [part.count for parts in sources for part in parts]
+    group_rows = max(_FEWEST_ROWS_IN_A_GROUP, _FILES_IN_A_GROUP * sum(counts) // len(counts))
+    written = write_file(lease.storage, key, batches.schema, batches, group_rows=group_rows)
     return lease.storage.seal(key, written.rows)
