@@ -243,6 +243,9 @@ class _WrittenFile:
             self._file.close()
             self._machine.perform(Call("close", self._key, changes=False, grows=True), lambda: None)
 
+    def __enter__(self):
+        return self
+
     def __exit__(self, *_):
         self.close()
 
@@ -279,7 +282,7 @@ class _Connection(sqlite3.Connection):
 
     def _perform(self, method, sql, parameters):
         words = sql.split()
-        writes = words[0] not in ("BEGIN", "SELECT")
+        writes = words[0] not in ("BEGIN", "SELECT", "WITH")
         self.has_written |= writes
         call = Call("sql", " ".join(words[:4]), changes=False, grows=writes)
         cursor = self.machine.perform(call, lambda: method(sql, parameters))

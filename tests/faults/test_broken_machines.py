@@ -104,7 +104,7 @@ def _without_room(location, what):
     resource.setrlimit(resource.RLIMIT_FSIZE, (40_000 if what == "data file" else 2_000,) * 2)
     with pytest.raises(StoreError) as failure:
         if what == "data file":
-            store.dataset("/in").append(ids(*range(100_000)))
+            store.dataset("/in").append(ids(*(n * 7919 % 100_003 for n in range(100_000))))
         else:
             build(store, copier())
     return str(failure.value)

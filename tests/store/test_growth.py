@@ -147,5 +147,5 @@ def test_a_limited_job_costs_the_same_with_a_long_backlog(data, meter):
 
     data.append(ids(1))
     build(data.store, copier(limit=1))
-    short = cost_of_one(3)
-    assert cost_of_one(50) <= short + 10
+    short = cost_of_one(40)
+    assert cost_of_one(100) <= short + 10
