@@ -34,7 +34,10 @@ class TransformContext(DriverObject):
 
     @property
     def is_incremental(self) -> bool:
-        """Whether there is a baseline, and every input outside `snapshot_inputs` is UNCHANGED or APPENDED."""
+        """Whether there is a baseline, and every input outside `snapshot_inputs` is UNCHANGED or APPENDED.
+
+        With `TRACK_REMOVED_ROWS`, an input may also be UPDATED.
+        """
         return self._is_incremental
 
     def spark_session(self) -> SparkSession:

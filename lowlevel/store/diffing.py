@@ -24,6 +24,10 @@ _CHUNK_BYTES = 2**20
 _NO_COLUMNS = Schema(())
 
 
+def _row_count(table: pa.Table) -> str:
+    return f"<{count(table.num_rows, 'row')}>"
+
+
 @frozen
 class ColumnChange:
     """A column that was added, dropped or given another type."""
@@ -54,13 +58,13 @@ class Diff:
     """The other."""
     columns: tuple[ColumnChange, ...]
     """How the schema differs. Column order does not count."""
-    removed: pa.Table = field(repr=False)
+    removed: pa.Table = field(repr=_row_count)
     """The rows that only `before` has."""
-    added: pa.Table = field(repr=False)
+    added: pa.Table = field(repr=_row_count)
     """The rows that only `after` has."""
-    changed_from: pa.Table = field(repr=False)
+    changed_from: pa.Table = field(repr=_row_count)
     """The rows whose key is on both sides with other values, as they were before."""
-    changed_to: pa.Table = field(repr=False)
+    changed_to: pa.Table = field(repr=_row_count)
     """The same rows afterwards, in the same order."""
     files_removed: tuple[str, ...]
     """The paths of the plain files that only `before` has."""

@@ -49,7 +49,7 @@ class Transaction:
     """Whether it is a DELETE that retention made."""
     job: int | None
     """The id of the job that made it, if a build did. `Dataset.jobs` has the job's record."""
-    parent: int = field(repr=False)
+    parent: int
     """The transaction before it, or 0."""
     line: int = field(repr=False)
     view_after: int = field(repr=False)

@@ -6,10 +6,10 @@ import itertools
 import os
 import shutil
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from enum import Enum
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import pyarrow as pa
@@ -100,8 +100,8 @@ class Machine:
             *((os, name, self._watched(getattr(os, name), name)) for name in ("stat", "scandir")),
             *((os, name, self._watched(getattr(os, name), name, changes=True)) for name in ("remove", "rmdir")),
             (os, "mkdir", self._watched(os.mkdir, "mkdir", changes=True, grows=True)),
-            # With one thread, a seed makes its calls in the same order every time.
-            (files, "ThreadPoolExecutor", lambda _: ThreadPoolExecutor(1)),
+            # Without threads, a seed makes its calls in the same order every time.
+            (files, "ThreadPoolExecutor", lambda _: nullcontext(SimpleNamespace(map=map))),
         ]
         with ExitStack() as stack:
             for owner, name, replacement in replacements:
