@@ -40,10 +40,12 @@ def selected(frame: DataFrame, group: Sequence[FileSlice]) -> DataFrame:
     selections = f.from_json(f.lit(json.dumps(list(map(_selection, group)), separators=(",", ":"))), _SELECTIONS)
     if len(group) == 1:
         return frame.where(_holds(selections[0], row))
-    table = frame.sparkSession.range(0, 1, 1, 1).select(f.explode(selections).alias(f"{metadata}_selection"))
-    selection = table[0]
-    is_file = f.substring_index(f.col(f"{metadata}.file_path"), "/data/", -1) == selection["file"]
-    return frame.join(f.broadcast(table), is_file & _holds(selection, row), "left_semi")
+    # Spark 3.5 cannot have a metadata column in a join's condition, so both get names that no column has.
+    file, number, name = ("_" * max(map(len, taken)) + ending for ending in ("file", "row", "selection"))
+    table = frame.sparkSession.range(0, 1, 1, 1).select(f.explode(selections).alias(name))
+    located = frame.withColumns({file: f.substring_index(f.col(f"{metadata}.file_path"), "/data/", -1), number: row})
+    is_selected = (f.col(file) == f.col(name)["file"]) & _holds(f.col(name), f.col(number))
+    return located.join(f.broadcast(table), is_selected, "left_semi").drop(file, number)
 
 
 def _selection(file: FileSlice) -> dict[str, object]:
