@@ -260,6 +260,7 @@ class _Connection(sqlite3.Connection):
             self.is_synchronous = sql.endswith("FULL")
             sql = "PRAGMA synchronous = OFF"
         if sql.startswith("PRAGMA"):
+            self.is_locking |= "wal_checkpoint" in sql
             return super().execute(sql)
         return self._perform(super().execute, sql, parameters)
 

@@ -36,8 +36,12 @@ LINEAGE = f"""WITH RECURSIVE lineage (ancestor, last_txn) AS (
 
 # One expression, since of two upper bounds a planner uses only one for its index range, and maybe the looser.
 LAST_OF_LINE = "CASE WHEN l.last_txn < :through THEN l.last_txn ELSE :through END"
+# The range is given twice. PostgreSQL can use only the pairs, which keep it off the primary key and so off the
+# transactions of all other datasets. SQLite can use only the others.
 _LOG = f"""{LINEAGE} SELECT {_COLUMNS} FROM lineage l CROSS JOIN transactions t
-    WHERE t.line = l.ancestor AND t.id > :after AND t.id <= {LAST_OF_LINE}"""
+    WHERE t.line = CAST(l.ancestor AS NUMERIC)
+    AND t.id > CAST(:after AS NUMERIC) AND t.id <= CAST({LAST_OF_LINE} AS NUMERIC)
+    AND (t.line, t.id) > (l.ancestor, :after) AND (t.line, t.id) <= (l.ancestor, {LAST_OF_LINE})"""
 _SHORT_LOG = 32
 
 _specs_by_digest: dict[str, TableSpec] = {}
@@ -123,8 +127,8 @@ def of_dataset(session: Session, dataset: str) -> list[Transaction]:
 
 def log(session: Session, last: Transaction, *, after: int = 0) -> list[Transaction]:
     """The history that ends in `last`, oldest first, or its part after the transaction `after`."""
-    rows = session.query(f"{_LOG} ORDER BY t.id", line=last.line, after=after, through=last.id)
-    return [_transaction(session, row) for row in rows]
+    rows = session.query(_LOG, line=last.line, after=after, through=last.id)
+    return [_transaction(session, row) for row in sorted(rows)]
 
 
 def short_log(session: Session, last: Transaction, first: int) -> list[Transaction] | None:
