@@ -222,8 +222,8 @@ def test_a_worker_is_killed_in_mid_write(on_cluster, cluster, lake):
     assert len(lake.storage.list("data")) == 4
 
 
-def test_spark_submit_and_spark_connect_race_for_one_build(cluster, lake, catalog, s3):
-    """Two drivers reach their commits together, from a project that only its lowlevel.toml ties to these servers."""
+def test_spark_submit_and_spark_connect_build_at_once(cluster, lake, catalog, s3):
+    """Two drivers, on a branch each, commit together, from a project that only its lowlevel.toml ties to these servers."""
     project, logs, port = Path(tempfile.mkdtemp(dir=servers.projects())), servers.scratch("logs"), servers.free_port()
     for folder in ("transforms", "arrivals"):
         (project / folder).mkdir()
@@ -260,9 +260,8 @@ def test_spark_submit_and_spark_connect_race_for_one_build(cluster, lake, catalo
     def drive(name, *command):
         with (logs / name).open("w") as log:
             variables = os.environ | nowhere
-            return subprocess.Popen(
-                [*command, "--traceback", "build"], cwd=project, stdout=log, stderr=log, env=variables
-            )
+            command += ("--traceback", "build", "--branch", name.removesuffix(".log"))
+            return subprocess.Popen(command, cwd=project, stdout=log, stderr=log, env=variables)
 
     drivers = [drive("submit.log", *submit(cluster.settings(cores=1)), "submit.py")]
     try:
@@ -275,10 +274,11 @@ def test_spark_submit_and_spark_connect_race_for_one_build(cluster, lake, catalo
         server.kill()
         for driver in drivers:
             driver.terminate()
-    assert sorted(codes) == [0, 1]
-    assert "Someone else changed" in said(logs, "submit.log", "connect.log")
-    assert ids_in(lake.dataset("/out")) == [10, 20, 30]
-    assert [lake.dataset("/loud").read_file(path) for path in lake.dataset("/loud").files()] == [b"A", b"B"]
+    assert codes == [0, 0], said(logs, "submit.log", "connect.log")
+    for branch in ("submit", "connect"):
+        loud = lake.dataset("/loud", branch)
+        assert ids_in(lake.dataset("/out", branch)) == [10, 20, 30]
+        assert [loud.read_file(path) for path in loud.files()] == [b"A", b"B"]
     lake.check()
 
     with lake.database.reading() as session:
