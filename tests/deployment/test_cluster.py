@@ -223,7 +223,7 @@ def test_a_worker_is_killed_in_mid_write(on_cluster, cluster, lake):
 
 
 def test_spark_submit_and_spark_connect_build_at_once(cluster, lake, catalog, s3):
-    """Two drivers, on a branch each, commit together, from a project that only its lowlevel.toml ties to these servers."""
+    """Each builds a branch, from a project that only its lowlevel.toml ties to these servers."""
     project, logs, port = Path(tempfile.mkdtemp(dir=servers.projects())), servers.scratch("logs"), servers.free_port()
     for folder in ("transforms", "arrivals"):
         (project / folder).mkdir()
