@@ -18,6 +18,7 @@ from lowlevel.engines.arrow.masks import mask_of
 from lowlevel.engines.arrow.readers import USED_UP
 from lowlevel.engines.files import Destination, Files, Scan, Written
 from lowlevel.engines.protocol import Counted, Engine
+from lowlevel.engines.quoting import quote
 from lowlevel.engines.row_sets import RowSet, row_range
 from lowlevel.engines.scans import FileGroup, file_groups
 from lowlevel.engines.sessions import EngineSessions
@@ -73,14 +74,14 @@ class _DuckDBEngine(Engine[Relation]):
         return list(frame.columns)
 
     def rename(self, frame: Relation, names: list[str]) -> Relation:
-        return frame.project(", ".join(f"#{position} AS {_quote(name)}" for position, name in enumerate(names, 1)))
+        return frame.project(", ".join(f"#{position} AS {quote(name)}" for position, name in enumerate(names, 1)))
 
 
 ENGINE: Engine[Relation] = _DuckDBEngine()
 
 
 def _scan(files: Files, group: FileGroup, schema: Schema) -> str:
-    uris = ", ".join(_quote(glob.escape(files.uri(file.key)), "'") for file in group.slices)
+    uris = ", ".join(quote(glob.escape(files.uri(file.key)), "'") for file in group.slices)
     # By position, since a column may have the name under which DuckDB numbers rows or files.
     held = {name: f"c{position}" for position, name in enumerate(group.slices[0].schema.names)}
     source = f"read_parquet([{uris}], hive_partitioning = false) AS file({', '.join(held.values())})"
@@ -105,12 +106,8 @@ def _where(group: FileGroup, rows: RowSet) -> str:
 
 def _columns(schema: Schema, sources: Mapping[str, str]) -> str:
     return ", ".join(
-        f"CAST({sources.get(name, 'NULL')} AS {_sql_type(kind)}) AS {_quote(name)}" for name, kind in schema
+        f"CAST({sources.get(name, 'NULL')} AS {_sql_type(kind)}) AS {quote(name)}" for name, kind in schema
     )
-
-
-def _quote(text: str, mark: str = '"') -> str:
-    return mark + text.replace(mark, mark * 2) + mark
 
 
 def _sql_type(kind: DataType) -> str:
@@ -124,7 +121,7 @@ def _sql_type(kind: DataType) -> str:
         case Map():
             return f"MAP({_sql_type(kind.key)}, {_sql_type(kind.value)})"
         case Struct():
-            return f"STRUCT({', '.join(f'{_quote(name)} {_sql_type(field)}' for name, field in kind)})"
+            return f"STRUCT({', '.join(f'{quote(name)} {_sql_type(field)}' for name, field in kind)})"
 
 
 class _DuckDBRows(ArrowRows):
@@ -162,7 +159,7 @@ class _DuckDBRows(ArrowRows):
     def _write_file(self, destination: Destination) -> list[Written]:
         key = destination.new_file()
         # Without the casts, DuckDB would write the HUGEINT of a sum as a double.
-        columns = _columns(self.schema, {name: _quote(name) for name in self.schema.names})
+        columns = _columns(self.schema, {name: quote(name) for name in self.schema.names})
         self._relation.project(columns).write_parquet(destination.files.uri(key))
         return adopt(destination, key)
 

@@ -13,6 +13,7 @@ from lowlevel import engines
 from lowlevel.contract.enums import ReadRange
 from lowlevel.contract.errors import ArgumentError, InvalidValueError, LowLevelError, NotFoundError, StoreError
 from lowlevel.contract.names import did_you_mean
+from lowlevel.engines.quoting import quote
 from lowlevel.engines.sessions import EngineSessions
 from lowlevel.store.handles import table_scan
 from lowlevel.store.ranges import Ranges
@@ -135,7 +136,7 @@ def _named_in(query: str, datasets: Iterable[str]) -> list[str]:
     words = set(re.findall(r"\w+", query))
     named: dict[str, str] = {}
     for path in datasets:
-        is_named = path in words or _quote(path, '"') in query or _quote(path, "'") in query
+        is_named = path in words or quote(path, '"') in query or quote(path, "'") in query
         if is_named and (other := named.setdefault(path.lower(), path)) != path:
             raise InvalidValueError(f"One query cannot read both {other} and {path}, as DuckDB ignores letter case.")
     return list(named.values())
@@ -147,7 +148,7 @@ def _confine(connection: DuckDBPyConnection, storage: Storage, keys: Sequence[st
     if not storage.is_local:
         # DuckDB checks a remote file under the name that we give it, and then under the one that fsspec does.
         uris += map(storage.filesystem.unstrip_protocol, (f"{storage.root}/{key}" for key in keys))
-    paths = ", ".join(_quote(uri, "'") for uri in uris)
+    paths = ", ".join(quote(uri, "'") for uri in uris)
     connection.execute(f"SET allowed_paths = [{paths}]")
     connection.execute("SET enable_external_access = false; SET lock_configuration = true")
 
@@ -168,7 +169,7 @@ def _as_subquery(connection: DuckDBPyConnection, query: str) -> str:
 
 
 def _with_stored_types(relation: DuckDBPyRelation) -> DuckDBPyRelation:
-    names = [_quote(name, '"') for name in relation.columns]
+    names = [quote(name, '"') for name in relation.columns]
     columns = zip(names, map(_is_stored, relation.types), strict=True)
     return relation.project(", ".join(name if stored else f"{name}::VARCHAR AS {name}" for name, stored in columns))
 
@@ -178,7 +179,3 @@ def _is_stored(kind: DuckDBPyType) -> bool:
         # An array's size is among its children. A struct that `row()` made has no names.
         return all(name and (isinstance(part, int | list) or _is_stored(part)) for name, part in kind.children)
     return bool(_STORED_TYPES.fullmatch(kind.id.strip('"').lower()))
-
-
-def _quote(text: str, mark: str) -> str:
-    return mark + text.replace(mark, mark * 2) + mark

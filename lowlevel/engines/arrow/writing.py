@@ -13,7 +13,7 @@ from lowlevel.engines.arrow import footers
 from lowlevel.engines.arrow.types import may_hold_nan
 from lowlevel.engines.files import Files, Written
 
-ROW_GROUP_ROWS = 256 * 1024
+_ROW_GROUP_ROWS = 256 * 1024
 _ROW_GROUP_BYTES = 16 * 2**20
 _COLUMN_OVERHEAD_BYTES = 512
 _SAMPLE_ROWS = 16_384
@@ -27,7 +27,7 @@ def write_file(
     first: Sequence[str] = (),
     *,
     for_any_reader: bool = False,
-    group_rows: int = ROW_GROUP_ROWS,
+    group_rows: int = _ROW_GROUP_ROWS,
 ) -> Written:
     """Stream batches into one file. The columns in `first` are sure to get bounds.
 
@@ -40,7 +40,7 @@ def write_file(
         encodings = _encodings(group, for_any_reader=for_any_reader)
         with pq.ParquetWriter(stream, schema, store_schema=False, write_statistics=summarised, **encodings) as writer:
             while group is not None:
-                writer.write_table(group, row_group_size=min(group_rows, ROW_GROUP_ROWS))
+                writer.write_table(group, row_group_size=min(group_rows, _ROW_GROUP_ROWS))
                 group = next(groups, None)
     # A metadata_collector would hide a failed write behind an error of its own.
     return footers.written(key, writer.writer.metadata, first)
