@@ -16,6 +16,16 @@ from tests.support import ids, put
 
 needs_server = pytest.mark.skipif(pyspark.__version__.startswith("3."), reason="pyspark 3.5 ships no Connect server")
 
+UDF_OUTSIDE_A_JOB = """
+import logging, sys
+from pyspark.sql import functions as F, types
+from lowlevel.engines.spark.startup import launch
+
+logging.basicConfig(stream=sys.stdout, level=logging.INFO)
+double = F.udf(lambda n: 2 * n, types.LongType(), useArrow=False)
+assert launch.get_session({}).range(4, 5).select(double("id")).first()[0] == 8
+"""
+
 
 @pytest.fixture(scope="module")
 def state(tmp_path_factory):
@@ -166,7 +176,8 @@ class TestRunning:
                     client.write("late.py", f"STEP = {late}")
                     assert client.lowlevel("build").stderr.count("Warning") == 0
                     assert client.output() == [1 + early + late]
-                # Or a long build would keep Python workers for each of its jobs.
+                assert "Using the warm server" in client.python(UDF_OUTSIDE_A_JOB).stdout
+                # Or a long build would keep Python workers for each of its jobs, and for other clients that have left.
                 eventually(lambda: have_ended(jvm_of(state).children()))
 
     def test_executors_write_plain_files(self, client):

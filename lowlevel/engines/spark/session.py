@@ -50,7 +50,7 @@ class JobSession:
         with ExitStack() as undo:
             self.spark: SparkSession = undo.enter_context(isolation.own_session(shared))
             if is_connect and is_here and self.spark is not shared:
-                undo.callback(connect.share_import_path(self.spark).unlink, missing_ok=True)
+                undo.enter_context(connect.import_path_shared(self.spark))
             if is_here and not is_connect:
                 context = shared.sparkContext
                 undo.enter_context(_worker_imports.held(context, lambda: _importing_from(context, setup)))

@@ -6,8 +6,8 @@ import json
 import logging
 import os
 import re
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
@@ -84,9 +84,6 @@ def to_warm_server(settings: Mapping[str, str]) -> Client | None:
             logger.info("Not using the warm server. %s", warm.MISMATCH)
             return None
         client = to_loopback(server.port, server.token, undo, lambda: warm.running() == server)
-        undo.callback(client.close)
-        share_import_path(client.session)
-        undo.pop_all()
     logger.info("Using the warm server, process %s, on 127.0.0.1:%s", server.pid, server.port)
     return client
 
@@ -107,16 +104,21 @@ def to_loopback(port: int, token: str, undo: ExitStack, server_is_up: Callable[[
     undo.callback(os.environ.pop, MODE_VARIABLE, None)
     undo.callback(lambda: session.stop() if server_is_up() else _stop_locally(session))
     connected.client.set_retry_policies([DefaultPolicy(max_retries=3)])
+    undo.enter_context(import_path_shared(session))
     return Client(session, undo, server_is_up)
 
 
-def share_import_path(session: Any) -> Path:
-    """Write this process's import path to a file for the session's `worker_daemon`, which exits once it is deleted."""
+@contextmanager
+def import_path_shared(session: Any) -> Iterator[None]:
+    """Keep this process's import path in a file for the session's `worker_daemon`, which exits once it is deleted."""
     session.conf.get("spark.app.id")  # Any response carries the server's id for the session.
     entries = [".", *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
     file = folders.client_paths() / str(session.client._server_session_id)
     file.write_text(json.dumps([str(Path(entry).absolute()) for entry in entries]))
-    return file
+    try:
+        yield
+    finally:
+        file.unlink(missing_ok=True)
 
 
 def _wait_for_server(session: Any) -> None:
