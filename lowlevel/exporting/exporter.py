@@ -12,7 +12,7 @@ from lowlevel.contract.errors import ArgumentError, InvalidValueError, SetupErro
 from lowlevel.engines import s3
 from lowlevel.exporting.files import COMPRESSIONS, export_files, export_table
 from lowlevel.exporting.result import Exported
-from lowlevel.store.dataset import Dataset
+from lowlevel.store.dataset import Dataset, check_is_dataset
 from lowlevel.store.remote_storage import storage_at
 
 FORMATS = ("parquet", "csv", "jsonl", "files", "delta")
@@ -49,8 +49,7 @@ def export(
         InvalidValueError: An argument is wrong, or the destination is taken. Nothing was written.
         ConflictError: Someone else changed the Delta table meanwhile. Nothing was committed to it.
     """
-    if not isinstance(dataset, Dataset):
-        raise ArgumentError(f"{dataset!r} is not a Dataset. Get one with store.dataset(path).")
+    check_is_dataset(dataset)
     if format not in (None, *FORMATS):
         raise ArgumentError(f"{format!r} is not a format. Use one of {', '.join(FORMATS)}.")
     location = _location(dataset, os.fspath(destination), is_delta=format == "delta")

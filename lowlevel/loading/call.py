@@ -6,11 +6,10 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import BinaryIO, Literal
 
-from lowlevel.contract.errors import ArgumentError
 from lowlevel.loading.loader import Loader
 from lowlevel.loading.options import ReadOptions
 from lowlevel.loading.result import PutResult
-from lowlevel.store.dataset import Dataset
+from lowlevel.store.dataset import Dataset, check_is_dataset
 
 
 def put(
@@ -83,8 +82,7 @@ def put(
         SchemaMismatchError: A file's columns do not fit the table. Nothing was committed.
         ConflictError: Someone else committed a conflicting change first. Nothing was committed.
     """
-    if not isinstance(dataset, Dataset):
-        raise ArgumentError(f"{dataset!r} is not a Dataset. Get one with store.dataset(path).")
+    check_is_dataset(dataset)
     options = ReadOptions(
         format=format,
         encoding=encoding,

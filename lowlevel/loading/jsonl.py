@@ -16,7 +16,8 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from lowlevel.contract.schema import MAX_NESTING
-from lowlevel.loading.plain import leaves_of, one_value, parts_of
+from lowlevel.engines.arrow.values import leaves_of
+from lowlevel.loading.plain import one_value, parts_of
 from lowlevel.loading.text import MAX_COLUMNS, FileError, quoted
 from lowlevel.loading.values import SURE_DIGITS, exact_floats
 

@@ -14,11 +14,11 @@ import pyarrow.parquet as pq
 
 from lowlevel.contract.errors import SchemaMismatchError
 from lowlevel.engines.arrow.types import convert
+from lowlevel.engines.arrow.values import leaves_of
 from lowlevel.loading.casting import cast_column, column_type
 from lowlevel.loading.files import InputFile
 from lowlevel.loading.header import column_names
 from lowlevel.loading.options import ReadOptions
-from lowlevel.loading.plain import leaves_of
 from lowlevel.loading.text import FileError, read_ahead
 
 _BATCH_BYTES = 8 << 20

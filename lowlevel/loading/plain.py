@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lowlevel.engines.arrow.sizes import elements
 from lowlevel.loading.options import ReadOptions
 from lowlevel.loading.values import DATETIME, NUMBER, POINT, ValueFormat, family_of
 
@@ -53,15 +52,6 @@ def one_value(data: bytes, kind: pa.DataType | None = None) -> pa.Array:
     """An array of just this value, binary by default, without a copy."""
     offsets = pa.py_buffer(struct.pack("=2i", 0, len(data)))
     return pa.Array.from_buffers(kind or pa.binary(), 1, [None, offsets, pa.py_buffer(data)])
-
-
-def leaves_of(values: pa.Array) -> Iterator[pa.Array]:
-    """The array, or the arrays of single values inside it."""
-    if not pa.types.is_nested(values.type):
-        yield values
-        return
-    for part in values.flatten() if pa.types.is_struct(values.type) else [elements(values)]:
-        yield from leaves_of(part)
 
 
 def shape_of(kind: pa.DataType) -> str:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 
 from lowlevel.contract.enums import TransactionType
-from lowlevel.contract.errors import ArgumentError, InvalidValueError, SchemaMismatchError
+from lowlevel.contract.errors import InvalidValueError, SchemaMismatchError
 from lowlevel.contract.names import did_you_mean
 from lowlevel.contract.schema import MAX_DECIMAL_DIGITS, DataType, Decimal, List, Scalar, Schema, Struct
 from lowlevel.loading.options import strings, text_pairs
-from lowlevel.store.dataset import Dataset
+from lowlevel.store.dataset import Dataset, check_is_dataset
 from lowlevel.store.records import Transaction
 
 _ALIASES = {
@@ -72,8 +72,7 @@ def change_schema(
         SchemaMismatchError: A stored value would change.
         ConflictError: Someone else committed first.
     """
-    if not isinstance(dataset, Dataset):
-        raise ArgumentError(f"{dataset!r} is not a Dataset. Get one with store.dataset(path).")
+    check_is_dataset(dataset)
     example = "from column names to type names, such as {'weight': 'double'}"
     changes = [(name, type_named(kind), False) for name, kind in text_pairs("--type", types, example).items()]
     changes += [(name, type_named(kind), True) for name, kind in text_pairs("--add", add, example).items()]

@@ -15,6 +15,7 @@ import attrs
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lowlevel.engines.arrow.far_dates import DAYS_IN_400_YEARS
 from lowlevel.loading.options import ReadOptions
 
 NULL_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "\\N")
@@ -31,7 +32,6 @@ _LEADING_ZERO = r"^[-+(]?0\d"
 # Telephone numbers, footnotes, part numbers such as 12E3, and IP addresses.
 _CODE = r"^(\+\d{7,}|\(\d+\)|\d+-|\d+[eE]\d+|\d+( \d+){2,}|\d+(\.[12]\d\d){3})$"
 _FAR_YEAR = r"^[-+]\d{4,5}-\d\d-\d\d"
-_DAYS_IN_400_YEARS = 146_097
 _MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)?"
 _MONTHS += " nov(?:ember)? dec(?:ember)?"
 _DATETIME = (
@@ -117,7 +117,7 @@ def parse(values: pa.Array, kind: pa.DataType, options: ReadOptions, *, inferrin
     if family_of(kind) == DATETIME and _has_far_years(values):
         near, cycles = _in_near_years(values)
         is_date = pa.types.is_date(kind)
-        shift = pc.multiply(cycles, _DAYS_IN_400_YEARS * (1 if is_date else 86_400_000_000))
+        shift = pc.multiply(cycles, DAYS_IN_400_YEARS * (1 if is_date else 86_400_000_000))
         number = parse(near, kind, options, inferring=inferring).view(pa.int32() if is_date else pa.int64())
         return pc.add(number, shift).cast(number.type).view(kind)
     if pa.types.is_date(kind) and not inferring:

@@ -112,7 +112,7 @@ class Job:
         record = self._record(uses, drafts)
         run = self._as_run(JobStatus.BUILT, record.inputs)
         transactions = self._workspace.lease.commit(drafts, record, run=run, last=not waiting)
-        return self._result(JobStatus.BUILT, outputs=record.outputs, transactions=transactions)
+        return self._result(JobStatus.BUILT, record=record, transactions=transactions)
 
     def _stage(self) -> list[Draft] | None:
         """What to commit; None for an abort."""
@@ -204,15 +204,16 @@ class Job:
         status: JobStatus,
         reason: str | None = None,
         *,
-        outputs: tuple[OutputRecord, ...] = (),
+        record: JobRecord | None = None,
         transactions: Sequence[Transaction] = (),
         error: Exception | None = None,
     ) -> JobResult:
+        inputs, outputs = (record.inputs, record.outputs) if record else (self._input_records(), ())
         return JobResult(
             self._transform,
             status,
             reason or self._plan.stale_because or "",
-            self._input_records(),
+            inputs,
             outputs,
             tuple(transactions),
             self._seconds(),

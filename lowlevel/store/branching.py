@@ -8,7 +8,7 @@ from lowlevel.contract.errors import InvalidValueError, NotFoundError
 from lowlevel.contract.names import did_you_mean
 from lowlevel.store.catalog import branches, history
 from lowlevel.store.catalog.database import Database, Session
-from lowlevel.store.leases import Lease, change_once
+from lowlevel.store.leases import Lease, change_once, plan_and_change
 from lowlevel.store.records import DEFAULT_BRANCH, Head, Transaction
 
 
@@ -50,8 +50,7 @@ def delete_branch(database: Database, dataset: str, name: str) -> None:
         head = history.head(session, dataset, name)
         if len(history.branches(session, dataset)) == 1:
             raise InvalidValueError(f"{name!r} is the only branch of {dataset}, so it cannot be deleted.")
-        branches.record_departure(session, name, head)
-        branches.delete(session, dataset, name)
+        leave(session, name, head)
 
     change_once(database, [dataset], delete, lambda session, _: name not in history.branches(session, dataset))
 
@@ -59,21 +58,25 @@ def delete_branch(database: Database, dataset: str, name: str) -> None:
 def delete_everywhere(database: Database, name: str, *, dry_run: bool) -> DeletedBranch:
     """Remove a branch from every dataset in one database transaction, also where it is the only one."""
 
-    def delete(session: Session) -> DeletedBranch:
-        heads = heads_of_branch(session, name, "deleted everywhere")
-        alone = tuple(head.dataset for head in heads if len(history.branches(session, head.dataset)) == 1)
-        for head in () if dry_run else heads:
-            branches.record_departure(session, name, head)
-            branches.delete(session, head.dataset, name)
-        return DeletedBranch(tuple(head.dataset for head in heads), alone)
+    def plan(session: Session) -> DeletedBranch:
+        datasets = tuple(head.dataset for head in heads_of_branch(session, name, "deleted everywhere"))
+        return DeletedBranch(datasets, tuple(each for each in datasets if len(history.branches(session, each)) == 1))
+
+    def delete(session: Session, deleted: DeletedBranch) -> DeletedBranch:
+        for dataset in deleted.datasets:
+            leave(session, name, history.head(session, dataset, name))
+        return deleted
 
     def has_landed(session: Session, deleted: DeletedBranch) -> bool:
         return not all(history.find_head(session, dataset, [name]) for dataset in deleted.datasets)
 
-    if dry_run:
-        with database.reading() as session:
-            return delete(session)
-    return change_once(database, None, delete, has_landed)
+    return plan_and_change(database, None, plan, delete, has_landed, dry_run=dry_run)
+
+
+def leave(session: Session, name: str, head: Transaction) -> None:
+    """Remove a branch from the dataset of its head, which `gc` then keeps for the grace period."""
+    branches.record_departure(session, name, head)
+    branches.delete(session, head.dataset, name)
 
 
 def heads_of_branch(session: Session, name: str, action: str) -> list[Transaction]:

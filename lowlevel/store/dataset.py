@@ -320,3 +320,9 @@ class Dataset:
         with self.transaction(kind) as txn:
             txn.write_table(table)
         return txn.committed
+
+
+def check_is_dataset(dataset: object) -> None:
+    """Refuse a first argument that is no dataset, such as its path."""
+    if not isinstance(dataset, Dataset):
+        raise ArgumentError(f"{dataset!r} is not a Dataset. Get one with store.dataset(path).")

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from attrs import frozen
 
 from lowlevel.contract.errors import ContractError, InvalidValueError, NotFoundError
 from lowlevel.store.catalog import branches, history, views
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer, all_consumers
-from lowlevel.store.leases import change_once
+from lowlevel.store.leases import change_once, plan_and_change
 from lowlevel.store.reading import check_unswept
 from lowlevel.store.records import DEFAULT_BRANCH
 
@@ -27,12 +29,8 @@ class Dropped:
 
 def drop(database: Database, dataset: str, *, force: bool, dry_run: bool) -> Dropped:
     """Remove all branches in one database transaction. `Dataset.drop` describes the arguments."""
-    if dry_run:
-        with database.reading() as session:
-            return _plan(session, dataset)
 
-    def remove(session: Session) -> Dropped:
-        plan = _plan(session, dataset)
+    def remove(session: Session, plan: Dropped) -> Dropped:
         if plan.consumers and not force:
             raise ContractError(
                 f"{dataset} is read by {', '.join(map(str, plan.consumers))}. Without it they cannot build. "
@@ -41,7 +39,10 @@ def drop(database: Database, dataset: str, *, force: bool, dry_run: bool) -> Dro
         branches.delete_all(session, dataset)
         return plan
 
-    return change_once(database, [dataset], remove, lambda session, _: not history.branches(session, dataset))
+    def has_landed(session: Session, _: Dropped) -> bool:
+        return not history.branches(session, dataset)
+
+    return plan_and_change(database, [dataset], partial(_plan, dataset=dataset), remove, has_landed, dry_run=dry_run)
 
 
 def undrop(database: Database, dataset: str) -> list[str]:
@@ -55,7 +56,7 @@ def undrop(database: Database, dataset: str) -> list[str]:
             raise NotFoundError(f"No dataset {dataset!r} has been dropped.")
         for branch, head in heads.items():
             view = history.transaction(session, dataset, head)
-            check_unswept(view, views.files(session, view))
+            check_unswept(view, views.swept_files(session, view))
             branches.move(session, dataset, branch, head)
         return sorted(heads)
 

@@ -60,11 +60,20 @@ class DataFile:
         return row_sets.row_range(0, self.written_rows or 0) if self.selected is None else self.selected
 
     @property
+    def stored_rows(self) -> RowSet:
+        """The selected rows that `gc` has not freed."""
+        return row_sets.union(part.row_set for part in self.parts())
+
+    @property
     def is_swept(self) -> bool:
         """Whether `gc` has freed the file, or any of the selected rows."""
         if self.extents and self.extents[0].rows is None:
             return False
         return not self.extents or sum(part.count for part in self.parts()) < (self.rows or 0)
+
+    def length_of(self, extent: Extent) -> int:
+        """How many of its blob's rows one of the extents spans."""
+        return self.written_rows or 0 if extent.layout is None else len(extent.layout)
 
     def only(self, rows: RowSet) -> DataFile:
         """The file with just these rows selected."""
@@ -120,7 +129,7 @@ class Part:
     def rows_at(self, positions: RowSet) -> RowSet:
         """The reverse of `positions`, for some selected rows of the blob. Those of other parts are left out."""
         start, layout = self.extent.start, self.extent.layout
-        length = self.file.written_rows or 0 if layout is None else len(layout)
+        length = self.file.length_of(self.extent)
         if not positions.range_cardinality(start, start + length):
             return row_sets.NO_ROWS
         own = (positions & row_sets.row_range(start, start + length)).shift(-start)

@@ -251,6 +251,22 @@ def change_once(
     return sent[0]
 
 
+def plan_and_change(
+    database: Database,
+    datasets: Sequence[str] | None,
+    plan: Callable[[Session], _T],
+    change: Callable[[Session, _T], _T],
+    has_landed: Callable[[Session, _T], bool],
+    *,
+    dry_run: bool,
+) -> _T:
+    """`change_once`, for a change that follows a plan. A dry run takes no lock, and returns the plan."""
+    if dry_run:
+        with database.reading() as session:
+            return plan(session)
+    return change_once(database, datasets, lambda session: change(session, plan(session)), has_landed)
+
+
 def owner_of(key: str) -> str | None:
     """The lease that wrote a file; None if lowlevel did not write it."""
     match = _OWNER.match(key)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from attrs import frozen
 
@@ -11,11 +12,11 @@ from lowlevel.contract.baselines import InputPosition
 from lowlevel.contract.branches import InputProgress, PromotionFacts, Write
 from lowlevel.contract.enums import TransactionType
 from lowlevel.contract.errors import NotFoundError
-from lowlevel.store.branching import heads_of_branch
+from lowlevel.store.branching import heads_of_branch, leave
 from lowlevel.store.catalog import branches, history, removals
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer, starting_over
-from lowlevel.store.leases import change_once
+from lowlevel.store.leases import plan_and_change
 from lowlevel.store.records import DEFAULT_BRANCH, JobRecord, Transaction
 from lowlevel.store.rolling_back import (
     Move,
@@ -45,8 +46,7 @@ class Promotion:
 def promote(database: Database, branch: str, *, dry_run: bool, force: bool) -> Promotion:
     """Check and make the moves in one database transaction. `Store.promote` describes the arguments."""
 
-    def move(session: Session) -> Promotion:
-        plan = _plan(session, branch, force=force)
+    def move(session: Session, plan: Promotion) -> Promotion:
         make_moves(session, DEFAULT_BRANCH, plan.moves)
         for head in plan.created:
             branches.move(session, head.dataset, DEFAULT_BRANCH, head.id)
@@ -61,10 +61,8 @@ def promote(database: Database, branch: str, *, dry_run: bool, force: bool) -> P
             _shared_with_master(session, head) == head.id for head in plan.created
         )
 
-    if dry_run:
-        with database.reading() as session:
-            return _plan(session, branch, force=force)
-    return change_once(database, None, move, has_landed)
+    planner = partial(_plan, branch=branch, force=force)
+    return plan_and_change(database, None, planner, move, has_landed, dry_run=dry_run)
 
 
 def undo(database: Database, branch: str, *, dry_run: bool, force: bool) -> Rollback:
@@ -81,13 +79,11 @@ def undo(database: Database, branch: str, *, dry_run: bool, force: bool) -> Roll
             raise NotFoundError(f"Master has no promotion of the branch {branch!r} to undo.")
         return plan_with_downstream(session, DEFAULT_BRANCH, targets, let_go=promoted, force=force)
 
-    def move(session: Session) -> Rollback:
-        outcome = plan(session)
+    def move(session: Session, outcome: Rollback) -> Rollback:
         make_moves(session, DEFAULT_BRANCH, outcome.moves)
         for dataset in outcome.removed:
             head = history.head(session, dataset, DEFAULT_BRANCH)
-            branches.record_departure(session, DEFAULT_BRANCH, head)
-            branches.delete(session, dataset, DEFAULT_BRANCH)
+            leave(session, DEFAULT_BRANCH, head)
             if not branches.heads(session, dataset):
                 branches.move(session, dataset, branch, head.id)
         return outcome
@@ -96,10 +92,7 @@ def undo(database: Database, branch: str, *, dry_run: bool, force: bool) -> Roll
         is_gone = not any(_master(session, dataset) for dataset in outcome.removed)
         return is_gone and have_moved(session, DEFAULT_BRANCH, outcome.moves)
 
-    if dry_run:
-        with database.reading() as session:
-            return plan(session)
-    return change_once(database, None, move, has_landed)
+    return plan_and_change(database, None, plan, move, has_landed, dry_run=dry_run)
 
 
 def _plan(session: Session, branch: str, *, force: bool) -> Promotion:

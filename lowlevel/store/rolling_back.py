@@ -14,7 +14,7 @@ from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer, starting_over
 from lowlevel.store.downstream import Targets
 from lowlevel.store.kept_results import check_rollback
-from lowlevel.store.leases import change_once
+from lowlevel.store.leases import plan_and_change
 from lowlevel.store.reading import check_unswept
 from lowlevel.store.records import DEFAULT_BRANCH, Transaction
 
@@ -76,17 +76,16 @@ def rollback(
                 targets[each.dataset] = each
         return plan_with_downstream(session, branch, targets, let_go={dataset: None}, force=force)
 
-    def move(session: Session) -> Rollback:
-        outcome = plan(session)
+    def move(session: Session, outcome: Rollback) -> Rollback:
         make_moves(session, branch, outcome.moves)
         return outcome
 
-    if dry_run:
-        with database.reading() as session:
-            return plan(session)
+    def has_landed(session: Session, outcome: Rollback) -> bool:
+        return have_moved(session, branch, outcome.moves)
+
     # What is downstream is not known until no one can commit.
     locked = None if with_downstream else [dataset, *(each.dataset for each in siblings)]
-    return change_once(database, locked, move, lambda session, done: have_moved(session, branch, done.moves))
+    return plan_and_change(database, locked, plan, move, has_landed, dry_run=dry_run)
 
 
 def plan_with_downstream(session: Session, branch: str, named: Targets, *, let_go: Targets, force: bool) -> Rollback:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import attrs
@@ -13,6 +13,7 @@ import pyarrow as pa
 from lowlevel.contract.errors import InvalidValueError
 from lowlevel.contract.names import count
 from lowlevel.engines.arrow.far_dates import to_pylist
+from lowlevel.engines.arrow.types import holds
 from lowlevel.testing.histories import Content
 
 TOLERANCE = 1e-9
@@ -171,11 +172,6 @@ def as_key(value: Any, floats: list[_Float] | None = None, limits: _Limits = (0,
 def _close(wanted: _Float, found: _Float) -> bool:
     relative, absolute = wanted[1]
     return math.isclose(wanted[0], found[0], rel_tol=relative, abs_tol=absolute)
-
-
-def holds(kind: pa.DataType, is_sought: Callable[[pa.DataType], bool]) -> bool:
-    """Whether a type is such a one, or has one nested in it."""
-    return is_sought(kind) or any(holds(kind.field(index).type, is_sought) for index in range(kind.num_fields))
 
 
 def _texts(rows: list[Row], name: str) -> Counter[str]:

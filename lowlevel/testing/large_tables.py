@@ -8,8 +8,10 @@ from collections.abc import Collection, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lowlevel.testing.comparing import Difference, as_key, difference, float_limits, holds
-from lowlevel.testing.repeats import paired, positions, value_codes
+from lowlevel.engines.arrow.codes import paired, value_codes
+from lowlevel.engines.arrow.types import holds
+from lowlevel.testing.comparing import Difference, as_key, difference, float_limits
+from lowlevel.testing.repeats import positions
 
 _FEW = 2000
 """Up to so many unpaired rows, every pairing is tried."""

@@ -11,6 +11,8 @@ import attrs
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lowlevel.engines.arrow.codes import paired, value_codes
+
 Group: TypeAlias = list[int]
 """The positions of some rows that share a key, in rising order."""
 
@@ -124,17 +126,3 @@ def _groups(key: _Key, versions: pa.Array, files: pa.Array, limit: int, seed: in
     members = rows.filter(pc.is_in(key.codes, best)).group_by("code", use_threads=False).aggregate([("row", "list")])
     found = dict(zip(members["code"].to_pylist(), members["row_list"].to_pylist(), strict=True))
     return [[*found[code][:-1][: _MAX_GROUP - 1], found[code][-1]] for code in best.to_pylist()]
-
-
-def value_codes(values: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Numbers that are equal where the values are, counted up from 0 in order of first appearance."""
-    encoded = pc.dictionary_encode(values, null_encoding="encode")
-    if isinstance(encoded, pa.Array):
-        return encoded.indices
-    return pa.chunked_array([chunk.indices for chunk in encoded.chunks], pa.int32()).combine_chunks()
-
-
-def paired(left: pa.Array, right: pa.Array) -> pa.Array:
-    """The codes of the combinations of two columns' codes."""
-    width = (pc.max(right).as_py() or 0) + 1
-    return value_codes(pc.add(pc.multiply(left.cast(pa.int64()), width), right))

@@ -137,7 +137,7 @@ def _copy(source: Lease, view: Transaction, store: Store) -> None:
                 file = attrs.evolve(file, table=attrs.evolve(file.table, settings=parquet))
             with reading.open_file(source.storage, file) as original, lease.storage.create(key) as copy:
                 shutil.copyfileobj(original, copy, _BLOCK_BYTES)
-            added.append(StagedFile(file.path, lease.storage.seal(key, file.rows), spec if spec else None))
+            added.append(StagedFile(file.path, lease.storage.seal(key, file.rows), spec))
         draft = Draft(view.dataset, DEFAULT_BRANCH, TransactionType.SNAPSHOT, added=tuple(added), table=view.table)
         lease.commit([draft], last=True)
 

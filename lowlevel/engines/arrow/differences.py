@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lowlevel.contract.differences import check_key_is_unique
 from lowlevel.contract.schema import DataType, Schema
+from lowlevel.engines.arrow.codes import paired, value_codes
 from lowlevel.engines.arrow.keys import comparable
 from lowlevel.engines.arrow.types import conform_column, large_type, to_arrow
 
@@ -37,11 +39,8 @@ def differing_columns(old: pa.Table, new: pa.Table, columns: Mapping[str, DataTy
 
 def _codes(old: pa.Table, new: pa.Table, columns: Mapping[str, DataType | None]) -> tuple[pa.Array, pa.Array]:
     """A number for each row of both tables, which is the same for rows that agree in these columns."""
-    codes = None
-    for name, kind in columns.items():
-        own = _numbered(pa.chunked_array([part for table in (old, new) for part in _values(table, name, kind)]))
-        codes = own if codes is None else _numbered(pc.add(pc.multiply(codes, len(own)), own))
-    assert codes is not None
+    values = ([part for table in (old, new) for part in _values(table, name, kind)] for name, kind in columns.items())
+    codes = reduce(paired, (value_codes(pa.chunked_array(parts)) for parts in values)).cast(pa.int64())
     return codes[: old.num_rows], codes[old.num_rows :]
 
 
@@ -53,12 +52,6 @@ def _values(table: pa.Table, name: str, kind: DataType | None) -> Iterable[pa.Ar
         else:
             column = comparable(batch[0]) if pa.types.is_nested(batch[0].type) else batch[0]
             yield (column if pa.types.is_binary(column.type) else column.cast(pa.large_string())).cast("large_binary")
-
-
-def _numbered(values: pa.Array | pa.ChunkedArray) -> pa.Array:
-    encoded = pc.dictionary_encode(values, null_encoding="encode")
-    chunks = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
-    return pa.concat_arrays([chunk.indices.cast(pa.int64()) for chunk in chunks])
 
 
 def _with_occurrence(codes: pa.Array) -> pa.Array:

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 from attrs import frozen
 
-_DAYS_IN_400_YEARS = 146_097
+DAYS_IN_400_YEARS = 146_097
 _DAY_BY_UNIT = {"s": 86_400, "ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
 
 
@@ -60,7 +60,7 @@ def _as_py(value: pa.Scalar) -> Any:
 def _far_date(number: int, kind: pa.DataType) -> FarDate:
     """The calendar repeats after 400 years."""
     day = _DAY_BY_UNIT[kind.unit] if pa.types.is_timestamp(kind) else 1
-    cycles, rest = divmod(number, _DAYS_IN_400_YEARS * day)
+    cycles, rest = divmod(number, DAYS_IN_400_YEARS * day)
     start = datetime(1970, 1, 1, tzinfo=timezone.utc if kind.tz else None) if day > 1 else date(1970, 1, 1)
     near = start + timedelta(microseconds=rest * _DAY_BY_UNIT["us"] // day)
     return FarDate(number, f"{near.year + 400 * cycles:+05}{str(near)[4:]}")

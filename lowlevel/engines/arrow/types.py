@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import pyarrow as pa
@@ -103,9 +104,14 @@ def needs_no_cast(kind: pa.DataType) -> bool:
     return pa.types.is_decimal128(kind) or kind in _SAME_ON_DISK
 
 
+def holds(kind: pa.DataType, is_sought: Callable[[pa.DataType], bool]) -> bool:
+    """Whether a type is such a one, or has one nested in it."""
+    return is_sought(kind) or any(holds(kind.field(index).type, is_sought) for index in range(kind.num_fields))
+
+
 def may_hold_nan(kind: pa.DataType) -> bool:
     """Such a column gets no statistics. They would leave NaN out, and a filter would then skip its rows."""
-    return pa.types.is_floating(kind) or any(may_hold_nan(kind.field(i).type) for i in range(kind.num_fields))
+    return holds(kind, pa.types.is_floating)
 
 
 def conform(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:

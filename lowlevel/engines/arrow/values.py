@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -21,13 +23,18 @@ def check_values(batch: pa.RecordBatch) -> None:
         _check(name, column)
 
 
+def leaves_of(values: pa.Array) -> Iterator[pa.Array]:
+    """The array, or the arrays of single values inside it."""
+    if not pa.types.is_nested(values.type):
+        yield values
+        return
+    for part in values.flatten() if pa.types.is_struct(values.type) else [elements(values)]:
+        yield from leaves_of(part)
+
+
 def holds_nan(array: pa.Array) -> bool:
     """Whether there is a NaN anywhere in the array's values."""
-    if pa.types.is_struct(array.type):
-        return any(map(holds_nan, array.flatten()))
-    if pa.types.is_nested(array.type):
-        return holds_nan(elements(array))
-    return pa.types.is_floating(array.type) and bool(pc.any(pc.is_nan(array)).as_py())
+    return any(pc.any(pc.is_nan(leaf)).as_py() for leaf in leaves_of(array) if pa.types.is_floating(leaf.type))
 
 
 def _check(column: str, array: pa.Array) -> None:

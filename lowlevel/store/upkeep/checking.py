@@ -75,10 +75,9 @@ def _problems(lease: Lease, dataset: str) -> Iterator[tuple[DataFile, str]]:
     keys = {extent.key for file in files for extent in file.extents}
     faults = {key: _fault(lease.storage, listed.get(key), key) for key in keys}
     for file, extent in ((each, extent) for each in files for extent in each.extents):
-        length = file.written_rows or 0 if extent.layout is None else len(extent.layout)
         if fault := faults[extent.key]:
             yield file, fault
-        elif extent.start + length > (listed[extent.key].rows or 0):
+        elif extent.start + file.length_of(extent) > (listed[extent.key].rows or 0):
             yield file, f"its rows lie past the end of {extent.key}"
 
 

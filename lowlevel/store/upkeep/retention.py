@@ -18,7 +18,7 @@ from lowlevel.store.catalog import commits, history, removals, views
 from lowlevel.store.catalog.database import Database, Session
 from lowlevel.store.consumers import Consumer, consumers_of, processed_through
 from lowlevel.store.drafts import Draft
-from lowlevel.store.leases import change_once
+from lowlevel.store.leases import plan_and_change
 from lowlevel.store.records import Transaction
 
 
@@ -86,8 +86,7 @@ def retain(
         check_retention_tolerated(dataset, len(outcome.deleted), [(str(each), each.options) for each in consumers])
         return outcome
 
-    def expire(session: Session) -> Retention:
-        outcome = plan(session)
+    def expire(session: Session, outcome: Retention) -> Retention:
         if not outcome.deleted:
             return outcome
         draft = Draft(dataset, branch, TransactionType.DELETE, deleted=outcome.deleted, by_retention=True)
@@ -96,10 +95,7 @@ def retain(
     def has_landed(session: Session, outcome: Retention) -> bool:
         return outcome.transaction is None or commits.has_landed(session, outcome.transaction, token)
 
-    if dry_run:
-        with database.reading() as session:
-            return plan(session)
-    return change_once(database, [dataset], expire, has_landed)
+    return plan_and_change(database, [dataset], plan, expire, has_landed, dry_run=dry_run)
 
 
 def cutoff_for(age: timedelta, name: str) -> float:

@@ -43,7 +43,7 @@ class Sweep:
         recent = [txn for txn in replay.transactions.values() if txn.committed_at.timestamp() > cutoff]
         self._kept = self._views_in_use(session).union(*((txn.id, txn.parent) for txn in recent))
         self._files = [file for file in replay.files.values() if file.extents]
-        self._unneeded = {file.id: row_sets.union(part.row_set for part in file.parts()) for file in self._files}
+        self._unneeded = {file.id: file.stored_rows for file in self._files}
         """The files that lose any bytes, with the rows that go. A plain file has none, and goes whole."""
         self._keep(file for _, files, _ in replay.visit(self._kept) for file in files)
         self.spared: dict[Consumer, int] = {}
