@@ -16,6 +16,7 @@ from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schem
 from lowlevel.engines.arrow.frames import ArrowRows, adopt
 from lowlevel.engines.arrow.masks import mask_of
 from lowlevel.engines.arrow.readers import USED_UP
+from lowlevel.engines.arrow.types import arrow_type
 from lowlevel.engines.files import Destination, Files, Scan, Written
 from lowlevel.engines.protocol import Counted, Engine
 from lowlevel.engines.quoting import quote
@@ -49,15 +50,17 @@ _SQL_TYPES = {
     Scalar.STRING: "VARCHAR",
     Scalar.BINARY: "BLOB",
     Scalar.DATE: "DATE",
-    Scalar.INSTANT: "TIMESTAMPTZ",
+    Scalar.INSTANT: "TIMESTAMP WITH TIME ZONE",
     Scalar.ZONELESS: "TIMESTAMP",
 }
+_SCALARS = {text: kind for kind, text in _SQL_TYPES.items() if kind is not Scalar.NULL}
 
 
 class _DuckDBEngine(Engine[Relation]):
     def read(self, sessions: EngineSessions, scan: Scan) -> Relation:
         parts = [_scan(scan.files, group, scan.schema) for group in file_groups(scan.slices)]
-        return sessions.duckdb().sql(" UNION ALL ".join(parts) or f"SELECT {_columns(scan.schema, {})} LIMIT 0")
+        query = " UNION ALL ".join(parts) or f"SELECT {_columns(scan.schema, {})} LIMIT 0"
+        return sessions.duckdb().relation(query)
 
     def rows_of(self, frame: Relation) -> ArrowRows:
         return _DuckDBRows(frame)
@@ -127,10 +130,16 @@ def _sql_type(kind: DataType) -> str:
 class _DuckDBRows(ArrowRows):
     def __init__(self, relation: Relation) -> None:
         check_names(relation.columns)
-        for name, kind in zip(relation.columns, relation.types, strict=True):
-            if _ONLY_IN_DUCKDB.search(str(kind)):
+        kinds = dict(zip(relation.columns, map(str, relation.types), strict=True))
+        for name, kind in kinds.items():
+            if _ONLY_IN_DUCKDB.search(kind):
                 raise unstorable(name, kind)
-        super().__init__(relation.limit(0).to_arrow_table().schema, ())
+        # Stored types need neither a query for their Arrow types, nor a cast.
+        self._has_stored_types = _SCALARS.keys() >= set(kinds.values())
+        if self._has_stored_types:
+            super().__init__(pa.schema((name, arrow_type(_SCALARS[kind])) for name, kind in kinds.items()), ())
+        else:
+            super().__init__(relation.limit(0).to_arrow_table().schema, ())
         self._relation = relation
 
     def write(self, destination: Destination) -> list[Written]:
@@ -157,10 +166,11 @@ class _DuckDBRows(ArrowRows):
         return written
 
     def _write_file(self, destination: Destination) -> list[Written]:
-        key = destination.new_file()
-        # Without the casts, DuckDB would write the HUGEINT of a sum as a double.
-        columns = _columns(self.schema, {name: quote(name) for name in self.schema.names})
-        self._relation.project(columns).write_parquet(destination.files.uri(key))
+        key, relation = destination.new_file(), self._relation
+        if not self._has_stored_types:
+            # Without the casts, DuckDB would write the HUGEINT of a sum as a double.
+            relation = relation.project(_columns(self.schema, {name: quote(name) for name in self.schema.names}))
+        relation.write_parquet(destination.files.uri(key))
         return adopt(destination, key)
 
 

@@ -1,10 +1,10 @@
-"""The Spark session and the DuckDB connection behind some frames. Each starts on first use."""
+"""The Spark and DuckDB sessions behind some frames. Each starts on first use."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from attrs import field, frozen
@@ -14,8 +14,9 @@ from lowlevel.contract.errors import ContractError
 from lowlevel.engines.files import Files
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
     from pyspark.sql import SparkSession
+
+    from lowlevel.engines.duckdb_session import DuckDBSession
 
 
 @frozen
@@ -43,7 +44,7 @@ class EngineSessions:
         self._files = files
         self._spark_settings = spark_settings
         self._spark: SparkSession | None = None
-        self._duckdb: DuckDBPyConnection | None = None
+        self._duckdb: DuckDBSession | None = None
         self._lock = threading.RLock()  # Inputs may be read from several threads.
         self._cleanup = ExitStack()
         self._is_open = True
@@ -55,8 +56,8 @@ class EngineSessions:
                 self._spark = self._start_spark()
             return self._spark
 
-    def duckdb(self) -> DuckDBPyConnection:
-        """The DuckDB connection."""
+    def duckdb(self) -> DuckDBSession:
+        """The DuckDB session."""
         with self._starting():
             if self._duckdb is None:
                 self._duckdb = self._start_duckdb()
@@ -77,11 +78,11 @@ class EngineSessions:
 
         return self._cleanup.enter_context(shared_session(self._spark_settings, self._files.bucket))
 
-    def _start_duckdb(self) -> DuckDBPyConnection:
+    def _start_duckdb(self) -> DuckDBSession:
         engines.DUCKDB.load()  # This explains a missing library.
-        from lowlevel.engines.duckdb_connections import connected
+        from lowlevel.engines.duckdb_session import DuckDBSession
 
-        return self._cleanup.enter_context(connected(self._files))
+        return self._cleanup.enter_context(closing(DuckDBSession(self._files)))
 
     @contextmanager
     def _starting(self) -> Iterator[None]:

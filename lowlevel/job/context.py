@@ -46,7 +46,7 @@ class TransformContext(DriverObject):
 
     def duckdb(self) -> DuckDBPyConnection:
         """The connection that this job's DuckDB relations belong to."""
-        return self._workspace.duckdb()
+        return self._workspace.duckdb().connection()
 
     def parameters(self) -> dict[str, Any]:
         """The `[parameters]` of lowlevel.toml with those of `--param`, or what was passed to `build`.

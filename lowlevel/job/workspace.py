@@ -18,9 +18,9 @@ from lowlevel.job.checks import Checks
 from lowlevel.store.leases import Lease
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
     from pyspark.sql import SparkSession
 
+    from lowlevel.engines.duckdb_session import DuckDBSession
     from lowlevel.engines.spark.session import JobSession
 
 
@@ -105,10 +105,10 @@ class Workspace(EngineSessions):
         self._watch_for_interrupts()
         return self._job_session.spark
 
-    def _start_duckdb(self) -> DuckDBPyConnection:
-        connection = super()._start_duckdb()
+    def _start_duckdb(self) -> DuckDBSession:
+        session = super()._start_duckdb()
         self._watch_for_interrupts()
-        return connection
+        return session
 
     def _watch_for_interrupts(self) -> None:
         """DuckDB, and at times Py4J, raise an error in an interrupt's place, after which the build would go on."""
