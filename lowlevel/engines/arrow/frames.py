@@ -15,7 +15,7 @@ from lowlevel.engines.arrow import footers
 from lowlevel.engines.arrow.arranging import write_arranged
 from lowlevel.engines.arrow.copying import FileReader, copy_file
 from lowlevel.engines.arrow.readers import BatchReader, all_batches
-from lowlevel.engines.arrow.reading import read_batches, read_table, stream
+from lowlevel.engines.arrow.reading import is_large, read_batches, read_table, stream
 from lowlevel.engines.arrow.sizes import bounded
 from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, stored_type, to_arrow
 from lowlevel.engines.arrow.values import check_values, may_hold_bad_value
@@ -82,10 +82,10 @@ class _FileRows(ArrowRows):
 
 
 def adopt(destination: Destination, key: str, *, rewrite: bool = False) -> list[Written]:
-    """Hold a file from another engine's own writer to the rules of ours."""
+    """Hold a local file from another engine's own writer to the rules of ours."""
     files, schema = destination.files, destination.schema
-    with files.open(key) as source:
-        footer = pq.read_metadata(source)
+    with footers.opened(files, key) as (parquet, _):
+        footer = parquet.metadata
     slices = [FileSlice(key, schema, footer.num_rows)]
     if rewrite or any(
         footer.row_group(n).total_byte_size > _LARGEST_ROW_GROUP_BYTES for n in range(footer.num_row_groups)
@@ -110,10 +110,10 @@ def _check_dictionaries(destination: Destination, key: str, footer: pq.FileMetaD
         if sum(group.column(leaf).total_uncompressed_size for group in groups) < 4 * footer.num_rows
     }
     if repeating:
-        with destination.files.open(key) as source:
+        with pa.OSFile(destination.files.uri(key)) as source:
             file = pq.ParquetFile(source, metadata=footer, read_dictionary=list(repeating))
-            for number in range(len(groups)):
-                for batch in file.reader.read_row_group(number, list(repeating)).to_batches():
+            for number, group in enumerate(groups):
+                for batch in file.reader.read_row_group(number, list(repeating), is_large(group)).to_batches():
                     check_values(batch)
     return list(repeating.values())
 
