@@ -46,6 +46,8 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        if ctx.obj == process.OWN_PROCESS:
+            gc.freeze()  # What has been imported stays to the end, so no collection need look at it.
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -20,6 +20,9 @@ _INSTALLED = {"site-packages", "dist-packages"}
 _STANDARD = sysconfig.get_path("stdlib")
 _OURS = Path(__file__).parents[1]
 
+just_compiled: dict[bytes, CodeType] = {}
+"""The code of each module's text, until the digest takes it and so need not compile it again."""
+
 
 @lru_cache(maxsize=1024)
 def is_library(path: Path) -> bool:
@@ -54,7 +57,9 @@ def _forget_own_finders() -> None:
 
 class _SourceOnly(machinery.SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
+        text = self.get_data(self.path)
+        just_compiled[text] = code = self.source_to_code(text, self.path)
+        return code
 
 
 def _is_own(folder: str) -> bool:

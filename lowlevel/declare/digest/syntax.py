@@ -16,6 +16,8 @@ from typing import Any
 
 from attrs import frozen
 
+from lowlevel.engines.bytecode import just_compiled
+
 _IMPORTS_BY_NAME = {"import_module", "__import__", "iter_modules", "walk_packages", "run_module"}
 _FINDS_OWN_FOLDER = {"__file__", "__path__", "__spec__", "getfile", "resources"}
 _DIFFERS_EACH_TIME = {
@@ -39,7 +41,7 @@ class Syntax:
         self._text = text
         names: set[str] = set()
         tree = _compiled(text, ast.PyCF_ONLY_AST) or ast.Module([], [])
-        for node in ast.walk(tree):
+        for node in _nodes(tree):
             if isinstance(node, _NAMED):
                 names.add(_last_name(node))
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -55,7 +57,7 @@ class Syntax:
     @cached_property
     def functions(self) -> dict[CodeType, str]:
         """A name for each function that it compiles to, which is the same on every version of Python."""
-        module, seen = _compiled(self._text, 0), Counter[str]()
+        module, seen = just_compiled.pop(self._text, None) or _compiled(self._text, 0), Counter[str]()
         names: dict[CodeType, str] = {}
         for code in _with_nested(module) if module else ():
             place = f"{code.co_name}:{code.co_firstlineno}"
@@ -120,6 +122,18 @@ def _compiled(text: bytes, flags: int) -> Any:
     return None
 
 
+def _nodes(tree: ast.AST) -> list[ast.AST]:
+    """As `ast.walk`, in a third of its time."""
+    nodes = [tree]
+    for node in nodes:
+        for part in vars(node).values():
+            if type(part) is list:
+                nodes += [each for each in part if isinstance(each, ast.AST)]
+            elif isinstance(part, ast.AST):
+                nodes.append(part)
+    return nodes
+
+
 def _with_nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -142,7 +156,7 @@ def _volatile(module: ast.Module) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for statement in module.body:
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
-            nodes = list(ast.walk(statement.value))
+            nodes = _nodes(statement.value)
             calls = [node for node in nodes if isinstance(node, ast.Call)]
             names = {node.id for node in nodes if isinstance(node, ast.Name)}
             others = {_last_name(call.func) for call in calls if not _differs_each_time(call)}
