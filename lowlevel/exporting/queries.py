@@ -77,8 +77,8 @@ def sql_batches(
     if branch not in (DEFAULT_BRANCH, *known):
         raise NotFoundError(f"No dataset has the branch {branch!r}.{did_you_mean(branch, known)}")
     with store.lease() as lease, closing(EngineSessions(store.storage, {})) as sessions, ThreadPoolExecutor(1) as pool:
+        run = _Runner(sessions, pool, datasets)
         connection = sessions.duckdb().connection()
-        run = _Runner(connection, pool, datasets)
         subquery = run(_as_subquery, connection, query)
         named, keys = _named_in(query, datasets), []
         for path, head in zip(named, lease.pin_heads([(path, branches) for path in named]), strict=True):
@@ -99,16 +99,17 @@ def sql_batches(
 class _Runner:
     """Calls DuckDB on another thread, since it heeds no signal while it computes a batch, and explains its errors."""
 
-    def __init__(self, connection: DuckDBPyConnection, pool: ThreadPoolExecutor, datasets: Sequence[str]) -> None:
+    def __init__(self, sessions: EngineSessions, pool: ThreadPoolExecutor, datasets: Sequence[str]) -> None:
         self.unusable: dict[str, LowLevelError] = {}
         """The error for each dataset that is no table here, should the query turn out to read it."""
-        self._connection = connection
+        self._sessions = sessions
         self._pool = pool
         self._datasets = datasets
 
     def __call__(self, function: Callable[..., _T], *arguments: object) -> _T:
         import duckdb
 
+        session = self._sessions.duckdb()
         call = self._pool.submit(function, *arguments)
         try:
             return call.result()
@@ -116,7 +117,7 @@ class _Runner:
             raise self._explain(str(error)) from error
         finally:
             while not call.done():
-                self._connection.interrupt()
+                session.interrupt()
                 wait([call], timeout=0.1)
 
     def _explain(self, message: str) -> LowLevelError:
