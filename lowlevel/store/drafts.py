@@ -24,7 +24,8 @@ class ReplacedRows:
 
     file: int
     rows: RowSet
-    empties_file: bool
+    left: RowSet
+    """The rows that the file then still has."""
 
 
 @frozen

@@ -92,4 +92,4 @@ def replaced_rows(
     found: dict[int, tuple[DataFile, RowSet]] = {}
     for file, rows in (match for each in replacements for match in each.rows_in(open_reader, view)):
         found[file.id] = (file, rows | found[file.id][1] if file.id in found else rows)
-    return [ReplacedRows(file.id, rows, empties_file=len(rows) == file.rows) for file, rows in found.values()]
+    return [ReplacedRows(file.id, rows, file.row_set - rows) for file, rows in found.values()]

@@ -9,7 +9,7 @@ from datetime import timedelta
 import pytest
 
 from lowlevel import IncrementalOptions, Store, build, plan
-from tests.support import copier, delete, ids, ids_in, put
+from tests.support import copier, delete, ids, ids_in, put, replace
 
 pytestmark = pytest.mark.sqlite
 
@@ -111,6 +111,12 @@ def test_an_append_costs_the_same_with_many_branches(data, meter):
 
 def test_a_replacement_costs_the_same_after_many_of_its_path(data, meter):
     costs = [meter.total(lambda: put(data, plain(["path"]))) for _ in range(60)]
+    assert costs[-1] <= costs[2] + 10
+
+
+def test_replacing_and_reading_rows_cost_the_same_after_many_replacements(data, meter):
+    data.append(ids(*range(100)))
+    costs = [meter.total(lambda n=n: (replace(data, ids(), ids(n)), data.read())) for n in range(60)]
     assert costs[-1] <= costs[2] + 10
 
 

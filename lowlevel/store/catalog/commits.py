@@ -10,11 +10,10 @@ from lowlevel.contract.baselines import InputPosition
 from lowlevel.contract.enums import Removal, TransactionType
 from lowlevel.contract.tables import TableSpec
 from lowlevel.engines import row_sets
-from lowlevel.engines.row_sets import RowSet
 from lowlevel.store.catalog import blobs, bounds, branches, history, loads, runs, views
 from lowlevel.store.catalog.database import Session, insert_sql
 from lowlevel.store.catalog.encoding import encode_spec
-from lowlevel.store.drafts import Draft
+from lowlevel.store.drafts import Draft, ReplacedRows
 from lowlevel.store.records import DEFAULT_BRANCH, Head, JobRecord, Run, Transaction
 
 
@@ -75,13 +74,7 @@ def _apply(
     if removed:
         rows = [{"file": file, "line": line, "txn": txn, "cause": cause.value} for file, cause in removed.items()]
         session.execute_many(insert_sql("removals", rows[0]), rows)
-    session.execute_many(
-        insert_sql("row_removals", ["file", "line", "txn", "row_count", "row_set"]),
-        [
-            {"file": file, "line": line, "txn": txn, "row_count": len(gone), "row_set": row_sets.to_bytes(gone)}
-            for file, gone in trimmed.items()
-        ],
-    )
+    _trim_files(session, trimmed, line, txn)
     branches.move(session, draft.dataset, draft.branch, txn, line)
     return history.as_inserted({**row, "id": txn}, table)
 
@@ -126,7 +119,7 @@ def _table_after(session: Session, draft: Draft, base: Transaction | None) -> Ta
 
 def _removals(
     session: Session, draft: Draft, base: Transaction | None
-) -> tuple[dict[int, Removal], dict[int, RowSet], int]:
+) -> tuple[dict[int, Removal], list[ReplacedRows], int]:
     """The files that leave the view, the rows that leave the other files, and how many rows that makes."""
     added = [file.path for file in draft.added if not file.has_new_path]
     present = views.files_at(session, base, {*added, *draft.deleted}) if base else {}
@@ -136,8 +129,19 @@ def _removals(
     files = {present[path].id: cause for path, cause in removed.items()}
     replaced = [each for each in draft.replaced if each.file not in files]
     rows = sum(present[path].rows or 0 for path in removed) + sum(len(each.rows) for each in replaced)
-    files |= {each.file: Removal.EMPTIED for each in replaced if each.empties_file}
-    return files, {each.file: each.rows for each in replaced if not each.empties_file}, rows
+    files |= {each.file: Removal.EMPTIED for each in replaced if not each.left}
+    return files, [each for each in replaced if each.left], rows
+
+
+def _trim_files(session: Session, trimmed: Sequence[ReplacedRows], line: int, txn: int) -> None:
+    if not trimmed:
+        return
+    places = [({"file": each.file, "line": line, "txn": txn}, each) for each in trimmed]
+    gone = [{**place, "row_count": len(each.rows), "row_set": row_sets.to_bytes(each.rows)} for place, each in places]
+    left = [{**place, "row_set": row_sets.to_bytes(each.left)} for place, each in places]
+    session.execute_many(insert_sql("row_removals", gone[0]), gone)
+    or_update = "ON CONFLICT (file, line) DO UPDATE SET txn = excluded.txn, row_set = excluded.row_set"
+    session.execute_many(f"{insert_sql('rows_left', left[0])} {or_update}", left)
 
 
 def _new_line(session: Session, draft: Draft, parent: Transaction | None) -> int:

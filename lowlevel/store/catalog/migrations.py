@@ -71,6 +71,9 @@ CREATE TABLE row_removals (
     row_set {bytes} NOT NULL, PRIMARY KEY (file, line, txn)
 );
 CREATE INDEX row_removals_by_txn ON row_removals (line, txn);
+CREATE TABLE rows_left (
+    file BIGINT NOT NULL, line BIGINT NOT NULL, txn BIGINT NOT NULL, row_set {bytes} NOT NULL, PRIMARY KEY (file, line)
+);
 CREATE TABLE loads (
     line BIGINT NOT NULL, path TEXT NOT NULL, txn BIGINT NOT NULL, stored_path TEXT NOT NULL, content TEXT NOT NULL,
     stamp TEXT NOT NULL, options TEXT NOT NULL, value_formats TEXT NOT NULL, PRIMARY KEY (line, path, txn)

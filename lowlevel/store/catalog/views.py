@@ -27,7 +27,9 @@ _IN_VIEW = f"FROM lineage l CROSS JOIN files f WHERE {_ON_LINE}"
 REPLACED_ROWS = f"""COALESCE(
     (SELECT SUM(r.row_count) FROM row_removals r CROSS JOIN lineage rl WHERE r.file = f.id + 0 AND {_UP_TO_HEAD}), 0)"""
 """How many rows of the file `f` had been replaced at the transaction `:head` of the line `:line`."""
-_SELECT_FILES = f"{LINEAGE} SELECT {_FILE_COLUMNS}, {REPLACED_ROWS}"
+_LAST_REPLACEMENT = f"""SELECT r.txn FROM row_removals r CROSS JOIN lineage rl
+    WHERE r.file = f.id + 0 AND {_UP_TO_HEAD} ORDER BY r.line DESC, r.txn DESC LIMIT 1"""
+_SELECT_FILES = f"{LINEAGE} SELECT {_FILE_COLUMNS}, ({_LAST_REPLACEMENT})"
 
 
 def files(session: Session, view: Transaction, window: Window | None = None) -> list[DataFile]:
@@ -135,10 +137,16 @@ def bounds_of(view: Transaction, window: Window | None = None) -> dict[str, Any]
 
 
 def _as_in_view(session: Session, view: Transaction, rows: Iterable[Row]) -> list[DataFile]:
-    rows = sorted(rows)
-    replaced = replaced_rows(session, view, [row[0] for row in rows if row[-1]], Window(0, view.id))
-    found = (_file(session, row) for row in rows)
-    return [file.only(file.row_set - replaced[file.id]) if file.id in replaced else file for file in found]
+    found = [(_file(session, row), row[-1]) for row in sorted(rows)]
+    last = {file.id: txn for file, txn in found if txn}
+    sql = f"""{LINEAGE} SELECT r.file, r.txn, r.row_set FROM rows_left r CROSS JOIN lineage rl
+        WHERE {_UP_TO_HEAD} AND r.file"""
+    kept = query_where_in(session, sql, list(last), line=view.line, after=0, head=view.id)
+    left = {file: row_sets.from_bytes(rows) for file, txn, rows in kept if txn == last[file]}
+    # Only a line's newest set is kept, so an older view adds up its replacements.
+    replaced = replaced_rows(session, view, list(last.keys() - left.keys()), Window(0, view.id))
+    left |= {file.id: file.row_set - replaced[file.id] for file, _ in found if file.id in replaced}
+    return [file.only(left[file.id]) if txn else file for file, txn in found]
 
 
 def _file(session: Session, row: Row) -> DataFile:
