@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain, pairwise
+from functools import cache, partial
+from itertools import chain, groupby, pairwise
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -28,16 +28,19 @@ _SMALL_GROUP_BYTES = 2**18
 
 def read_table(scan: Scan) -> pa.Table:
     """The rows of a scan, in memory."""
-    # Threads would only get in each other's way over small local files.
-    if scan.files.is_local and sum(file.total_rows for file in scan.slices) < BATCH_ROWS * len(scan.slices):
-        return pa.Table.from_batches(stream(scan), to_arrow(scan.schema))
-    shares = [share for file in scan.slices for share in _shares_of(scan.files, file)]
-    parts = local_workers(scan.files)(lambda share: list(stream(evolve(scan, slices=[share]))), shares)
+    parts = local_workers(scan.files)(lambda share: list(stream(evolve(scan, slices=share))), list(_shares(scan)))
     return pa.Table.from_batches(chain.from_iterable(parts), to_arrow(scan.schema))
 
 
-def _shares_of(files: Files, file: FileSlice) -> list[FileSlice]:
-    """A large file in runs of whole row groups, for one thread each."""
+def _shares(scan: Scan) -> Iterator[list[FileSlice]]:
+    """The slices in order, for one thread each. Threads would only get in each other's way over small local files."""
+    for are_small, alike in groupby(scan.slices, lambda file: scan.files.is_local and file.total_rows < BATCH_ROWS):
+        run = list(alike)
+        yield from [run] if are_small else ([piece] for file in run for piece in _pieces(scan.files, file))
+
+
+def _pieces(files: Files, file: FileSlice) -> list[FileSlice]:
+    """A large file in runs of whole row groups."""
     if file.total_rows < 2 * _SHARE_ROWS:
         return [file]
     with footers.opened(files, file.key) as (_, footer):
@@ -126,13 +129,13 @@ def _read_rows(
 
 def _selected(batches: Iterable[pa.RecordBatch], rows: RowSet) -> Iterator[pa.RecordBatch]:
     first, stop = rows.min(), rows.max() + 1
-    mask = None if len(rows) == stop - first else mask_of(rows, stop)
+    mask = cache(partial(mask_of, rows, stop))
     offset = 0
     for batch in batches:
         start, end = max(first, offset), min(stop, offset + batch.num_rows)
-        if start < end and rows.range_cardinality(start, end):
+        if start < end and (kept := rows.range_cardinality(start, end)):
             within = batch.slice(start - offset, end - start)
-            yield within if mask is None else within.filter(mask.slice(start, end - start))
+            yield within if kept == end - start else within.filter(mask()[start:end])
         offset += batch.num_rows
         if offset >= stop:
             return
