@@ -17,7 +17,21 @@ from lowlevel.engines.scans import group_alike
 # Finding a row's file costs more than reading the row, so the largest files get a scan of their own.
 _LARGE_ROWS = 2**19
 _MAX_OWN_SCANS = 32
-_SELECTIONS = "array<struct<file: string, first: long, last: long, gaps_from: long, gaps_to: long, bits: array<long>>>"
+_FIELDS = {
+    "file": "string",
+    "low": "long",
+    "high": "long",
+    "gaps_from": "long",
+    "gaps_to": "long",
+    "bits": "array<long>",
+}
+_SELECTIONS = f"array<struct<{', '.join(map(': '.join, _FIELDS.items()))}>>"
+# As text, since each operation on a Column is several calls into the JVM.
+_HOLDS = """{row} >= {low} AND {row} <= {high} AND IF(
+    {row} >= {gaps_from} AND {row} < {gaps_to},
+    bit_get({bits}[INT(shiftright({row} - {gaps_from}, 6))], INT(({row} - {gaps_from}) & 63)) = 0,
+    true
+)"""
 
 
 def scans_of(slices: Sequence[FileSlice]) -> Iterator[list[FileSlice]]:
@@ -36,16 +50,22 @@ def selected(frame: DataFrame, group: Sequence[FileSlice]) -> DataFrame:
     metadata = "_metadata"
     while metadata in taken:
         metadata = f"_{metadata}"  # As Spark does.
-    row = f.col(f"{metadata}.row_index")
-    selections = f.from_json(f.lit(json.dumps(list(map(_selection, group)), separators=(",", ":"))), _SELECTIONS)
+    # Spark 3.5 cannot have a metadata column in a join's condition, so it gets a name that no column has.
+    file, row, name = ("_" * max(map(len, taken)) + ending for ending in ("file", "row", "selection"))
+    number = {row: f.col(f"{metadata}.row_index")}
     if len(group) == 1:
-        return frame.where(_holds(selections[0], row))
-    # Spark 3.5 cannot have a metadata column in a join's condition, so both get names that no column has.
-    file, number, name = ("_" * max(map(len, taken)) + ending for ending in ("file", "row", "selection"))
+        only = _selection(group[0])
+        with_bits = frame.withColumns({**number, name: _constant(only["bits"], "array<long>")})
+        return with_bits.where(_HOLDS.format_map({**only, "bits": name, "row": row})).drop(row, name)
+    selections = _constant(list(map(_selection, group)), _SELECTIONS)
     table = frame.sparkSession.range(0, 1, 1, 1).select(f.explode(selections).alias(name))
-    located = frame.withColumns({file: f.substring_index(f.col(f"{metadata}.file_path"), "/data/", -1), number: row})
-    is_selected = (f.col(file) == f.col(name)["file"]) & _holds(f.col(name), f.col(number))
-    return located.join(f.broadcast(table), is_selected, "left_semi").drop(file, number)
+    located = frame.withColumns({**number, file: f.expr(f"substring_index({metadata}.file_path, '/data/', -1)")})
+    holds = _HOLDS.format(row=row, **{field: f"{name}.{field}" for field in _FIELDS})
+    return located.join(f.broadcast(table), f.expr(f"{file} = {name}.file AND {holds}"), "left_semi").drop(file, row)
+
+
+def _constant(value: object, kind: str) -> Column:
+    return f.from_json(f.lit(json.dumps(value, separators=(",", ":"))), kind)
 
 
 def _selection(file: FileSlice) -> dict[str, object]:
@@ -57,16 +77,9 @@ def _selection(file: FileSlice) -> dict[str, object]:
     bits = mask_of(gaps.shift(-start), length).buffers()[1][: length // 8] if gaps else b""
     return {
         "file": file.key.removeprefix("data/"),
-        "first": rows.min(),
-        "last": rows.max(),
+        "low": rows.min(),
+        "high": rows.max(),
         "gaps_from": start,
         "gaps_to": stop,
         "bits": array("q", bytes(bits)).tolist(),
     }
-
-
-def _holds(selection: Column, row: Column) -> Column:
-    place = row - selection["gaps_from"]
-    is_gap = f.bit_get(selection["bits"][f.shiftright(place, 6).cast("int")], place.bitwiseAND(63).cast("int")) == 1
-    is_kept = f.when((place >= 0) & (row < selection["gaps_to"]), ~is_gap).otherwise(True)
-    return row.between(selection["first"], selection["last"]) & is_kept
