@@ -48,6 +48,12 @@ class Files(Hashable, Protocol):
     def list(self, folder: str) -> Sequence[str]:
         """The keys of all files below a folder."""
 
+    def make_folder_for(self, key: str) -> None:
+        """Create the folders above a key, if they are missing."""
+
+    def delete(self, key: str) -> None:
+        """Delete a file, if it is there, and the folders of its write once they are empty."""
+
 
 @frozen
 class FileSlice:

@@ -74,7 +74,7 @@ def test_a_signal_commits_nothing_and_leaves_no_process(tmp_path, engine, stop, 
     def is_in_the_middle():
         assert command.poll() is None, command.communicate()
         # Spark makes that folder once a task is writing.
-        return (tmp_path / "waiting").exists() or any(tmp_path.glob(".lowlevel/data/*/*/_temporary/*/*"))
+        return (tmp_path / "waiting").exists() or any(tmp_path.glob(".lowlevel/data/*/*/_temporary/*/*/*"))
 
     with subprocess.Popen(
         [sys.executable, "-m", "lowlevel", "build", "--jobs", str(jobs)],

@@ -119,13 +119,15 @@ class _SparkRows:
         fields = [partitions.field_name(position, stored.names) for position in range(len(settings.partition_columns))]
         frame = _arranged(frame, settings, fields, checks)
         with ExitStack() as cleanup, checks.explained(), hadoop.explained():
-            # Executors that do not share a local store's folder would each write to a disk of their own, and succeed.
-            row_count = None
-            if files.is_local and not is_on_this_machine(frame.sparkSession):
+            folder, row_count, mode = destination.new_folder(), None, "errorifexists"
+            if files.is_local and is_on_this_machine(frame.sparkSession):
+                cleanup.enter_context(hadoop.folders_made_ahead(files, folder))
+                mode = "append"
+            elif files.is_local:
+                # Executors that do not share the store's folder would each write to a disk of their own, and succeed.
                 frame, row_count = _with_row_count(frame, cleanup)
-            folder = destination.new_folder()
             with partition_limit(frame.sparkSession, files, folder, settings.partition_columns):
-                _write_parquet(frame, hadoop.root(frame.sparkSession, files) + folder, fields)
+                _write_parquet(frame, hadoop.root(frame.sparkSession, files) + folder, fields, mode)
             # What a lost task left behind lies in a committer's own folder, _temporary or __magic.
             keys = [key for key in files.list(folder) if key.endswith(".parquet") and "/_" not in key]
             written = in_parallel(lambda key: read_written(files, key, settings.arranging_columns), sorted(keys))
@@ -179,12 +181,12 @@ def _with_row_count(frame: DataFrame, cleanup: ExitStack) -> tuple[DataFrame, Ca
     return frame.observe(observation, f.count(f.lit(1)).alias("rows")), lambda: int(observation.get["rows"])
 
 
-def _write_parquet(frame: DataFrame, uri: str, fields: list[str]) -> None:
+def _write_parquet(frame: DataFrame, uri: str, fields: list[str], mode: str) -> None:
     spark = frame.sparkSession
     codec = str(spark.conf.get("spark.sql.parquet.compression.codec")).lower()
     writer = frame.write.options(**_WRITE_OPTIONS, compression=codec if codec in _CODECS else _CODECS[0])
     with exact_parquet(spark):
-        (writer.partitionBy(*fields) if fields else writer).parquet(uri)
+        (writer.partitionBy(*fields) if fields else writer).parquet(uri, mode)
 
 
 def _column(name: str) -> Column:

@@ -30,6 +30,17 @@ def root(spark: Any, files: Files) -> str:
 
 
 @contextmanager
+def folders_made_ahead(files: Files, folder: str) -> Iterator[None]:
+    """Make a local write's folders. Without its native library, Hadoop would start `chmod` for each."""
+    key = f"{folder}/_temporary/0/_temporary/unused"
+    files.make_folder_for(key)
+    try:
+        yield
+    finally:
+        files.delete(key)
+
+
+@contextmanager
 def explained() -> Iterator[None]:
     """Turn Hadoop's error about missing Windows binaries into one that says what to install."""
     try:
