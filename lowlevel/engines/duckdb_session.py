@@ -54,7 +54,7 @@ class _Database:
     def as_new(self) -> _Database:
         """This one, emptied. If that does not undo all that was done to it, another."""
         with suppress(duckdb.Error):
-            self._owner.execute(_EMPTY)
+            self._owner.cursor().execute(_EMPTY).close()
             if self._state() == self._when_new and not self._spill.exists():
                 self.connection = self._connect()
                 return self

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -133,7 +134,8 @@ class _PolarsRows(ArrowRows):
 
 def _has_nan(column: pl.Series) -> bool:
     if column.dtype.is_float():
-        return bool(column.is_nan().any())
+        # A sum is far quicker, but is also NaN for two opposite infinities.
+        return math.isnan(column.sum()) and bool(column.is_nan().any())
     return column.dtype.is_nested() and holds_nan(column.to_arrow())
 
 

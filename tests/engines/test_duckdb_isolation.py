@@ -67,6 +67,12 @@ def test_nothing_that_a_job_does_reaches_a_later_one(store):
         assert states(store) == clean, work.__defaults__
 
 
+def test_jobs_that_change_nothing_share_a_few_databases(store):
+    store.dataset("/in").append(ids(1))
+    query = "SELECT current_setting('temp_directory')"
+    assert len({run(store, lambda rows, _: rows.query("given", query).fetchall()[0]) for _ in range(10)}) <= 5
+
+
 def test_a_relation_ends_with_its_job(store):
     store.dataset("/in").append(ids(1))
     for kept in [run(store, lambda rows, _: rows) for _ in range(4)]:

@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from lowlevel.contract.errors import InvalidValueError
 from lowlevel.contract.formats import DatasetFormatSettings
 from lowlevel.engines import partitions
+from lowlevel.engines.arrow import compute as pc
 from lowlevel.engines.arrow.keys import distinct
 from lowlevel.engines.arrow.sizes import bounded, rows_that_fit
 from lowlevel.engines.arrow.types import conform, large_type

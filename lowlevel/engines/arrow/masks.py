@@ -5,9 +5,9 @@ from __future__ import annotations
 from array import array
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from lowlevel.engines import row_sets
+from lowlevel.engines.arrow import compute as pc
 from lowlevel.engines.row_sets import RowSet
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 import pyarrow as pa
-import pyarrow.compute as pc
+
+from lowlevel.engines.arrow import compute as pc
 
 BATCH_ROWS = 65_536
 BATCH_BYTES = 32 * 2**20

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from lowlevel.contract.schema import BadValue, DataType, Decimal, Map, Scalar, parts_of
+from lowlevel.engines.arrow import compute as pc
 from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.engines.arrow.sizes import elements
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from lowlevel.engines.arrow import compute as pc
 from lowlevel.engines.arrow import footers
 from lowlevel.engines.arrow.types import may_hold_nan
 from lowlevel.engines.files import Files, Written
