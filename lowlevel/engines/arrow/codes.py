@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import pyarrow as pa
-import pyarrow.compute as pc
+
+from lowlevel.engines.arrow import compute as pc
 
 
 def value_codes(values: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from lowlevel.contract import replacements
 from lowlevel.contract.schema import Schema
 from lowlevel.engines import bounds
+from lowlevel.engines.arrow import compute as pc
 from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.engines.arrow.types import conform, convert, from_arrow, large_type, to_arrow
 from lowlevel.engines.arrow.values import canonical_text
