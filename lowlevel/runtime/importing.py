@@ -14,6 +14,7 @@ from pathlib import Path
 from types import ModuleType
 
 from lowlevel.contract.errors import ArgumentError, SetupError
+from lowlevel.declare.digest.cache import CachedLoader
 from lowlevel.declare.digest.code import as_new_process
 from lowlevel.declare.pipeline import Pipeline
 from lowlevel.engines import bytecode, s3
@@ -31,7 +32,7 @@ def imported(config: Config, spark_settings: Mapping[str, str]) -> Iterator[Pipe
     with _one_project_at_a_time, ExitStack() as undo:
         undo.enter_context(variables_set(_variables(config)))
         undo.enter_context(_first_on_path(str(config.folder)))
-        undo.enter_context(bytecode.own_code_from_source())
+        undo.enter_context(bytecode.own_code_from_source(CachedLoader))
         undo.enter_context(_own_modules(_top_level_names(config)))
         undo.enter_context(as_new_process())
         importlib.invalidate_caches()

@@ -108,12 +108,14 @@ class Describer:
             line = code.co_firstlineno if code.co_name == "<lambda>" else None
             label = library_name(namespace.get("__name__"), code.co_name)
             return Parts(label, [*held, line, vars(function).get("__wrapped__")])
-        source, uses = self._project.source_of(namespace), uses_of(code)
+        source = self._project.source_of(namespace)
+        # The code that runs is not always its file's, which may have been edited since the import.
+        known = source.syntax.functions.get(code) if source else None
+        uses = Uses(*known[1]) if known else uses_of(code)
         needs = {need for path in uses.paths for need in self._follow(namespace, path)}
         needs |= {*_named_in_queries(namespace, uses), *self._imported(namespace, uses)}
-        # The code that runs is not always its file's, which may have been edited since the import.
-        if source and (place := source.syntax.functions.get(code)):
-            return Parts(f"{source.digest} {place}", held, {source, *needs})
+        if source and known:
+            return Parts(f"{source.digest} {known[0]}", held, {source, *needs})
         return Parts("function", [code, *held], {*needs, *filter(None, [source])})
 
     def _follow(self, namespace: Namespace, path: tuple[str, ...]) -> Iterator[Hashable]:

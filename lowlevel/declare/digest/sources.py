@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from lowlevel.declare.digest import files
-from lowlevel.declare.digest.syntax import syntax_of
+from lowlevel.declare.digest.cache import syntax_of, text_of
 from lowlevel.engines.bytecode import is_library
 
 Namespace = MutableMapping[str, Any]
@@ -31,9 +31,9 @@ class SourceFile:
         self.spec = spec
         # Under `python -m`, only the spec knows which package __main__ is in.
         package = spec.parent if spec else name if file.endswith("__init__.py") else name.rpartition(".")[0]
-        text = Path(file).read_bytes().replace(b"\r\n", b"\n")
+        text = text_of(file)
         self.digest = hashlib.sha256(text).hexdigest()
-        self.syntax = syntax_of(text, package)
+        self.syntax = syntax_of(text, file, package)
         folders, depth = Path(file).absolute().parents, package.count(".") + bool(package)
         self.root = folders[min(depth, len(folders) - 1)]
         """The folder that it was imported from."""

@@ -5,18 +5,15 @@ from __future__ import annotations
 import ast
 import dis
 import importlib.util
+import inspect
 import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from types import CodeType
-from typing import Any
-
-from attrs import frozen
-
-from lowlevel.engines.bytecode import just_compiled
+from typing import Any, NamedTuple
 
 _IMPORTS_BY_NAME = {"import_module", "__import__", "iter_modules", "walk_packages", "run_module"}
 _FINDS_OWN_FOLDER = {"__file__", "__path__", "__spec__", "getfile", "resources"}
@@ -31,49 +28,64 @@ _NAMED, _IMPORTS = (ast.Name, ast.Attribute), (ast.Import, ast.ImportFrom)
 _QUERY = re.compile(r"\b(from|join)\s|@\w", re.IGNORECASE)
 
 
-class Syntax:
-    """The facts in a module's text. One that does not compile has none."""
+class Syntax(NamedTuple):
+    """The facts in a module's text, in types that `marshal` can store. One that does not compile has none."""
 
-    def __init__(self, text: bytes, package: str) -> None:
-        self.imports: set[str] = set()
-        """Every name that an import statement, wherever it stands, may mean as a module."""
-        self.strings: set[str] = set()
-        self._text = text
-        names: set[str] = set()
-        tree = _compiled(text, ast.PyCF_ONLY_AST) or ast.Module([], [])
-        for node in _nodes(tree):
-            if isinstance(node, _NAMED):
-                names.add(_last_name(node))
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                self.strings.add(node.value)
-            elif isinstance(node, _IMPORTS):
-                self.imports.update(_imported(node, package))
-        self.imports_by_name = not names.isdisjoint(_IMPORTS_BY_NAME)
-        self.finds_own_folder = not names.isdisjoint(_FINDS_OWN_FOLDER)
-        self.writes_files = not (names.isdisjoint(_WRITES) and self.strings.isdisjoint(_WRITE_MODES))
-        self.volatile = {} if names.isdisjoint(_DIFFERS_EACH_TIME) else _volatile(tree)
-        """The variables that it sets from the clock or at random, each with the others that go into it."""
-
-    @cached_property
-    def functions(self) -> dict[CodeType, str]:
-        """A name for each function that it compiles to, which is the same on every version of Python."""
-        module, seen = just_compiled.pop(self._text, None) or _compiled(self._text, 0), Counter[str]()
-        names: dict[CodeType, str] = {}
-        for code in _with_nested(module) if module else ():
-            place = f"{code.co_name}:{code.co_firstlineno}"
-            names.setdefault(code, f"{place}:{seen[place]}")
-            seen[place] += 1
-        return names
+    code: CodeType | None
+    """None also if compiling it gives a warning, which an import should show."""
+    functions: dict[CodeType, tuple[str, tuple[Any, ...]]]
+    """For each function, a name that is the same on every version of Python, and its `Uses`."""
+    imports: set[str]
+    """Every name that an import statement, wherever it stands, may mean as a module."""
+    strings: set[str]
+    imports_by_name: bool
+    finds_own_folder: bool
+    writes_files: bool
+    volatile: dict[str, set[str]]
+    """The variables that it sets from the clock or at random, each with the others that go into it."""
 
 
-@lru_cache(maxsize=2048)
-def syntax_of(text: bytes, package: str) -> Syntax:
+def read_syntax(text: bytes, file: str, package: str) -> Syntax:
     """The facts of a module of this package."""
-    return Syntax(text, package)
+    tree, code = ast.Module([], []), None
+    with warnings.catch_warnings(record=True) as warned, suppress(SyntaxError, ValueError):
+        warnings.simplefilter("always")
+        tree = ast.parse(text, file)
+        code = compile(text, file, "exec", dont_inherit=True)
+    names: set[str] = set()
+    strings: set[str] = set()
+    imports: set[str] = set()
+    for node in _nodes(tree):
+        if isinstance(node, _NAMED):
+            names.add(_last_name(node))
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            strings.add(node.value)
+        elif isinstance(node, _IMPORTS):
+            imports.update(_imported(node, package))
+    return Syntax(
+        None if warned else code,
+        _functions(code) if code else {},
+        imports,
+        strings,
+        imports_by_name=not names.isdisjoint(_IMPORTS_BY_NAME),
+        finds_own_folder=not names.isdisjoint(_FINDS_OWN_FOLDER),
+        writes_files=not (names.isdisjoint(_WRITES) and strings.isdisjoint(_WRITE_MODES)),
+        volatile={} if names.isdisjoint(_DIFFERS_EACH_TIME) else _volatile(tree),
+    )
 
 
-@frozen
-class Uses:
+def _functions(module: CodeType) -> dict[CodeType, tuple[str, tuple[Any, ...]]]:
+    found: dict[CodeType, tuple[str, tuple[Any, ...]]] = {}
+    seen = Counter[str]()
+    for code in _with_nested(module):
+        place = f"{code.co_name}:{code.co_firstlineno}"
+        if code.co_flags & inspect.CO_OPTIMIZED:  # A module or the body of a class is no function.
+            found.setdefault(code, (f"{place}:{seen[place]}", tuple(uses_of(code))))
+        seen[place] += 1
+    return found
+
+
+class Uses(NamedTuple):
     """What a function takes from outside itself, also in the functions that it defines."""
 
     paths: frozenset[tuple[str, ...]]
@@ -113,13 +125,6 @@ def uses_of(function: CodeType) -> Uses:
 def words_in(value: object) -> set[str]:
     """If this is the text of a query, its words, each with any `@` before it."""
     return set(re.findall(r"@?\w+", value)) if type(value) is str and _QUERY.search(value) else set()
-
-
-def _compiled(text: bytes, flags: int) -> Any:
-    with suppress(SyntaxError, ValueError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The import has given them already.
-        return compile(text, "<digest>", "exec", flags, dont_inherit=True)
-    return None
 
 
 def _nodes(tree: ast.AST) -> list[ast.AST]:
