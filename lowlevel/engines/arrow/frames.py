@@ -15,12 +15,12 @@ from lowlevel.engines.arrow import footers
 from lowlevel.engines.arrow.arranging import write_arranged
 from lowlevel.engines.arrow.copying import FileReader, copy_file
 from lowlevel.engines.arrow.readers import BatchReader, all_batches
-from lowlevel.engines.arrow.reading import is_large, read_batches, read_table, stream
+from lowlevel.engines.arrow.reading import read_batches, read_table, stream
 from lowlevel.engines.arrow.sizes import bounded
 from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, stored_type, to_arrow
 from lowlevel.engines.arrow.values import check_values, may_hold_bad_value
 from lowlevel.engines.arrow.writing import write_file
-from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Workers, Written, local_workers
+from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Workers, Written, local_workers, on_cores
 from lowlevel.engines.protocol import Counted, Engine
 from lowlevel.engines.sessions import EngineSessions
 
@@ -109,12 +109,16 @@ def _check_dictionaries(destination: Destination, key: str, footer: pq.FileMetaD
         # Outside a dictionary, a string takes four bytes for its length alone.
         if sum(group.column(leaf).total_uncompressed_size for group in groups) < 4 * footer.num_rows
     }
-    if repeating:
+
+    def check(numbers: range) -> None:
         with pa.OSFile(destination.files.uri(key)) as source:
             file = pq.ParquetFile(source, metadata=footer, read_dictionary=list(repeating))
-            for number, group in enumerate(groups):
-                for batch in file.reader.read_row_group(number, list(repeating), is_large(group)).to_batches():
+            for number in numbers:
+                for batch in file.reader.read_row_group(number, list(repeating), use_threads=False).to_batches():
                     check_values(batch)
+
+    threads = min(len(groups), pa.cpu_count()) if repeating else 0
+    on_cores(check, [range(first, len(groups), threads) for first in range(threads)])
     return list(repeating.values())
 
 

@@ -101,11 +101,6 @@ def has_valid_page_checksums(files: Files, key: str) -> bool:
     return True
 
 
-def is_large(group: pq.RowGroupMetaData) -> bool:
-    """Whether decoding a row group takes longer than handing it to other threads."""
-    return bool(group.total_byte_size > _SMALL_GROUP_BYTES or group.num_rows > BATCH_ROWS)
-
-
 def _read_slice(files: Files, file: FileSlice, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
     held = set(file.schema.names)
     names = [name for name in columns if name in held]
@@ -147,7 +142,9 @@ def _read_group(
     """The footer has the size of encoded values, which may be far less. So each batch sets the size of the next."""
     footer = parquet.metadata.row_group(group)
     rows = min(most_rows, _SAMPLE_ROWS, rows_that_fit(footer.num_rows, footer.total_byte_size))
-    for batch in parquet.iter_batches(rows, row_groups=[group], columns=columns, use_threads=is_large(footer)):
+    # Handing a small group to other threads takes longer than decoding it.
+    is_large = footer.total_byte_size > _SMALL_GROUP_BYTES or footer.num_rows > BATCH_ROWS
+    for batch in parquet.iter_batches(rows, row_groups=[group], columns=columns, use_threads=is_large):
         if batch.num_rows < footer.num_rows:
             parquet.reader.set_batch_size(min(most_rows, rows_that_fit(batch.num_rows, size_of(batch))))
         yield batch
