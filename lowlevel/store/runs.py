@@ -8,9 +8,11 @@ from lowlevel.contract.errors import ArgumentError
 from lowlevel.contract.names import check_name
 from lowlevel.contract.outcomes import JobStatus
 from lowlevel.store.catalog import runs
-from lowlevel.store.catalog.database import Database
+from lowlevel.store.catalog.database import Database, with_pauses
 from lowlevel.store.records import Run
 from lowlevel.store.upkeep.retention import cutoff_for
+
+RUNS_IN_A_COMMIT = 50_000
 
 
 def list_runs(
@@ -39,5 +41,10 @@ def list_runs(
 def prune_runs(database: Database, older_than: timedelta) -> int:
     """Forget old runs, and return their number."""
     cutoff = cutoff_for(older_than, "older_than")
-    with database.writing() as session:
-        return runs.prune(session, cutoff)
+    with database.reading() as session:
+        ids = runs.ids_started_by(session, cutoff)
+    pruned = 0
+    for start in with_pauses(range(0, len(ids), RUNS_IN_A_COMMIT)):
+        with database.writing() as session:
+            pruned += runs.prune(session, cutoff, ids[start : start + RUNS_IN_A_COMMIT])
+    return pruned

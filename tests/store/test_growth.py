@@ -101,6 +101,34 @@ def test_upkeep_holds_the_write_lock_no_longer_for_more_files(data, meter, monke
     assert longest_with(data.store.dataset("/large"), 200) < 1.2 * few
 
 
+@pytest.mark.parametrize("upkeep", ["retain", "compact", "prune_runs"])
+def test_nor_for_more_that_it_has_to_change(data, meter, monkeypatch, upkeep):
+    limits = ("upkeep.retention.FILES_IN_A_DELETE", "upkeep.compaction.FILES_IN_A_BLOB", "runs.RUNS_IN_A_COMMIT")
+    for limit in limits:
+        monkeypatch.setattr(f"lowlevel.store.{limit}", 5)
+
+    def longest_with(dataset, appends):
+        job = copier(dataset.path, f"{dataset.path}-out", options=[IncrementalOptions.ALLOW_RETENTION])
+        for number in range(appends):
+            dataset.append(ids(number))
+            build(data.store, job)
+        work, expected = {
+            "retain": (lambda: len(dataset.retain(transactions=1).deleted), appends - 1),
+            "compact": (lambda: dataset.compact().merged, appends),
+            "prune_runs": (lambda: data.store.prune_runs(timedelta(0)), appends),
+        }[upkeep]
+        done = []
+        longest = meter.longest_lock(lambda: done.append(work()))
+        assert done == [expected]
+        assert ids_in(dataset) == list(range(appends))[-1 if upkeep == "retain" else 0 :]
+        assert not build(data.store, job).failed
+        assert ids_in(data.store.dataset(f"{dataset.path}-out")) == list(range(appends))
+        return longest
+
+    few = longest_with(data, 10)
+    assert longest_with(data.store.dataset("/large"), 40) < 1.5 * few
+
+
 def test_an_append_costs_the_same_with_many_branches(data, meter):
     data.append(ids(1))
     before = meter.total(lambda: data.append(ids(1)))

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 Parameters = Mapping[str, Any]
 Row = Any
 
+_T = TypeVar("_T")
 _VALUES_PER_QUERY = 500
+_PAUSE_SECONDS = 0.03
 
 
 class Session(Protocol):
@@ -92,3 +95,11 @@ def in_chunks(values: Sequence[object]) -> Iterator[dict[str, object]]:
     """The values as named parameters, as many at a time as one statement may have."""
     for start in range(0, len(values), _VALUES_PER_QUERY):
         yield {f"v{index}": value for index, value in enumerate(values[start : start + _VALUES_PER_QUERY])}
+
+
+def with_pauses(batches: Iterable[_T]) -> Iterator[_T]:
+    """For work that takes the write lock once for each batch. Those who wait for SQLite's only look now and then."""
+    for number, batch in enumerate(batches):
+        if number:
+            time.sleep(_PAUSE_SECONDS)
+        yield batch

@@ -37,12 +37,19 @@ def latest(
     return [decode_run(*row) for row in session.query(sql, most=2**62 if limit is None else limit, **wanted)]
 
 
-def prune(session: Session, cutoff: float) -> int:
-    """Forget the runs that started by then, and return their number. A baseline stays, as its transactions do."""
-    sql = "DELETE FROM jobs WHERE started_at <= :cutoff AND record = :none"
-    deleted = session.execute(sql, cutoff=cutoff, none=_NO_RECORD)
+def ids_started_by(session: Session, cutoff: float) -> range:
+    """The ids among which those runs are."""
+    [(first, last)] = session.query("SELECT MIN(id), MAX(id) FROM jobs WHERE started_at <= :cutoff", cutoff=cutoff)
+    return range(first, last + 1) if last else range(0)
+
+
+def prune(session: Session, cutoff: float, ids: range) -> int:
+    """Forget those of these runs that started by then, and return their number. A baseline stays."""
+    where = "WHERE id >= :start AND id < :stop AND started_at <= :cutoff"
+    given = {"start": ids.start, "stop": ids.stop, "cutoff": cutoff}
+    deleted = session.execute(f"DELETE FROM jobs {where} AND record = :none", none=_NO_RECORD, **given)
     cleared = ", ".join(f"{name} = NULL" for name in _COLUMNS)
-    return deleted() + session.execute(f"UPDATE jobs SET {cleared} WHERE started_at <= :cutoff", cutoff=cutoff)()
+    return deleted() + session.execute(f"UPDATE jobs SET {cleared} {where}", **given)()
 
 
 def unfinished(session: Session) -> list[tuple[str, Run]]:

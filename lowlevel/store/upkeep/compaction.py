@@ -23,6 +23,8 @@ from lowlevel.store.reading import slice_of
 from lowlevel.store.records import Blob
 
 TARGET_BYTES = 128 * 2**20
+FILES_IN_A_BLOB = 100_000
+"""They all move in one commit, for which other writers wait."""
 
 _FEWEST_ROWS_IN_A_GROUP = 16_384
 _FILES_IN_A_GROUP = 32
@@ -71,15 +73,15 @@ def _bins(files: list[DataFile], sizes: dict[str, int], target_bytes: int) -> It
         kinds.setdefault(key if is_large else (parts[0].file.table, partitions.tokens_in(key)), []).append(parts)
     for alike in kinds.values():
         run: list[list[Part]] = []
-        size = 0
+        size = held = 0
         for parts in alike:
             # A row counts for a bit at least, since row numbers have 32 bits.
             own = max(sizes[parts[0].extent.key], sum(part.count for part in parts) // 8)
-            if run and size + own > target_bytes:
+            if run and (size + own > target_bytes or held + len(parts) > FILES_IN_A_BLOB):
                 yield run
-                run, size = [], 0
+                run, size, held = [], 0, 0
             run.append(parts)
-            size += own
+            size, held = size + own, held + len(parts)
         yield run
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import secrets
 import time
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator
 from datetime import timedelta
+from functools import partial
 
 from attrs import evolve, frozen
 
@@ -15,11 +17,13 @@ from lowlevel.contract.errors import InvalidValueError, NotFoundError
 from lowlevel.contract.inputs import Window
 from lowlevel.contract.names import count, did_you_mean
 from lowlevel.store.catalog import commits, history, removals, views
-from lowlevel.store.catalog.database import Database, Session
+from lowlevel.store.catalog.database import Database, Session, with_pauses
 from lowlevel.store.consumers import Consumer, consumers_of, processed_through
 from lowlevel.store.drafts import Draft
 from lowlevel.store.leases import plan_and_change
 from lowlevel.store.records import Transaction
+
+FILES_IN_A_DELETE = 50_000
 
 
 @frozen
@@ -35,7 +39,7 @@ class Retention:
     dry_run: bool
     """Whether it was only a dry run."""
     transaction: Transaction | None = None
-    """The DELETE; None if there was nothing to delete, and in a dry run."""
+    """The last DELETE; None if there was nothing to delete, and in a dry run."""
 
     def __str__(self) -> str:
         deleted, spared = ("Would delete", "Would spare") if self.dry_run else ("Deleted", "Spared")
@@ -62,40 +66,66 @@ def retain(
     if transactions is not None and (not isinstance(transactions, int) or transactions < 0):
         raise InvalidValueError(f"transactions must be a whole number from 0 up, but is {transactions!r}.")
     cutoff = None if newer_than is None else cutoff_for(newer_than, "newer_than")
-    token = secrets.token_hex(16)
 
-    def find_expired(session: Session, head: Transaction) -> set[int]:
+    def find_expired(session: Session, head: Transaction) -> Counter[int]:
+        """The expired transactions, each with the number of its files that are left."""
         # Only transactions that brought files count, or each retention would push out one more.
         writes = [txn for txn in history.log(session, head, after=head.view_after) if txn.files_added]
         if cutoff is None:
             expired = {txn.id for txn in writes[::-1][transactions:]}
         else:
             expired = {txn.id for txn in writes if txn.committed_at.timestamp() <= cutoff}
-        return expired & set(views.file_ids(session, head, Window(0, max(expired, default=0))).values())
+        written_in = views.file_ids(session, head, Window(0, max(expired, default=0))).values()
+        return Counter(txn for txn in written_in if txn in expired)
 
     # The whole history is read before the lock is taken. What has expired stays so, unless the branch goes back.
     with database.reading() as session:
         start = history.head(session, dataset, branch)
         expired_at_start = find_expired(session, start)
 
-    def plan(session: Session) -> Retention:
+    def plan(batch: set[int], session: Session) -> Retention:
         head = history.head(session, dataset, branch)
-        expired = expired_at_start if history.ancestor(session, head, start.id) else find_expired(session, head)
+        expired = batch if history.ancestor(session, head, start.id) else batch & find_expired(session, head).keys()
         consumers = _not_ignored(consumers_of(session, dataset, branch, inheriting=True), ignore)
         outcome = _choose(session, head, expired, consumers, dry_run=dry_run)
         check_retention_tolerated(dataset, len(outcome.deleted), [(str(each), each.options) for each in consumers])
         return outcome
 
-    def expire(session: Session, outcome: Retention) -> Retention:
-        if not outcome.deleted:
-            return outcome
-        draft = Draft(dataset, branch, TransactionType.DELETE, deleted=outcome.deleted, by_retention=True)
-        return evolve(outcome, transaction=commits.apply(session, [draft], None, token)[0])
+    def delete(batch: set[int]) -> Retention:
+        token = secrets.token_hex(16)
 
-    def has_landed(session: Session, outcome: Retention) -> bool:
-        return outcome.transaction is None or commits.has_landed(session, outcome.transaction, token)
+        def expire(session: Session, outcome: Retention) -> Retention:
+            if not outcome.deleted:
+                return outcome
+            draft = Draft(dataset, branch, TransactionType.DELETE, deleted=outcome.deleted, by_retention=True)
+            return evolve(outcome, transaction=commits.apply(session, [draft], None, token)[0])
 
-    return plan_and_change(database, [dataset], plan, expire, has_landed, dry_run=dry_run)
+        def has_landed(session: Session, outcome: Retention) -> bool:
+            return outcome.transaction is None or commits.has_landed(session, outcome.transaction, token)
+
+        return plan_and_change(database, [dataset], partial(plan, batch), expire, has_landed, dry_run=dry_run)
+
+    outcomes = list(map(delete, [set(expired_at_start)] if dry_run else with_pauses(_batches(expired_at_start))))
+    return Retention(
+        deleted=tuple(sorted(path for each in outcomes for path in each.deleted)),
+        spared=tuple(sorted(path for each in outcomes for path in each.spared)),
+        waiting_for=tuple(dict.fromkeys(consumer for each in outcomes for consumer in each.waiting_for)),
+        dry_run=dry_run,
+        transaction=next((each.transaction for each in reversed(outcomes) if each.transaction), None),
+    )
+
+
+def _batches(files_by_transaction: Counter[int]) -> Iterator[set[int]]:
+    """Oldest first, and at least one. A transaction's files go together."""
+    batch: set[int] = set()
+    files = 0
+    for txn, own in sorted(files_by_transaction.items()):
+        if batch and files + own > FILES_IN_A_DELETE:
+            yield batch
+            batch, files = set(), 0
+        batch.add(txn)
+        files += own
+    yield batch
 
 
 def cutoff_for(age: timedelta, name: str) -> float:
