@@ -14,6 +14,7 @@ STATE = [
     "SELECT type_name FROM duckdb_types() WHERE NOT internal",
     "SELECT name FROM duckdb_variables()",
     "SELECT name FROM duckdb_secrets()",
+    "SELECT message FROM duckdb_logs",
     "SELECT function_name FROM duckdb_functions() WHERE function_name = 'mine'",
 ]
 STATEMENTS = [
@@ -32,6 +33,7 @@ STATEMENTS = [
     "CREATE SCHEMA mine",
     "CREATE SECRET mine (TYPE http, BEARER_TOKEN 'made up')",
     "ATTACH ':memory:' AS mine",
+    "CALL enable_logging()",
     "BEGIN",
 ]
 
@@ -62,15 +64,27 @@ def test_nothing_that_a_job_does_reaches_a_later_one(store):
     clean = states(store)
     works = [lambda rows, _, statement=statement: rows.query("given", statement) for statement in STATEMENTS]
     works.append(lambda _, context: context.duckdb().create_function("mine", lambda a: a, ["BIGINT"], "BIGINT"))
+    works.append(lambda rows, _: (rows.to_table("mine"), rows.create_view("my_view")))
     for work in works:
+        run(store, lambda *_: None)
         run(store, work)
         assert states(store) == clean, work.__defaults__
 
 
-def test_jobs_that_change_nothing_share_a_few_databases(store):
+def test_jobs_that_only_use_relations_share_a_few_databases(store):
     store.dataset("/in").append(ids(1))
-    query = "SELECT current_setting('temp_directory')"
-    assert len({run(store, lambda rows, _: rows.query("given", query).fetchall()[0]) for _ in range(10)}) <= 5
+    name = "current_setting('temp_directory')"
+    assert len({run(store, lambda rows, _: rows.project(name).fetchall()[0]) for _ in range(10)}) <= 4
+
+
+def test_query_sees_its_callers_variables_and_lets_go_of_a_file_with_its_job(store, tmp_path):
+    def work(rows, _):
+        others = ids(2)  # noqa: F841
+        rows.query("given", f"ATTACH '{tmp_path}/mine.db' AS mine")
+        return rows.query("given", "FROM given, others").fetchall()
+
+    store.dataset("/in").append(ids(1))
+    assert [run(store, work) for _ in range(3)] == [[(1, 2)]] * 3
 
 
 def test_a_relation_ends_with_its_job(store):
