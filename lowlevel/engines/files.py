@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -124,7 +125,8 @@ def in_parallel(
     function: Callable[[_Item], _Result], items: Sequence[_Item], threads: int = _REQUESTS_AT_ONCE
 ) -> list[_Result]:
     """`map`, for work on each of many files that is mostly waiting for an object store or a disk."""
-    if len(items) < 2:
+    # Python starts no thread for a pool once the main one has ended, as in an `atexit` handler.
+    if len(items) < 2 or not threading.main_thread().is_alive():
         return list(map(function, items))
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(function, items))
