@@ -71,9 +71,6 @@ CREATE TABLE row_removals (
     row_set {bytes} NOT NULL, PRIMARY KEY (file, line, txn)
 );
 CREATE INDEX row_removals_by_txn ON row_removals (line, txn);
-CREATE TABLE rows_left (
-    file BIGINT NOT NULL, line BIGINT NOT NULL, txn BIGINT NOT NULL, row_set {bytes} NOT NULL, PRIMARY KEY (file, line)
-);
 CREATE TABLE loads (
     line BIGINT NOT NULL, path TEXT NOT NULL, txn BIGINT NOT NULL, stored_path TEXT NOT NULL, content TEXT NOT NULL,
     stamp TEXT NOT NULL, options TEXT NOT NULL, value_formats TEXT NOT NULL, PRIMARY KEY (line, path, txn)
@@ -102,8 +99,14 @@ ALTER TABLE jobs ADD COLUMN started_at DOUBLE PRECISION;
 ALTER TABLE jobs ADD COLUMN run TEXT
 """
 
+_FORMAT_3 = """
+CREATE TABLE rows_left (
+    file BIGINT NOT NULL, line BIGINT NOT NULL, txn BIGINT NOT NULL, row_set {bytes} NOT NULL, PRIMARY KEY (file, line)
+)
+"""
+
 # A released step never changes. A new format is a new step, and a new fixture in tests/store/formats.
-STEPS = (_FORMAT_1, _FORMAT_2)
+STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 
 
 def tables() -> list[str]:

@@ -143,7 +143,7 @@ def _as_in_view(session: Session, view: Transaction, rows: Iterable[Row]) -> lis
         WHERE {_UP_TO_HEAD} AND r.file"""
     kept = query_where_in(session, sql, list(last), line=view.line, after=0, head=view.id)
     left = {file: row_sets.from_bytes(rows) for file, txn, rows in kept if txn == last[file]}
-    # Only a line's newest set is kept, so an older view adds up its replacements.
+    # Only a line's newest set is kept, and format 2 kept none. Other views add up their replacements.
     replaced = replaced_rows(session, view, list(last.keys() - left.keys()), Window(0, view.id))
     left |= {file.id: file.row_set - replaced[file.id] for file, _ in found if file.id in replaced}
     return [file.only(left[file.id]) if txn else file for file, txn in found]
