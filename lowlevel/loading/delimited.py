@@ -14,16 +14,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lowlevel.contract.names import count
-from lowlevel.loading.header import CsvRow, find_header, looks_numeric, match_names, usual_width
+from lowlevel.loading.header import CsvRow, find_header, match_names, usual_width
 from lowlevel.loading.options import ReadOptions
 from lowlevel.loading.splitting import Splitter, long_fields
 from lowlevel.loading.text import MAX_COLUMNS, FileError, quoted
+from lowlevel.loading.totals import refuse_totals
 
 _HEAD_ROWS = 100
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
-_TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|합계|合計|合计|итого):?", re.IGNORECASE)
 
 
 class DelimitedFile:
@@ -74,7 +74,7 @@ class DelimitedFile:
             raise FileError(f"--skip-footer is {footer}, which is more than its {count(held_rows, 'row')}.")
         if held:
             if footer is None:
-                _refuse_total(_row(held[0], -1))
+                refuse_totals(_row(held[0], -1), self._head)
             yield self._columns(held[0][: held_rows - (footer or 0)])
 
     def _filled(self, threads: int) -> Iterator[pa.RecordBatch]:
@@ -191,13 +191,3 @@ def _names(header: CsvRow, below: list[CsvRow]) -> list[str]:
             raise FileError(f"two columns are called {name!r}. Rename one, or name all with --columns.", header.line)
         seen.add(name.casefold())
     return names + [""] * (min(usual_width(below), len(header.cells)) - len(names) if below else 0)
-
-
-def _refuse_total(last: CsvRow) -> None:
-    words = [cell for cell in last.filled if not looks_numeric(cell)]
-    if len(words) == 1 < len(last.filled) and _TOTAL.fullmatch(words[0]):
-        raise FileError(
-            f"{quoted(', '.join(last.filled))} looks like a row of totals. "
-            "Skip it with --skip-footer 1, or keep it with --skip-footer 0.",
-            last.line,
-        )

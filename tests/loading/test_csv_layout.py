@@ -81,6 +81,16 @@ def test_says_that_it_skipped_a_title(load, notes):
     [
         (ROWS, "line 1: .* looks like data.*--columns", {"columns": tuple(ORDERS.column_names)}),
         (CLEAN + "Total,,,2421.75,\n", "line 5: .* row of totals", {"skip_footer": 1}),
+        *(
+            (content, "line 5: .* row of totals", {"skip_footer": 1})
+            for content in (
+                CLEAN + ",,,2421.75,\n",
+                CLEAN + "Total (3 rows),,,9,\n",
+                CLEAN + ',All orders,,"2,421.75",\n',
+                EUROPEAN + "Gesamtergebnis;;;9;\r\n",
+                EUROPEAN + ";;;2.421,75;\r\n",
+            )
+        ),
         (CLEAN + "3 rows\nin 2 ms\n", "line 5: 1 fields? where the header has 5", {"skip_footer": 2}),
         ('"Orders" of May\n' + CLEAN, "line 1: a quoted value", {"header_line": 2}),
         (CLEAN.encode("utf-16"), "not UTF-8.*--encoding", {"encoding": "utf-16"}),
@@ -114,6 +124,14 @@ def test_an_option_settles_what_was_refused(load, content, message, options, sch
 def test_refuses(load, content, message):
     with pytest.raises(InvalidValueError, match=message):
         load(content)
+
+
+def test_a_last_row_with_gaps_is_data_unless_it_holds_a_sum(load):
+    assert load("name,n\na,1\nb,2\n,4\n").num_rows == load("name,n\na,1\nb,2\nc,3\n").num_rows == 3
+    many = "name,city,n\n" + "a,b,1\n" * 500
+    assert load(many + "a,,1\n").num_rows == load(many + ",b,1\n").num_rows == 501
+    with pytest.raises(InvalidValueError, match=r"line 502: .* row of totals"):
+        load(many + ",,500\n")
 
 
 def test_a_missing_column_is_refused_unless_the_dataset_is_replaced(load):
