@@ -61,6 +61,7 @@ class ColumnProfile:
         # The first value that rules out a format (with no type), or one type in that format.
         self._bad_values: dict[tuple[ValueFormat, pa.DataType | str | None], _BadValue] = {}
         self._ambiguous: dict[str, _BadValue] = {}
+        self._settled: tuple[_BadValue, ValueFormat] | None = None
 
     def scan(self, values: pa.Array, lines: pa.Array) -> None:
         """Rule out the formats and types that this batch does not fit."""
@@ -221,6 +222,7 @@ class ColumnProfile:
                     problem = f"{quoted(ambiguous.value)} could be {first} or {second}. Pass one of these options."
                     raise FileError(problem, ambiguous.line, self.name)
                 candidates = proven if len(proven) == 1 else candidates[:1]
+                self._settled = (ambiguous, candidates[0]) if family == NUMBER else self._settled
             self._formats = [s for s in self._formats if s.family != family or s in candidates]
         if self.stored is not None and self._kinds and not self._fitting_kinds():
             line, value, reason = self._last_bad_value()
@@ -249,12 +251,19 @@ class ColumnProfile:
         return max(ends)
 
     def note(self) -> str | None:
-        """A note for the user: that a float column rounds a value, or why a new column is text."""
+        """A note for the user: that a value is rounded or was in doubt, or why a new column is text."""
         if rounded := self._rounded():
             return (
                 f"{self.name!r} is {self.stored}, which rounds {quoted(rounded.value)} on line {rounded.line}. "
                 "A decimal or string column would keep every digit."
             )
+        if self._settled and self._fitting_kinds() and not (self.stored and pa.types.is_integer(self.stored)):
+            doubtful, format = self._settled
+            if "." not in (read := str(format.rewrite(pa.array([doubtful.value]))[0])):
+                return (
+                    f"{self.name!r} has {quoted(doubtful.value)} on line {doubtful.line}, which was read as {read}, "
+                    f"since other values need {format.option}. To keep it as text, pass --type {self.name}=string."
+                )
         if self.stored is not None or not self._looks_typed or self._fitting_kinds():
             return None
         line, value, reason = self._last_bad_value()

@@ -108,7 +108,18 @@ def find_table_files(paths: Sequence[Path], format: str | None, note: Callable[[
                     f"{file} has no CSV, JSON Lines or Parquet extension. If it is one of those, pass --as; "
                     "if it is a spreadsheet, save it as CSV; or keep its bytes with --raw."
                 )
-    return _checked(found)
+    return _checked(_each_once(found, note))
+
+
+def _each_once(found: list[InputFile], note: Callable[[str], None]) -> list[InputFile]:
+    """A link, or a folder given along with the one above it, leads to a file a second time."""
+    firsts: dict[object, InputFile] = {}
+    for file in sorted(found, key=lambda file: file.path.is_symlink()):
+        first = firsts.setdefault((file.path.resolve(), *file.partition.items()), file)
+        if first.path != file.path:
+            note(f"{file.path}: skipped, because it is the same file as {first.path}.")
+    kept = set(map(id, firsts.values()))
+    return [file for file in found if id(file) in kept]
 
 
 def _walk(path: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, PurePosixPath]]:

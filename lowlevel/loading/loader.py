@@ -16,7 +16,7 @@ from typing import BinaryIO, cast
 import attrs
 
 from lowlevel.contract.enums import TransactionType
-from lowlevel.contract.errors import ArgumentError, InvalidValueError, SchemaMismatchError
+from lowlevel.contract.errors import ArgumentError, ContractError, InvalidValueError, SchemaMismatchError
 from lowlevel.contract.schema import Schema
 from lowlevel.contract.transactions import check_table_or_files
 from lowlevel.contract.widening import merged
@@ -92,9 +92,14 @@ class Loader(contextlib.ExitStack):
             files = repeats.new_files(
                 dataset.store, before, files, self._type, options, self._note, follow_moves=self._follow_moves
             )
-        committed = self._load(dataset, before, files, options) if files else None
-        loaded = set(files)
-        skipped = [file.name for file in self.files if file not in loaded]
+        try:
+            committed = self._load(dataset, before, files, options) if files else None
+        except ContractError:
+            if not dataset.exists() or dataset.head() == before:
+                raise
+            return self.commit(dataset)  # Another `put` may have loaded some of these files meanwhile.
+        loaded = {file.path for file in files}
+        skipped = [file.name for file in self.files if file.path not in loaded]
         return result_of(committed, before.schema if before else None, self._key, list(self._notes), skipped)
 
     def _load(self, dataset: Dataset, before: Transaction | None, files: list[InputFile], options: str) -> Transaction:
@@ -115,7 +120,9 @@ class Loader(contextlib.ExitStack):
                     content = contents[file].result()
                     if repeats.Stamp.of(file.path) != stamp:
                         raise InvalidValueError(f"{file.name} changed while it was being read. Try again.")
-                    loads.append(Load(file.logical_path, paths[file], content, kept, options, formats.get(file, ())))
+                    source = repeats.source_of(file) if self._follow_moves and not file.is_stream else None
+                    read = (content, kept, options, formats.get(file, ()))
+                    loads.append(Load(file.logical_path, paths[file], *read, source))
                 txn.stage.remember(loads)
             return txn.committed
 

@@ -22,6 +22,8 @@ from lowlevel.store.store import Store
 
 # A file that is written twice within one tick of its file system's clock keeps its times.
 _CLOCK_TICK_NS = 2 * 10**9
+# A file that someone has deleted or written over is to be loaded again. One that has expired is not.
+_FORGOTTEN = (Removal.USER_DELETE, Removal.REPLACED)
 
 
 def content_of(path: Path, is_needless: Callable[[], bool] = lambda: False) -> str:
@@ -73,8 +75,15 @@ def new_files(
     *,
     follow_moves: bool,
 ) -> list[InputFile]:
-    """The files to load. Refuses one that an APPEND would have to replace."""
+    """The files to load, each under the path that it had before. Refuses one that an APPEND would have to replace."""
     loads, is_whole = _loads(store, head, [file.logical_path for file in files])
+    moved: dict[InputFile, Load] = {}
+    if follow_moves and kind is not TransactionType.SNAPSHOT:
+        unknown = [file for file in files if file.logical_path not in loads and not file.is_stream]
+        moved = _moved(store, head, unknown)
+        edited = _edited(store, head, [file for file in unknown if file not in moved], files)
+        files = [attrs.evolve(file, logical_path=edited[file].path) if file in edited else file for file in files]
+        loads |= {load.path: load for load in edited.values()}
     same = {file for file in files if file.logical_path in loads and _is_same(file, loads[file.logical_path])}
     unchanged = {file for file in same if _has_options(loads[file.logical_path], options)}
     if kind is TransactionType.SNAPSHOT:
@@ -104,10 +113,8 @@ def new_files(
                 f"{file.name} was put by key, and would now add its rows a second time. "
                 f"Pass --mode update --key {' --key '.join(key)}."
             )
-    if follow_moves:
-        moved = _moved(store, head, [file for file in new if file.logical_path not in loads])
-        replaced = set() if by_key else {file.logical_path for file in new}
-        new = [file for file in new if file not in moved or moved[file] in replaced]
+    replaced = set() if by_key else {file.logical_path for file in new}
+    new = [file for file in new if file not in moved or moved[file].path in replaced]
     if kind is TransactionType.UPDATE:
         return new
     with store.reader() as reader:
@@ -125,9 +132,8 @@ def new_files(
 def _loads(store: Store, head: Transaction, paths: Collection[str]) -> tuple[dict[str, Load], bool]:
     """The loads that still count, and whether each of their files has kept some rows."""
     with store.reader() as reader:
-        found = reader.loads(head, paths)
-    # A file that someone has deleted or written over is to be loaded again. One that has expired is not.
-    loads = {path: load for path, (load, left) in found.items() if left not in (Removal.USER_DELETE, Removal.REPLACED)}
+        found = {load.path: (load, left) for load, left in reader.loads(head, "path", paths)}
+    loads = {path: load for path, (load, left) in found.items() if left not in _FORGOTTEN}
     return loads, all(left is not Removal.EMPTIED for _, left in found.values())
 
 
@@ -137,19 +143,40 @@ def _intact(store: Store, head: Transaction, paths: Collection[str]) -> set[str]
         return {path for path in paths if (file := reader.file_at(head, path)) and file.selected is None}
 
 
-def _moved(store: Store, head: Transaction, files: list[InputFile]) -> dict[InputFile, str]:
-    """The other logical path that each of these very files was loaded under. A copy may be a new day's equal rows."""
-    identities = {file: Stamp.of(file.path).identity for file in files if not file.is_stream}
+def _moved(store: Store, head: Transaction, files: list[InputFile]) -> dict[InputFile, Load]:
+    """The load of each of these very files under another logical path. A copy may be a new day's equal rows."""
+    identities = {file: Stamp.of(file.path).identity for file in files}
     with store.reader() as reader:
-        paths = reader.loaded_paths(head, set(identities.values()))
-    earlier = {load.stamp.partition(" ")[0]: load for load in _loads(store, head, paths)[0].values()}
-    return {
-        file: load.path
+        found = reader.loads(head, "stamp", set(identities.values()))
+    earlier = {load.stamp.partition(" ")[0]: load for load, left in found if left not in _FORGOTTEN}
+    moved = {
+        file: load
         for file, identity in identities.items()
-        if (load := earlier.get(identity))
-        and file.partition == attrs.evolve(file, logical_path=load.path).partition
-        and _is_same(file, load)
+        if (load := earlier.get(identity)) and _has_partition(file, load) and _is_same(file, load)
     }
+    if sources := {load: source for file, load in moved.items() if (source := source_of(file)) != load.source}:
+        store.note_moves(head.dataset, sources)
+    return moved
+
+
+def _edited(
+    store: Store, head: Transaction, files: list[InputFile], all_files: Sequence[InputFile]
+) -> dict[InputFile, Load]:
+    """For each file, the last load from its place on the disk, which may have had another logical path."""
+    by_source = {source_of(file): file for file in files}
+    with store.reader() as reader:
+        last = {by_source[load.source or ""]: load for load, _ in reader.loads(head, "source", by_source)}
+    current = _loads(store, head, {load.path for load in last.values()} - {file.logical_path for file in all_files})[0]
+    return {file: load for file, load in last.items() if current.get(load.path) == load and _has_partition(file, load)}
+
+
+def source_of(file: InputFile) -> str:
+    """Stands for where a file lies, by whichever path it was reached."""
+    return hashlib.sha256(os.fsencode(file.path.parent.resolve() / file.path.name)).hexdigest()[:32]
+
+
+def _has_partition(file: InputFile, load: Load) -> bool:
+    return file.partition == attrs.evolve(file, logical_path=load.path).partition
 
 
 def _is_same(file: InputFile, load: Load) -> bool:

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 from lowlevel.contract import baselines, inputs
 from lowlevel.contract.baselines import InputPosition, OutputHistory, OutsideWrite
 from lowlevel.contract.changes import Delta, OptionSet
-from lowlevel.contract.enums import IncrementalOptions, Removal
+from lowlevel.contract.enums import IncrementalOptions
 from lowlevel.contract.inputs import InputFacts, Removed, Window
 from lowlevel.engines.bounds import UNKNOWN, Bounds
 from lowlevel.store import kept_results
 from lowlevel.store.catalog import bounds, history, loads, migrations, removals, views
 from lowlevel.store.catalog.database import Database, Session
+from lowlevel.store.catalog.loads import Field, PastLoad
 from lowlevel.store.extents import DataFile
 from lowlevel.store.reading import check_unswept
-from lowlevel.store.records import Head, JobRecord, Load, Lookup, Size, Transaction
+from lowlevel.store.records import Head, JobRecord, Lookup, Size, Transaction
 
 if TYPE_CHECKING:
     from lowlevel.engines.arrow.keys import Keys
@@ -114,13 +115,9 @@ class Reader:
         """One column's bounds in those of these files that have any."""
         return bounds.of_files(self._session, column, [file.id for file in files])
 
-    def loads(self, view: Transaction, paths: Collection[str]) -> dict[str, tuple[Load, Removal | None]]:
-        """The last load of each of these paths since the view began, and why its file has left the view, if it has."""
-        return loads.last_in_view(self._session, view, paths)
-
-    def loaded_paths(self, view: Transaction, stamp_starts: Collection[str]) -> set[str]:
-        """The paths under which files with these stamps have been loaded since the view began."""
-        return loads.paths_by_stamp(self._session, view, stamp_starts)
+    def loads(self, view: Transaction, by: Field, values: Collection[str]) -> list[PastLoad]:
+        """The loads since the view began, oldest first, by their path, their source or the start of their stamp."""
+        return loads.in_view(self._session, view, by, values)
 
     def value_formats(self, last: Transaction) -> set[str]:
         """The value formats of all files that were loaded in the history that ends in `last`."""

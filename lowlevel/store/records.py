@@ -133,6 +133,8 @@ class Load:
     """How it was read, as JSON."""
     value_formats: tuple[str, ...]
     """The ways of writing dates and numbers that it proved to use."""
+    source: str | None = None
+    """A hash of where the file was last seen, if it is to be known by that."""
 
 
 @frozen

@@ -14,6 +14,7 @@ from lowlevel.contract.names import check_name
 from lowlevel.contract.outcomes import JobStatus
 from lowlevel.store import branching, copying, opening, promoting, runs
 from lowlevel.store.branching import DeletedBranch
+from lowlevel.store.catalog import loads
 from lowlevel.store.catalog.database import Database
 from lowlevel.store.claims import Claim
 from lowlevel.store.copying import Copied
@@ -21,7 +22,7 @@ from lowlevel.store.dataset import Dataset
 from lowlevel.store.leases import Lease
 from lowlevel.store.promoting import Promotion
 from lowlevel.store.reader import Reader, read_catalog
-from lowlevel.store.records import DEFAULT_BRANCH, Run, Size, Transaction
+from lowlevel.store.records import DEFAULT_BRANCH, Load, Run, Size, Transaction
 from lowlevel.store.remote_storage import storage_at
 from lowlevel.store.rolling_back import Rollback
 from lowlevel.store.storage import Storage
@@ -213,6 +214,12 @@ class Store:
         """
         with self.lease() as lease:
             return copying.copy(lease, storage_at(os.fspath(location), options), catalog, progress)
+
+    def note_moves(self, dataset: str, sources: Mapping[Load, str]) -> None:
+        """Internal: record where files that `put` has loaded now lie."""
+        with self.database.writing() as session:
+            session.lock([dataset])
+            loads.set_sources(session, dataset, sources)
 
     def reader(self, *, one_moment: bool = True) -> AbstractContextManager[Reader]:
         """Internal: the catalog, for a `with` block."""

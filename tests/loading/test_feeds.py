@@ -114,6 +114,12 @@ def test_a_format_that_another_file_settled_is_remembered(feed, drop, together):
     assert {"day": date(2025, 4, 3), "n": 1234.0} in feed.read().to_pylist()
 
 
+def test_a_mark_that_another_column_made_one_of_thousands_is_reported(feed, drop):
+    [note] = drop({"1.csv": "amount;north;weight\n2,50;48.137;1,250\n"}).notes
+    assert "'north' has '48.137' on line 2, which was read as 48137" in note
+    assert not drop({"2.csv": "amount;north;weight\n2,50;48.137;1,250\n"}).notes
+
+
 def test_a_file_may_show_otherwise_and_then_nothing_is_assumed(feed, drop):
     drop({"1.csv": "day\n28/02/2025\n"})
     drop({"2.csv": "day\n03/04/2025\n03/31/2025\n"})
@@ -270,6 +276,42 @@ def test_a_file_that_is_moved_or_reached_by_another_path_is_loaded_once(feed, dr
     assert drop({"tuesday.csv": "id\n1\n"}, **options).transaction.files_added == 1
 
 
+@pytest.mark.parametrize("renamed", [False, True])
+def test_a_file_that_is_edited_under_another_path_replaces_its_rows(feed, drop, folder, renamed):
+    drop({"2025/1.csv": "id\n1\n2\n"})
+    file = folder / "2025/1.csv"
+    if renamed:
+        file = file.rename(folder / "january.csv")
+        assert drop().transaction is None
+    for ids in ([1, 3], [1, 4]):
+        file.unlink()
+        file.write_text(f"id\n{ids[0]}\n{ids[1]}\n")
+        with pytest.raises(InvalidValueError, match="has changed since it was put"):
+            put(feed, file)
+        assert put(feed, file, mode="update").skipped == ()
+        assert (values(feed, "id"), feed.files()) == (ids, ["2025/1.parquet"])
+        assert drop().transaction is None
+
+
+def test_a_file_that_one_put_reaches_twice_is_loaded_once(feed, drop, folder):
+    (folder / "a-latest.csv").symlink_to("day/1.csv")
+    assert "the same file as" in drop({"day/1.csv": "id\n1\n"}).notes[0]
+    (folder / "day/2.csv").write_text("id\n2\n")
+    put(feed, [folder, folder / "day"])
+    assert feed.files() == ["day/1.parquet", "day/2.parquet"]
+
+
+def test_of_two_puts_at_once_the_second_skips_what_the_first_loaded(feed, drop, folder, monkeypatch):
+    def content_of(*arguments, read=repeats.content_of):
+        monkeypatch.undo()
+        put(feed, folder / "1.csv")
+        return read(*arguments)
+
+    monkeypatch.setattr(repeats, "content_of", content_of)
+    assert drop({"1.csv": "id\n1\n", "2.csv": "id\n2\n"}).skipped == (str(folder / "1.csv"),)
+    assert values(feed, "id") == [1, 2]
+
+
 def test_a_rotated_file_keeps_its_rows(feed, drop, folder):
     drop({"log.csv": "id\n1\n"})
     (folder / "log.csv").rename(folder / "log.1.csv")
@@ -350,6 +392,16 @@ def test_of_several_files_the_later_one_wins(store, feed, drop, folder):
         put(one_by_one, folder / name, mode="update", key=["id", "shop"])
     assert rows(feed.read()) == rows(one_by_one.read())
     assert feed.size().rows == 6
+
+
+@pytest.mark.parametrize("archive", ["{}.csv", "done/{}.csv", "yesterday.csv"])
+def test_an_archived_correction_never_overwrites_a_newer_one(feed, drop, folder, archive):
+    (folder / "done").mkdir()
+    for state in ("new", "paid", "sent"):
+        drop({"today.csv": f"id,state\n1,{state}\n"}, **BY_ID)
+        assert drop(**BY_ID).transaction is None
+        assert states(feed) == [(1, state)]
+        (folder / "today.csv").replace(folder / archive.format(state))
 
 
 def test_corrections_may_come_under_one_name_and_go_back(feed, drop):

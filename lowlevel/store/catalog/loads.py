@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from attrs import asdict
 
@@ -13,11 +14,21 @@ from lowlevel.store.catalog.database import Session, insert_sql, query_where_in
 from lowlevel.store.catalog.history import LINEAGE
 from lowlevel.store.records import Load, Transaction
 
+Field = Literal["path", "stamp", "source"]
+
+_FIELDS = {"path": "d.path", "stamp": "substr(d.stamp, 1, 16)", "source": "d.source"}
 _IN_HISTORY = """FROM lineage l CROSS JOIN loads d
     WHERE d.line = l.ancestor AND d.txn <= l.last_txn AND d.txn <= :head"""
 _REMOVAL = """SELECT r.cause FROM files f CROSS JOIN removals r CROSS JOIN lineage rl
     WHERE f.line = d.line AND f.path = d.stored_path AND f.txn = d.txn AND r.file = f.id
     AND r.txn <= :head AND rl.ancestor = r.line AND r.txn <= rl.last_txn"""
+
+
+class PastLoad(NamedTuple):
+    """A load, and why its file has left the view, if it has."""
+
+    load: Load
+    left: Removal | None
 
 
 def add(session: Session, line: int, txn: int, loads: Sequence[Load]) -> None:
@@ -27,22 +38,25 @@ def add(session: Session, line: int, txn: int, loads: Sequence[Load]) -> None:
         session.execute_many(insert_sql("loads", rows[0]), rows)
 
 
-def last_in_view(session: Session, view: Transaction, paths: Collection[str]) -> dict[str, tuple[Load, Removal | None]]:
-    """The last load of each of these paths since the view began, and why its file has left the view, if it has."""
+def in_view(session: Session, view: Transaction, by: Field, values: Collection[str]) -> list[PastLoad]:
+    """The loads since the view began that have one of these values, oldest first."""
     sql = f"""{LINEAGE}
-        SELECT d.txn, d.path, d.stored_path, d.content, d.stamp, d.options, d.value_formats, ({_REMOVAL})
-        {_IN_HISTORY} AND d.txn > :after AND d.path"""
-    rows = query_where_in(session, sql, list(paths), **views.bounds_of(view))
-    return {
-        path: (Load(path, stored, content, stamp, options, tuple(json.loads(formats))), cause and Removal(cause))
-        for _, path, stored, content, stamp, options, formats, cause in sorted(rows, key=lambda row: row[0])
-    }
+        SELECT d.txn, d.path, d.stored_path, d.content, d.stamp, d.options, d.value_formats, d.source, ({_REMOVAL})
+        {_IN_HISTORY} AND d.txn > :after AND {_FIELDS[by]}"""
+    rows = sorted(query_where_in(session, sql, list(values), **views.bounds_of(view)), key=lambda row: row[:2])
+    found = []
+    for _, path, stored, content, stamp, options, formats, source, cause in rows:
+        load = Load(path, stored, content, stamp, options, tuple(json.loads(formats)), source)
+        found.append(PastLoad(load, cause and Removal(cause)))
+    return found
 
 
-def paths_by_stamp(session: Session, view: Transaction, starts: Collection[str]) -> set[str]:
-    """The paths that have had a load since the view began, with a stamp that has one of these starts."""
-    sql = f"{LINEAGE} SELECT d.path {_IN_HISTORY} AND d.txn > :after AND substr(d.stamp, 1, 16)"
-    return {path for (path,) in query_where_in(session, sql, list(starts), **views.bounds_of(view))}
+def set_sources(session: Session, dataset: str, sources: Mapping[Load, str]) -> None:
+    """Note where these files have been moved to."""
+    sql = """UPDATE loads SET source = :source
+        WHERE line IN (SELECT id FROM lines WHERE dataset = :dataset) AND path = :path AND stamp = :stamp"""
+    rows = [{"dataset": dataset, "path": x.path, "stamp": x.stamp, "source": source} for x, source in sources.items()]
+    session.execute_many(sql, rows)
 
 
 def value_formats(session: Session, last: Transaction) -> set[str]:

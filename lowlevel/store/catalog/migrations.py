@@ -102,7 +102,8 @@ ALTER TABLE jobs ADD COLUMN run TEXT
 _FORMAT_3 = """
 CREATE TABLE rows_left (
     file BIGINT NOT NULL, line BIGINT NOT NULL, txn BIGINT NOT NULL, row_set {bytes} NOT NULL, PRIMARY KEY (file, line)
-)
+);
+ALTER TABLE loads ADD COLUMN source TEXT
 """
 
 # A released step never changes. A new format is a new step, and a new fixture in tests/store/formats.
