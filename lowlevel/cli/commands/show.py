@@ -42,7 +42,7 @@ def command(
     fallback: tuple[str, ...],
     output_format: str,
 ) -> None:
-    """Print a dataset's rows, or list its files."""
+    """Print a dataset's rows, or list its files. --fallback applies only with --for."""
     if (part is None) != (reader is None) or (part and at is not None):
         raise click.UsageError("--range and --for go together, and without --at.")
     if limit is None and output_format == "table":
