@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from lowlevel.contract.errors import ContractError, StoreError
 from lowlevel.contract.schema import DataType, Decimal, List, Map, Scalar, Schema, Struct, check_names, unstorable
-from lowlevel.engines.arrow.frames import ArrowRows, adopt
+from lowlevel.engines.arrow.adopting import adopt
+from lowlevel.engines.arrow.frames import ArrowRows
 from lowlevel.engines.arrow.masks import mask_of
 from lowlevel.engines.arrow.readers import USED_UP
 from lowlevel.engines.arrow.types import arrow_type

@@ -10,7 +10,8 @@ import polars as pl
 import pyarrow as pa
 
 from lowlevel.contract.schema import Schema, unstorable
-from lowlevel.engines.arrow.frames import ArrowRows, adopt
+from lowlevel.engines.arrow.adopting import adopt
+from lowlevel.engines.arrow.frames import ArrowRows
 from lowlevel.engines.arrow.masks import mask_of, numbers_of
 from lowlevel.engines.arrow.types import from_arrow, may_hold_nan, to_arrow
 from lowlevel.engines.arrow.values import holds_nan

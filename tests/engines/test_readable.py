@@ -94,7 +94,14 @@ FRAMES = {
 
 @pytest.mark.parametrize("engine", FRAMES)
 @pytest.mark.parametrize(
-    "column", [NOT_UTF8, NOT_UTF8.take([0] * 9999 + [1]), pa.ListArray.from_arrays([0, 2], NOT_UTF8)]
+    "column",
+    [
+        NOT_UTF8,
+        LATE := NOT_UTF8.take([0] * 299_999 + [1]),
+        pa.ListArray.from_arrays([0, 2], NOT_UTF8),
+        pa.ListArray.from_arrays([0, 1, 300_000], pa.StructArray.from_arrays([pa.array(range(300_000)), LATE], "ab")),
+        pa.MapArray.from_arrays([0, 2], pa.array([1, 2]), NOT_UTF8),
+    ],
 )
 def test_other_engines_refuse_text_that_is_not_utf8(store, engine, column):
     with pytest.raises(SchemaMismatchError, match=r"column 'x'.*not valid UTF-8"):

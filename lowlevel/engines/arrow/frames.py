@@ -6,26 +6,21 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from lowlevel.contract.errors import SchemaMismatchError
-from lowlevel.contract.schema import Scalar, Schema
+from lowlevel.contract.schema import Schema
 from lowlevel.contract.tables import type_mismatches
-from lowlevel.engines.arrow import footers
 from lowlevel.engines.arrow.arranging import write_arranged
 from lowlevel.engines.arrow.copying import FileReader, copy_file
 from lowlevel.engines.arrow.readers import BatchReader, all_batches
-from lowlevel.engines.arrow.reading import read_batches, read_table, stream
+from lowlevel.engines.arrow.reading import read_batches, read_table
 from lowlevel.engines.arrow.sizes import bounded
 from lowlevel.engines.arrow.types import conform_column, from_arrow, needs_no_cast, stored_type, to_arrow
-from lowlevel.engines.arrow.values import check_values, may_hold_bad_value
+from lowlevel.engines.arrow.values import check_values
 from lowlevel.engines.arrow.writing import write_file
-from lowlevel.engines.files import Destination, Files, FileSlice, Scan, Workers, Written, local_workers, on_cores
+from lowlevel.engines.files import Destination, Files, Scan, Workers, Written, local_workers
 from lowlevel.engines.protocol import Counted, Engine
 from lowlevel.engines.sessions import EngineSessions
-
-# Spark holds a row group in memory, and cannot read 4,096 rows of one if they pass 2 GiB.
-_LARGEST_ROW_GROUP_BYTES = 512 * 2**20
 
 _AnyFrame: TypeAlias = pa.Table | pa.RecordBatch | pa.RecordBatchReader
 
@@ -79,47 +74,6 @@ class _FileRows(ArrowRows):
     def write(self, destination: Destination) -> list[Written]:
         copied = copy_file(self._path, destination) if self.can_write_as_is(destination) else None
         return [copied] if copied else super().write(destination)
-
-
-def adopt(destination: Destination, key: str, *, rewrite: bool = False) -> list[Written]:
-    """Hold a local file from another engine's own writer to the rules of ours."""
-    files, schema = destination.files, destination.schema
-    with footers.opened(files, key) as (parquet, _):
-        footer = parquet.metadata
-    slices = [FileSlice(key, schema, footer.num_rows)]
-    if rewrite or any(
-        footer.row_group(n).total_byte_size > _LARGEST_ROW_GROUP_BYTES for n in range(footer.num_row_groups)
-    ):
-        return ArrowRows(to_arrow(schema), stream(Scan(files, slices, schema))).write(destination)
-    checked = _check_dictionaries(destination, key, footer)
-    to_check = tuple((name, kind) for name, kind in schema if may_hold_bad_value(kind) and name not in checked)
-    for batch in stream(Scan(files, slices, Schema(to_check))) if to_check else ():
-        check_values(batch)
-    return [footers.written(key, footer)]
-
-
-def _check_dictionaries(destination: Destination, key: str, footer: pq.FileMetaData) -> list[str]:
-    """Check only the distinct values of the string columns that repeat them, and return those columns' names."""
-    groups = [footer.row_group(n) for n in range(footer.num_row_groups)]
-    strings = {name for name, kind in destination.schema if kind is Scalar.STRING}
-    repeating = {
-        leaf: name
-        for leaf in range(footer.num_columns)
-        if (name := footer.schema.column(leaf).name) in strings and footer.schema.column(leaf).path == name
-        # Outside a dictionary, a string takes four bytes for its length alone.
-        if sum(group.column(leaf).total_uncompressed_size for group in groups) < 4 * footer.num_rows
-    }
-
-    def check(numbers: range) -> None:
-        with pa.OSFile(destination.files.uri(key)) as source:
-            file = pq.ParquetFile(source, metadata=footer, read_dictionary=list(repeating))
-            for number in numbers:
-                for batch in file.reader.read_row_group(number, list(repeating), use_threads=False).to_batches():
-                    check_values(batch)
-
-    threads = min(len(groups), pa.cpu_count()) if repeating else 0
-    on_cores(check, [range(first, len(groups), threads) for first in range(threads)])
-    return list(repeating.values())
 
 
 def _cast_column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:

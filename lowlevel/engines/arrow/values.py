@@ -6,19 +6,16 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from lowlevel.contract.schema import BadValue, DataType, Decimal, Map, Scalar, parts_of
+from lowlevel.contract.schema import BadValue
 from lowlevel.engines.arrow import compute as pc
 from lowlevel.engines.arrow.far_dates import to_pylist
 from lowlevel.engines.arrow.sizes import elements
 
-
-def may_hold_bad_value(kind: DataType) -> bool:
-    """Whether a column of this type can hold such a value."""
-    return any(part is Scalar.STRING or isinstance(part, Map | Decimal) for part in parts_of(kind))
+_STRINGS = {pa.string(), pa.large_string(), pa.string_view()}
 
 
 def check_values(batch: pa.RecordBatch) -> None:
-    """Refuse a batch of stored types that holds such a value."""
+    """Refuse a batch that holds such a value."""
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         _check(name, column)
 
@@ -49,13 +46,13 @@ def _check(column: str, array: pa.Array) -> None:
             raise BadValue.REPEATED_KEY.error(column)
     elif pa.types.is_dictionary(kind):
         _check(column, array.dictionary)
-    elif pa.types.is_list(kind):
+    elif pa.types.is_nested(kind):
         _check(column, elements(array))
-    elif pa.types.is_string(kind) or pa.types.is_decimal(kind):
+    elif kind in _STRINGS or pa.types.is_decimal(kind):
         try:
             array.validate(full=True)
         except pa.ArrowInvalid:
-            raise (BadValue.NOT_UTF8 if pa.types.is_string(kind) else BadValue.TOO_MANY_DIGITS).error(column) from None
+            raise (BadValue.NOT_UTF8 if kind in _STRINGS else BadValue.TOO_MANY_DIGITS).error(column) from None
 
 
 def _repeats_a_key(maps: pa.MapArray) -> bool:
