@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import reduce
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import pyspark
@@ -36,6 +36,7 @@ from lowlevel.engines.spark.watching import partition_limit
 
 # Whatever the session says, a file that cannot be read is an error, and old dates are read as they were written.
 _READ_OPTIONS = {"ignoreMissingFiles": "false", "ignoreCorruptFiles": "false", "datetimeRebaseMode": "CORRECTED"}
+_MANY_PATHS = 16
 _WRITE_OPTIONS = {
     "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
     "parquet.writer.version": "PARQUET_1_0",
@@ -94,7 +95,7 @@ def _scan(spark: SparkSession, files: Files, group: Sequence[FileSlice], schema:
         reader = reader.option("basePath", root + partitions.BASE_FOLDER)
         folders = ((field, Scalar.STRING) for field in (partitions.WRITE_FIELD, *folder_fields.values()))
         physical = Schema((*stored, *folders))
-    frame = reader.schema(to_spark(physical)).parquet(*(root + file.key for file in group))
+    frame = _read_parquet(spark, reader.schema(to_spark(physical)), [root + file.key for file in group])
     if first.rows is not None:
         frame = selected(frame, group)
     if stored == schema and not folder_fields:
@@ -104,6 +105,14 @@ def _scan(spark: SparkSession, files: Files, group: Sequence[FileSlice], schema:
     # Taking a partition column from the folder's name lets Spark prune by it without opening any file.
     held |= {name: _decode(f.col(field)) for name, field in folder_fields.items()}
     return frame.select(_cast(held, schema))
+
+
+def _read_parquet(spark: Any, reader: Any, paths: list[str]) -> DataFrame:
+    """PySpark sends each path to the JVM in a call of its own, so many go as one text that is split there."""
+    if len(paths) < _MANY_PATHS or is_connect(spark):
+        return cast(DataFrame, reader.parquet(*paths))
+    in_jvm = spark._jvm.java.util.regex.Pattern.compile("\0").split("\0".join(paths))
+    return cast(DataFrame, reader._df(reader._jreader.parquet(in_jvm)))
 
 
 class _SparkRows:
