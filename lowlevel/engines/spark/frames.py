@@ -128,7 +128,7 @@ class _SparkRows:
         fields = [partitions.field_name(position, stored.names) for position in range(len(settings.partition_columns))]
         frame = _arranged(frame, settings, fields, checks)
         with ExitStack() as cleanup, checks.explained(), hadoop.explained():
-            folder, row_count, mode = destination.new_folder(), None, "errorifexists"
+            folder, row_count, mode = destination.new_folder(), None, None
             if files.is_local and is_on_this_machine(frame.sparkSession):
                 cleanup.enter_context(hadoop.folders_made_ahead(files, folder))
                 mode = "append"
@@ -190,7 +190,7 @@ def _with_row_count(frame: DataFrame, cleanup: ExitStack) -> tuple[DataFrame, Ca
     return frame.observe(observation, f.count(f.lit(1)).alias("rows")), lambda: int(observation.get["rows"])
 
 
-def _write_parquet(frame: DataFrame, uri: str, fields: list[str], mode: str) -> None:
+def _write_parquet(frame: DataFrame, uri: str, fields: list[str], mode: str | None) -> None:
     spark = frame.sparkSession
     codec = str(spark.conf.get("spark.sql.parquet.compression.codec")).lower()
     writer = frame.write.options(**_WRITE_OPTIONS, compression=codec if codec in _CODECS else _CODECS[0])
