@@ -17,7 +17,7 @@ _ROW_GROUP_ROWS = 256 * 1024
 _ROW_GROUP_BYTES = 16 * 2**20
 _COLUMN_OVERHEAD_BYTES = 512
 _SAMPLE_ROWS = 16_384
-_FEWEST_TESTED_ROWS, _FEWEST_TESTED_BYTES = 1024, 2**20
+_FEWEST_TESTED_ROWS, _FEWEST_TESTED_BYTES = 1024, 4 * 2**20
 
 
 def write_file(
@@ -52,13 +52,15 @@ def _encodings(rows: pa.Table | None, *, for_any_reader: bool) -> dict[str, Any]
     if rows is None or any(map(pa.types.is_nested, rows.schema.types)):
         return {}
     is_long = rows.num_rows >= _SAMPLE_ROWS
-    if not is_long and (rows.num_rows < _FEWEST_TESTED_ROWS or rows.get_total_buffer_size() < _FEWEST_TESTED_BYTES):
+    is_heavy = rows.num_rows >= _FEWEST_TESTED_ROWS and rows.get_total_buffer_size() >= _FEWEST_TESTED_BYTES
+    if not (is_long or is_heavy):
         return {}
     size = min(_SAMPLE_ROWS, rows.num_rows // 4)
     sample = dict(zip(rows.column_names, rows.slice(0, size).columns, strict=True))
     # Ids and times that rise are read ten times as fast as differences.
     rising = [name for name, values in sample.items() if _rises(values)] if is_long and not for_any_reader else []
-    distinct = {*rising, *(name for name in sample.keys() - rising if len(sample[name].unique()) >= 0.95 * size)}
+    tested = sample.keys() - rising if is_heavy or size == _SAMPLE_ROWS else ()
+    distinct = {*rising, *(name for name in tested if len(sample[name].unique()) >= 0.95 * size)}
     return {
         "use_dictionary": [name for name in sample if name not in distinct],
         "column_encoding": dict.fromkeys(rising, "DELTA_BINARY_PACKED") or None,
