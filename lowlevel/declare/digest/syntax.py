@@ -55,7 +55,7 @@ def read_syntax(text: bytes, file: str, package: str) -> Syntax:
     names: set[str] = set()
     strings: set[str] = set()
     imports: set[str] = set()
-    for node in _nodes(tree):
+    for node in ast.walk(tree):
         if isinstance(node, _NAMED):
             names.add(_last_name(node))
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -127,18 +127,6 @@ def words_in(value: object) -> set[str]:
     return set(re.findall(r"@?\w+", value)) if type(value) is str and _QUERY.search(value) else set()
 
 
-def _nodes(tree: ast.AST) -> list[ast.AST]:
-    """As `ast.walk`, in a third of its time."""
-    nodes = [tree]
-    for node in nodes:
-        for part in vars(node).values():
-            if type(part) is list:
-                nodes += [each for each in part if isinstance(each, ast.AST)]
-            elif isinstance(part, ast.AST):
-                nodes.append(part)
-    return nodes
-
-
 def _with_nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -161,7 +149,7 @@ def _volatile(module: ast.Module) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for statement in module.body:
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
-            nodes = _nodes(statement.value)
+            nodes = list(ast.walk(statement.value))
             calls = [node for node in nodes if isinstance(node, ast.Call)]
             names = {node.id for node in nodes if isinstance(node, ast.Name)}
             others = {_last_name(call.func) for call in calls if not _differs_each_time(call)}
