@@ -9,11 +9,11 @@ import pyarrow.parquet as pq
 
 from lowlevel.contract.schema import Map, Schema, parts_of
 from lowlevel.engines.arrow import footers
+from lowlevel.engines.arrow.frames import ArrowRows
 from lowlevel.engines.arrow.reading import stream
 from lowlevel.engines.arrow.sizes import rows_that_fit
 from lowlevel.engines.arrow.types import to_arrow
 from lowlevel.engines.arrow.values import check_values
-from lowlevel.engines.arrow.writing import write_file
 from lowlevel.engines.files import Destination, FileSlice, Scan, Written, on_cores
 
 # Spark holds a row group in memory, and cannot read 4,096 rows of one if they pass 2 GiB.
@@ -23,17 +23,17 @@ _LARGEST_ROW_GROUP_BYTES = 512 * 2**20
 def adopt(destination: Destination, key: str, *, rewrite: bool = False) -> list[Written]:
     """Check the file's values. It is written again if its row groups are too large, or if asked to."""
     files, schema = destination.files, destination.schema
-    with_maps = Schema(tuple(field for field in schema if any(isinstance(part, Map) for part in parts_of(field[1]))))
     with footers.opened(files, key) as (parquet, _):
-        footer = parquet.metadata
-        leaves = [leaf for leaf, path in enumerate(parquet.reader.column_paths) if path[0] not in with_maps.names]
+        footer, paths = parquet.metadata, parquet.reader.column_paths
     slices = [FileSlice(key, schema, footer.num_rows)]
-    _check_leaves(files.uri(key), footer, leaves)
-    for batch in stream(Scan(files, slices, with_maps)) if with_maps.names else ():
-        check_values(batch)
     sizes = (footer.row_group(number).total_byte_size for number in range(footer.num_row_groups))
     if rewrite or max(sizes, default=0) > _LARGEST_ROW_GROUP_BYTES:
-        return [write_file(files, destination.new_file(), to_arrow(schema), stream(Scan(files, slices, schema)))]
+        # That write checks the values as it goes.
+        return ArrowRows(to_arrow(schema), stream(Scan(files, slices, schema))).write(destination)
+    with_maps = {name: kind for name, kind in schema if any(isinstance(part, Map) for part in parts_of(kind))}
+    _check_leaves(files.uri(key), footer, [leaf for leaf, path in enumerate(paths) if path[0] not in with_maps])
+    for batch in stream(Scan(files, slices, Schema(tuple(with_maps.items())))) if with_maps else ():
+        check_values(batch)
     return [footers.written(key, footer)]
 
 
